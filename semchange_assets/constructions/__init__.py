@@ -1,0 +1,1 @@
+"""A construction's hits, their collocates, and how those cluster."""

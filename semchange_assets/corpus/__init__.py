@@ -1,0 +1,1 @@
+"""Finding, reading, dating and cleaning texts."""

@@ -1,0 +1,1 @@
+"""Regression on time, and the comparison of models."""

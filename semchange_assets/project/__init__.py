@@ -1,0 +1,1 @@
+"""A project's settings, its bins, and the errors that users see."""

@@ -1,0 +1,1 @@
+"""Word senses from coordinations, and their history."""

@@ -1,0 +1,1 @@
+"""Tokens, sentences, modern spelling, parts of speech and lemmas."""

@@ -1,0 +1,1 @@
+"""Table descriptions, the store, and the DuckDB catalog."""
