@@ -1,0 +1,84 @@
+"""Reduces the observations to the sums of squares that a Gaussian regression on time depends on.
+
+Every model is `level + total_effect * (steps @ shares)[bin] + size_slope * size`, with centred predictors.
+A monotonic model has one step up to each later bin with data. A linear model is the case of a single
+ramp-shaped step, and a model without size is the case where the sums that involve size are zero.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Design:
+    """One model's sufficient statistics: sums of products of centred steps, size and outcome."""
+
+    steps: np.ndarray  # bins x steps, each rising from 0 to 1
+    step_widths: np.ndarray  # how many bins each step spans
+    step_means: np.ndarray
+    steps_steps: np.ndarray
+    steps_y: np.ndarray
+    steps_size: np.ndarray
+    size_size: float
+    size_y: float
+    y_y: float
+    y_mean: float
+    size_mean: float
+    n: int
+    monotonic: bool
+
+    @property
+    def has_size(self) -> bool:
+        return self.size_size > 0
+
+
+def make_design(y: np.ndarray, period: np.ndarray, size: np.ndarray | None, *, monotonic: bool) -> Design:
+    counts = np.bincount(period)
+    positions = np.arange(len(counts))[:, None]
+    if monotonic:
+        # The data cannot divide a rise among empty bins, so those are one step while sampling.
+        occupied = np.flatnonzero(counts)
+        steps, widths = (positions >= occupied[1:]).astype(float), np.diff(occupied)
+    else:
+        steps, widths = positions / positions[-1], positions[-1]
+    step_means = counts @ steps / len(y)
+    centred_steps = steps - step_means
+    centred_y = y - y.mean()
+    centred_size = np.zeros(len(y)) if size is None else size - size.mean()
+    return Design(
+        steps=steps,
+        step_widths=widths,
+        step_means=step_means,
+        steps_steps=(centred_steps.T * counts) @ centred_steps,
+        steps_y=np.bincount(period, centred_y) @ centred_steps,
+        steps_size=np.bincount(period, centred_size) @ centred_steps,
+        size_size=float(centred_size @ centred_size),
+        size_y=float(centred_size @ centred_y),
+        y_y=float(centred_y @ centred_y),
+        y_mean=float(y.mean()),
+        size_mean=0.0 if size is None else float(size.mean()),
+        n=len(y),
+        monotonic=monotonic,
+    )
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    step_heights: np.ndarray  # never negative, whichever the direction
+    residual_squares: float
+
+
+def least_squares(design: Design, direction: int) -> LeastSquares:
+    """The closest fit that only rises (direction 1) or only falls (direction -1)."""
+    from scipy.optimize import nnls
+
+    steps_steps, steps_y, y_y = design.steps_steps, design.steps_y, design.y_y
+    if design.has_size:
+        steps_steps = steps_steps - np.outer(design.steps_size, design.steps_size) / design.size_size
+        steps_y = steps_y - design.steps_size * design.size_y / design.size_size
+        y_y = y_y - design.size_y**2 / design.size_size
+    root = np.linalg.cholesky(steps_steps)
+    target = np.linalg.solve(root, direction * steps_y)
+    heights, misfit = nnls(root.T, target, maxiter=100 * len(target))
+    return LeastSquares(heights, max(float(y_y - target @ target + misfit**2), 0.0))

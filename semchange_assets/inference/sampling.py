@@ -1,0 +1,107 @@
+"""Runs nutpie's NUTS on the model, taking care over posteriors that have two modes.
+
+A monotonic fit to data that rise and then fall has a rising and a falling mode, and with many observations
+no chain crosses between them. Chains therefore start from both. If one mode proves negligible its chains
+are run again from the other; if not they stay apart, and R-hat shows that the direction is not settled.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from semchange_assets.inference.design import Design, least_squares
+from semchange_assets.inference.model import LogDensity, from_positions, log_density, to_position
+from semchange_assets.inference.priors import Priors
+from semchange_assets.inference.quiet import quiet_imports
+
+TUNING_DRAWS = 400
+# A chain that diverges is run again with smaller steps.
+TARGET_ACCEPTANCES = (0.9, 0.99)
+# Far beyond the error of the estimate, so that a mode is never dropped by chance.
+NEGLIGIBLE_LOG_MASS = 15.0
+
+
+@dataclass(frozen=True)
+class Chain:
+    positions: np.ndarray
+    logp: np.ndarray
+    divergences: int
+
+    def log_mass(self) -> float:
+        """The log posterior mass of this chain's mode, taking its entropy to be a Gaussian's."""
+        covariance = np.atleast_2d(np.cov(self.positions.T))
+        return float(self.logp.mean() + np.linalg.slogdet(covariance).logabsdet / 2)
+
+
+def sample_chains(
+    design: Design, priors: Priors, rng: np.random.Generator, *, draws: int, chains: int
+) -> list[Chain]:
+    starts = [_start(design, direction) for direction in (1, -1)]
+    with log_density(design, priors) as density:
+        runs = [_run_chain(density, starts[index % 2], draws, rng) for index in range(chains)]
+        if draws <= 2 * len(starts[0]):  # too few to estimate a covariance, and so a mass
+            return runs
+        best = max(runs, key=Chain.log_mass)
+        return [
+            _run_chain(density, best.positions[rng.integers(draws)], draws, rng)
+            if _is_in_negligible_mode(design, run, best)
+            else run
+            for run in runs
+        ]
+
+
+def _is_in_negligible_mode(design: Design, chain: Chain, best: Chain) -> bool:
+    return (
+        _rises(design, chain) != _rises(design, best)
+        and chain.log_mass() < best.log_mass() - NEGLIGIBLE_LOG_MASS
+    )
+
+
+def _rises(design: Design, chain: Chain) -> bool:
+    steps_y = design.steps_y
+    if design.has_size:
+        steps_y = steps_y - design.steps_size * design.size_y / design.size_size
+    return bool(from_positions(chain.positions)[1].mean(axis=0) @ steps_y > 0)
+
+
+def _start(design: Design, direction: int) -> np.ndarray:
+    fit = least_squares(design, direction)
+    sigma = np.sqrt(fit.residual_squares / design.n)
+    # A share cannot be zero, so every step is raised by about the least that the data could show.
+    heights = fit.step_heights + sigma / np.sqrt(design.n) * design.step_widths / design.step_widths.sum()
+    return to_position(sigma, heights / heights.sum())
+
+
+def _run_chain(density: LogDensity, start: np.ndarray, draws: int, rng: np.random.Generator) -> Chain:
+    with quiet_imports():
+        import nutpie
+        from nutpie.compiled_pyfunc import from_pyfunc
+
+    jittered = start + rng.uniform(-0.5, 0.5, len(start))
+    target = from_pyfunc(
+        ndim=len(start),
+        make_logp_fn=lambda: density,
+        make_expand_fn=lambda *_: lambda position: {"position": position.copy()},
+        expanded_dtypes=[np.dtype(float)],
+        expanded_shapes=[start.shape],
+        expanded_names=["position"],
+        make_initial_point_fn=lambda _: jittered,
+    )
+    for acceptance in TARGET_ACCEPTANCES:
+        trace = nutpie.sample(
+            target,
+            draws=draws,
+            tune=TUNING_DRAWS,
+            chains=1,
+            cores=1,
+            seed=int(rng.integers(2**63)),
+            target_accept=acceptance,
+            save_warmup=False,
+            progress_bar=False,
+        )
+        divergences = int(trace["sample_stats"]["diverging"].sum())
+        if divergences == 0:
+            break
+    return Chain(
+        trace["posterior"]["position"].values[0], trace["sample_stats"]["logp"].values[0], divergences
+    )
