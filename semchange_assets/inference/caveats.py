@@ -16,7 +16,7 @@ MAX_PARETO_K = 0.7
 def bin_caveats(period: np.ndarray, bins: Sequence[str]) -> Iterator[str]:
     if len(bins) == 2:
         yield "With two bins the linear and monotonic models are the same model."
-    empty = [bins[index] for index in np.flatnonzero(np.bincount(period) == 0)]
+    empty = [label for label, count in zip(bins, np.bincount(period), strict=True) if count == 0]
     if empty:
         yield (
             f"No data in {', '.join(empty)}. Predictions there are interpolated, and how the change across "
@@ -33,7 +33,7 @@ def fit_caveats(
         rising = (posterior.total_effect > 0).mean(axis=1)
         if rising.max() - rising.min() > 0.5:
             yield (
-                f"{model}: a rise and a fall fit about equally well, and the chains disagree. The data are "
+                f"{model}: the chains disagree on whether the outcome rises or falls, a sign that it is "
                 "not monotonic; do not quote this model's effect or its WAIC."
             )
         elif model in unsettled:

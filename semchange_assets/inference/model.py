@@ -7,6 +7,7 @@ the narrow ridge between size and time, nor the funnel between the total effect 
 A position is log sigma followed by the log-odds of the stick-breaking fractions that make the shares.
 """
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -46,7 +47,7 @@ def _scalars(design: Design, priors: Priors) -> _Scalars:
         size_size=design.size_size,
         level_gap=design.y_mean - priors.level_mean,
         level_variance=priors.level_sd**2,
-        effect_precision=(priors.slope_sd * design.step_widths.sum()) ** -2,
+        effect_precision=(priors.slope_sd * float(design.step_widths.sum())) ** -2,
         size_precision=priors.size_slope_sd**-2,
         sigma_scale=priors.sigma_scale,
     )
@@ -85,18 +86,26 @@ def _build_model() -> Any:
         steps_y, steps_size = pm.Data("steps_y", np.ones(3)), pm.Data("steps_size", np.ones(3))
         width, later_width = pm.Data("width", np.ones(2)), pm.Data("later_width", np.ones(2))
 
-        sigma = pm.HalfStudentT("sigma", nu=SIGMA_DEGREES_OF_FREEDOM, sigma=data.sigma_scale)
-        # These fractions make Dirichlet(widths) shares: Dirichlet(1) summed within each step.
-        fraction = pm.Beta("fraction", width, later_width)
-        unspent = pt.exp(pt.concatenate([np.zeros(1), pt.cumsum(pt.log1p(-fraction))]))
-        shares = pt.concatenate([fraction, np.ones(1)]) * unspent
+        # The priors are written out on the sampler's scale: PyMC's own distributions bring guards and
+        # constants that would take as long to compile as all the rest.
+        position = pm.Flat("position", shape=pt.shape(steps_y))
+        log_sigma, log_odds = position[0], position[1:]
+        variance = pt.exp(2 * log_sigma)
+        nu = SIGMA_DEGREES_OF_FREEDOM
+        pm.Potential(
+            "half_student_t", log_sigma - (nu + 1) / 2 * pt.log1p(variance / data.sigma_scale**2 / nu)
+        )
+        # Beta(width, later_width) fractions make Dirichlet(widths) shares: Dirichlet(1) summed by step.
+        log_passed_on = -pt.softplus(log_odds)
+        pm.Potential("dirichlet", (width * log_odds + (width + later_width) * log_passed_on).sum())
+        log_unspent = pt.concatenate([np.zeros(1), pt.cumsum(log_passed_on)])
+        shares = pt.exp(log_unspent + pt.concatenate([log_odds + log_passed_on, np.zeros(1)]))
 
-        variance = sigma**2
         time_time = (shares * pt.dot(steps_steps, shares)).sum()
         slopes = _slopes(time_time, (shares * steps_y).sum(), (shares * steps_size).sum(), variance, data)
         mean_variance = data.level_variance + variance / data.n
         deviance = (
-            (data.n - 1) * pt.log(variance)
+            2 * (data.n - 1) * log_sigma
             + data.y_y / variance
             - slopes.effect_mean**2 * slopes.effect_precision
             - slopes.size_mean**2 * slopes.size_precision
@@ -116,18 +125,18 @@ def _compiled_model() -> tuple[Any, Any]:
     with quiet_imports():
         import pymc as pm
         import pytensor
-        import pytensor.tensor as pt
+        from numba import NumbaPerformanceWarning
 
     # Where there is a C compiler, PyTensor would spend seconds on it merely to fold constants.
-    with pytensor.config.change_flags(cxx="", blas__ldflags=""):
+    with pytensor.config.change_flags(cxx=""), warnings.catch_warnings():
+        warnings.simplefilter("ignore", NumbaPerformanceWarning)  # advice on code that PyTensor writes
+        warnings.filterwarnings("ignore", "PyTensor could not link to a BLAS")  # numba has its own
         model = _build_model()
-        position = pt.dvector("position")
-        log_sigma, log_odds = model.value_vars
-        logp = pytensor.graph_replace(model.logp(), {log_sigma: position[0], log_odds: position[1:]})
-        logp = pm.pytensorf.rewrite_pregrad(logp)
-        function = pytensor.function(
-            [position], [logp, pytensor.grad(logp, position)], mode="NUMBA", trust_input=True
-        )
+        (position,) = model.value_vars
+        logp = pm.pytensorf.rewrite_pregrad(model.logp())
+        gradient: Any = pytensor.grad(logp, position)
+        function = pytensor.function([position], [logp, gradient], mode="NUMBA", trust_input=True)
+        function(np.zeros(3))  # numba compiles on the first call
     return model, function
 
 

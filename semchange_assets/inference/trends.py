@@ -123,7 +123,7 @@ def _varies_within_a_bin(size: np.ndarray, period: np.ndarray) -> bool:
 
 
 def _designs(y: np.ndarray, period: np.ndarray, size: np.ndarray | None) -> dict[str, Design]:
-    sizes = {"": None} if size is None else {"": None, "+s": size}
+    sizes: dict[str, np.ndarray | None] = {"": None} if size is None else {"": None, "+s": size}
     designs = {
         form + suffix: make_design(y, period, predictor, monotonic=form == "mono")
         for suffix, predictor in sizes.items()
