@@ -1,0 +1,70 @@
+"""Spellings that no letter-by-letter rule explains: abbreviations, and words that look like other words.
+
+An entry is `spelling=reading`. Where there are several readings, the tag chooses: the first whose tags
+(after a colon) include it, or else the first of all.
+"""
+
+from semchange_assets.tagging.tagsets import tag_mask
+
+Choices = tuple[tuple[str, int], ...]
+
+
+def _table(entries: str) -> dict[str, Choices]:
+    table = {}
+    for entry in entries.split():
+        spellings, readings = entry.split("=")
+        parsed = [reading.partition(":") for reading in readings.split("|")]
+        choices = tuple((word, tag_mask(tags.split(","))) for word, _, tags in parsed)
+        table.update(dict.fromkeys(spellings.split(","), choices))
+    return table
+
+
+# These hold in a text of any date.
+ANYWHERE = _table(
+    """
+    &=and &c,&c.=etc. n't=not 't=it th'=the 'em=them tho',tho,thogh=though altho',altho=although
+    thro',thro=through o'er=over e'er=ever ne'er=never ev'n,e'en=even ta'en=taken 'le,'l='ll 'ld='d
+    to-day=today to-morrow=tomorrow to-night=tonight
+    hath,hathe,haith=has doth,dothe,doeth,dooth,doith=does saith,sayth,saithe,saythe,seith,seyth=says
+    bee=be|bee:NN,NNP doe=do|doe:NN,NNP wee=we|wee:JJ then=then|than:IN ye=ye|the:DT
+    yt,yat=that|it:PRP wch,whch,wche,wich=which wth,wt,wyt,wthe=with wthout,wtout,wthowt=without
+    wthin,wtin=within wthall,wthal,wtall=withal yor,yowr,yowre,yo'r=your yors=yours
+    shal=shall wil=will|will:NNP vs=us|vs:IN vp=up|vp:NNP,NN deth,dethe=death
+    shew,shewe=show shews,shewes=shows shewed,shew'd,shewd=showed shewn,shewne,shewen=shown shewing=showing
+    sheweth=shows
+    """
+)
+
+# These hold only among other old spellings.
+IN_OLD_TEXT = _table(
+    """
+    yr=your|there:EX,RB yrs=yours ys=is|this:DT ym=them yn=than|then:RB yu,yow,yowe=you yey=they yer=there
+    yf=if hit=it|hit:VB,VBD,VBN,VBP,NN hir,hyr=her hem=them|hem:NN hee=he mee=me shee=she yee=ye t=it
+    the=the|thee:PRP thei,thay,thaye=they ther,thear,theare,thar=there|their:PRP$
+    there=there|their:PRP$ their,theire,theyr,theyre,thair=their|there:EX,RB
+    to=to|too:RB too=too|to:TO,IN of=of|off:RP,RB off=off|of:IN or=or|our:PRP$ on=on|one:CD
+    here=here|hear:VB,VBP heare,heere,heer=hear|here:RB hear=hear|here:RB
+    wher,whear,wheare=where|were:VBD wer,wear,weare,ware=were|wear:VB,VBP|ware:NN
+    whither=whither|whether:IN wether=whether|weather:NN least=least|lest:IN
+    noe=no|know:VB,VBP soe=so goe=go se=see sum,som=some|sum:NN somme,summe=sum|some:DT
+    cold=cold|could:MD wold,wolde,woold=would wood=wood|would:MD shold,shuld,sholde,shulde=should
+    mought,moght=might maie,maye=may cane=can|cane:NN wyl,wol,woll,wull=will
+    bin,ben,bene,byn,bine,beene,benne,byne=been|ben:NNP ar,arre=are ame=am hade=had ha=have|ha:UH
+    don,doon,doone,donne,dun,dunn=done|don:NNP gon=gone cam=came cum,com,cume,comme=come sed,sead=said
+    herd,herde=heard|herd:NN hard,harde=hard|heard:VBD,VBN maid,mayd,mayde,maide=maid|made:VBD,VBN
+    mad=mad|made:VBD,VBN past=past|passed:VBD,VBN mist=mist|missed:VBD,VBN
+    wright,wryght=write|wright:NNP,NN writ,writt,writte=writ|write:VB,VBP wrot,wrott,wrotte,wroat=wrote
+    wrat,wrate,wratt=wrote loose=loose|lose:VB,VBP dye=die|dye:NN dyed=died dyes=dies lye=lie lyes=lies
+    hart,harte=heart harts,hartes=hearts sonne=son sunne=sun deer=dear|deer:NN,NNS dere,deere=dear
+    tyme,tym=time mete=meet prey=prey|pray:VB,VBP wayt,waight=wait|weight:NN hole=hole|whole:JJ holle=whole
+    al=all ani,eny,anie=any wel=well ful=full til=till ons,ones=once|ones:NNS agen,ageyn=again
+    frend,freind,frind,frynd=friend lettre,lre,lr~e,ltre=letter lettres,lres,lr~es,l~res=letters
+    matie,maty,mtie,matye,ma'tie,majtie=majesty maties,matys,mties,mats,matis,majties=majesty's
+    lp,lop,lpp,lopp,lordp=lordship lps,lops,lpps,lopps=lordships lap,lapp=ladyship|lap:NN ld=lord lo=lo|lord:NN,NNP
+    sr=sir honble,hoble=honourable affte,affect~=affectionate servt,sert,sarvant=servant recd,rec'd=received
+    agt,agst=against cd=could wd=would shd=should wn=when wm=whom|william:NNP acct,accompt=account
+    parlt,parlmt=parliament govr=governor xt=christ xpian,xtian=christian pson=person
+    psons=persons pte=part ptes=parts psent,prsent=present psently,prsently=presently pceive=perceive
+    evy=every ovr=over nevr=never
+    """
+)

@@ -1,0 +1,239 @@
+"""From a printed form to its modern spelling.
+
+A form has one list of readings for a modern passage, where only sure changes are made, and a bolder one for
+a passage that is full of old spellings. The tag then chooses within the list.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from semchange_assets.tagging.lexicon import Lexicon, Standing
+from semchange_assets.tagging.old_spellings import ANYWHERE, IN_OLD_TEXT, Choices
+from semchange_assets.tagging.tagsets import TAG_BIT
+from semchange_assets.tagging.tokens import GAP_MARKS
+
+# Margins, in nats, by which a reading must beat the form taken as it stands.
+SURE_MARGIN = 5.0
+BOLD_MARGIN = -1.5
+KNOWN_WORD_MARGIN = 2.5
+WRONG_TAG_COST = 5.0
+_DEAREST_SURE_REWRITING = 9.0
+_RUNNER_UP_WITHIN = 4.5
+
+_LETTERS = str.maketrans(
+    {"ſ": "s", "’": "'", "‘": "'", "‐": "-", "\u00ad": None, "þ": "th", "ð": "th", "ȝ": "y", "ꝛ": "r"}
+    | {"æ": "ae", "œ": "oe", "ꝑ": "per", "ꝓ": "pro", "ꝯ": "us", "ʒ": "z", "\u0304": "~", "\u0305": "~"}
+)
+_RAISING_MARKS = re.compile(r"[=^{}]")
+_SEARCHABLE = re.compile(r"[a-z][a-z'~]+")
+_ROMAN_NUMERAL = re.compile(r"m*(?:c[md]|d?c{0,4})(?:x[cl]|l?x{0,4})(?:i[xv]|[vu]?i{0,3}[ij]?)")
+_GAP = re.compile(f"[{GAP_MARKS}]")
+_SAME_LETTER = str.maketrans("vj", "ui")
+
+Readings = tuple[tuple[str, float], ...]  # modern words with their costs, cheapest first
+
+
+class Spelling(NamedTuple):
+    plain: str  # the form in lower case and modern letters
+    in_modern_text: Readings
+    in_old_text: Readings
+    as_name: str  # the norm when the form is capitalised and tagged as a name
+    is_old: bool  # the form is evidence that its passage is in old spelling
+
+
+def plain_letters(form: str) -> str:
+    """Lower case, with long s, ligatures and raised letters made plain, and a macron written as `~`."""
+    lower = form.lower()
+    if lower.isascii() and lower.isalpha():
+        return lower
+    if lower.isascii() or is_illegible(lower):
+        lower = lower.replace("ſ", "s")
+    elif any(map(str.isalpha, lower)):
+        spread = unicodedata.normalize("NFKD", lower).lower().translate(_LETTERS)
+        lower = unicodedata.normalize("NFC", spread)
+    else:
+        return lower.replace("’", "'").replace("‘", "'")
+    return _RAISING_MARKS.sub("", lower) if lower[0].isalnum() else lower
+
+
+def is_illegible(form: str) -> bool:
+    return _GAP.search(form) is not None
+
+
+def _unchanged(plain: str) -> Spelling:
+    readings = ((plain, 0.0),)
+    return Spelling(plain, readings, readings, plain, False)
+
+
+def _listed(choices: Choices) -> Readings:
+    return tuple((word, float(rank)) for rank, (word, _) in enumerate(choices))
+
+
+class Speller:
+    """Without a lexicon, as for other languages, only the user's own table changes a spelling."""
+
+    def __init__(self, lexicon: Lexicon | None, own_table: Mapping[str, str] | None = None) -> None:
+        self._lexicon = lexicon
+        self._plain = plain_letters if lexicon else lambda form: form.lower().replace("ſ", "s")
+        self._own = {self._plain(old): new.lower() for old, new in (own_table or {}).items()}
+
+    def spell(self, forms: Sequence[str]) -> list[Spelling]:
+        plains = [self._plain(form) for form in forms]
+        wanted = dict.fromkeys(plains)
+        for compound in [plain for plain in wanted if "-" in plain or plain.endswith("'s")]:
+            wanted.update(dict.fromkeys(_parts(compound)))
+        found = self._search(wanted) if self._lexicon else {}
+        return [self._spell(form, plain, found) for form, plain in zip(forms, plains, strict=True)]
+
+    def choose(self, form: str, spelling: Spelling, in_old_text: bool, tag: str) -> str:
+        """The norm of a form once its tag is known."""
+        readings = spelling.in_old_text if in_old_text else spelling.in_modern_text
+        if self._lexicon is None or spelling.plain in self._own:
+            return readings[0][0]
+        bit = TAG_BIT.get(tag, 0)
+        listed = ANYWHERE.get(spelling.plain) or (IN_OLD_TEXT.get(spelling.plain) if in_old_text else None)
+        if listed:
+            return next((word for word, tags in listed if tags & bit), listed[0][0])
+        if tag in ("NNP", "NNPS") and form[0].isupper():
+            norm = spelling.as_name if in_old_text else _sure_name(spelling)
+        elif tag == "FW" and "~" not in spelling.plain:
+            norm = spelling.in_modern_text[0][0]
+        elif len(readings) == 1:
+            norm = readings[0][0]
+        else:
+            place, tags = self._lexicon.place, self._lexicon.tags
+            norm = min(readings, key=lambda r: r[1] + WRONG_TAG_COST * (not tags[place.get(r[0], -1)] & bit))[
+                0
+            ]
+        return self._lexicon.modern.get(norm, norm)
+
+    def _search(self, plains: Iterable[str]) -> dict[str, tuple[Readings, float]]:
+        """For each spelling that has other readings: those, and its cost as it stands."""
+        lexicon = self._lexicon
+        assert lexicon is not None
+        spellings = [
+            plain
+            for plain in plains
+            if _SEARCHABLE.fullmatch(plain) or ("•" in plain and _is_mostly_legible(plain))
+        ]
+        own_costs = np.array([lexicon.cost[lexicon.place.get(plain, -1)] for plain in spellings])
+        found = lexicon.rewriter.search([plain.replace("•", "?") for plain in spellings], own_costs + 0.5)
+        own_costs = np.where(np.isfinite(own_costs), own_costs, found.cost_as_unknown)
+        word = lexicon.word
+        results = {}
+        for plain, places, costs, own_cost in zip(
+            spellings,
+            lexicon.targets[found.words].tolist(),
+            found.costs.tolist(),
+            own_costs.tolist(),
+            strict=True,
+        ):
+            others = [(word[p], c) for p, c in zip(places, costs, strict=True) if p >= 0 and word[p] != plain]
+            if others:
+                results[plain] = tuple(others), own_cost
+        return results
+
+    def _spell(self, form: str, plain: str, found: Mapping[str, tuple[Readings, float]]) -> Spelling:
+        if plain in self._own:
+            own = ((self._own[plain], 0.0),)
+            return Spelling(plain, own, own, self._own[plain], False)
+        lexicon = self._lexicon
+        if lexicon is None:
+            return _unchanged(plain)
+        is_known = plain in lexicon.place and lexicon.standing[lexicon.place[plain]] == Standing.CURRENT
+        if plain in ANYWHERE:
+            readings = _listed(ANYWHERE[plain])
+            is_old = plain in ("hath", "doth") or (plain.isalpha() and len(plain) > 2 and not is_known)
+            return Spelling(plain, readings, readings, readings[0][0], is_old)
+        spelling = self._spell_word(form, plain, found, lexicon)
+        if plain in IN_OLD_TEXT:
+            return spelling._replace(in_old_text=_listed(IN_OLD_TEXT[plain]))
+        return spelling
+
+    def _spell_word(
+        self, form: str, plain: str, found: Mapping[str, tuple[Readings, float]], lexicon: Lexicon
+    ) -> Spelling:
+        if not plain.isalpha():
+            if is_illegible(plain):
+                return _spell_illegible(plain, found.get(plain, ((), 0.0))[0])
+            if len(parts := _parts(plain)) > 1:
+                return _joined(plain, [self._spell(part, part, found) for part in parts])
+        standing = lexicon.standing[lexicon.place.get(plain, -1)]
+        if plain not in found or (plain[0] in "ivxlcm" and _ROMAN_NUMERAL.fullmatch(plain)):
+            bare = plain.replace("~", "n") if plain[0].isalpha() else plain
+            unchanged = _unchanged(bare.replace("vv", "w") if standing < 0 else bare)
+            return unchanged._replace(plain=plain, is_old=plain in lexicon.modern)
+
+        others, own_cost = found[plain]
+        best, best_cost = others[0]
+        others = tuple([other for other in others if other[1] < best_cost + _RUNNER_UP_WITHIN])
+        margin = own_cost - best_cost
+        rewriting = best_cost - lexicon.cost[lexicon.place[best]]
+        as_it_stands = ((plain, 0.0),)
+        if standing in (Standing.CURRENT, Standing.INFLECTED):
+            rivals = sorted((*others, (plain, own_cost - KNOWN_WORD_MARGIN)), key=lambda reading: reading[1])
+            return Spelling(plain, as_it_stands, tuple(rivals), plain, plain in lexicon.modern)
+
+        if standing == Standing.DATED:
+            is_sure, is_likely = margin > 1.5, margin > 0
+        elif standing == Standing.NAME:
+            is_sure, is_likely = form[0].islower() and margin > SURE_MARGIN, margin > 0
+        else:
+            is_cheap = rewriting < _DEAREST_SURE_REWRITING or "~" in plain
+            is_acronym = form.isupper() and len(form) < 5
+            is_sure = is_cheap and margin > SURE_MARGIN and not is_acronym
+            is_likely = margin > BOLD_MARGIN
+        bare = plain.replace("~", "n")
+        as_it_stands = ((bare, 0.0),)
+        is_name = standing == Standing.NAME and not _differ_only_in_letter_shapes(plain, best)
+        return Spelling(
+            plain,
+            others if is_sure else as_it_stands,
+            others if is_likely else as_it_stands,
+            best if margin > 2 and rewriting < 6 and not is_name else bare,
+            is_sure and form[0].islower() and len(plain) > 2,
+        )
+
+
+def _parts(plain: str) -> list[str]:
+    """The words and joints of a compound or of a possessive that came as one token."""
+    if len(plain) < 3 or not plain[0].isalpha():
+        return [plain]
+    return [part for part in re.split(r"(-|'s$)", plain) if part]
+
+
+def _joined(plain: str, parts: Sequence[Spelling]) -> Spelling:
+    modern = "".join(part.in_modern_text[0][0] if len(part.plain) > 3 else part.plain for part in parts)
+    old = "".join(part.in_old_text[0][0] if len(part.plain) > 2 else part.plain for part in parts)
+    return Spelling(plain, ((modern, 0.0),), ((old, 0.0),), "".join(part.as_name for part in parts), False)
+
+
+def _is_mostly_legible(plain: str) -> bool:
+    gaps = plain.count("•")
+    return gaps <= 2 and len(plain) >= 4 * gaps and re.fullmatch("[a-z•]+", plain) is not None
+
+
+def _spell_illegible(plain: str, readings: Readings) -> Spelling:
+    """A gap is filled only when one word fits it letter for letter, and no other reading comes close."""
+    fitting = (
+        [word for word, _ in readings if re.fullmatch(plain.replace("•", "."), word)] if readings else []
+    )
+    has_rival = len(readings) > 1 and readings[1][1] - readings[0][1] < _RUNNER_UP_WITHIN
+    if len(fitting) == 1 and fitting[0] == readings[0][0] and not has_rival:
+        return Spelling(plain, readings[:1], readings[:1], plain, False)
+    return _unchanged(plain)
+
+
+def _differ_only_in_letter_shapes(plain: str, word: str) -> bool:
+    return plain.replace("vv", "w").translate(_SAME_LETTER) == word.translate(_SAME_LETTER)
+
+
+def _sure_name(spelling: Spelling) -> str:
+    """Among modern spellings a name keeps its own, unless it is `Iohn` or `VVilliam`."""
+    word = spelling.in_modern_text[0][0]
+    is_sure = _differ_only_in_letter_shapes(spelling.plain, word) or not spelling.plain.isalpha()
+    return word if is_sure else spelling.plain

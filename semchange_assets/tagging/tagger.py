@@ -1,0 +1,76 @@
+"""The perceptron tagger at work: tokens in; norms, lemmas and tags out."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from semchange_assets.tagging.lemmas import lemma_of
+from semchange_assets.tagging.lexicon import Lexicon
+from semchange_assets.tagging.model import Model, lemma_key
+from semchange_assets.tagging.perceptron import predict
+from semchange_assets.tagging.tokens import GAP_MARKS, Tokens, tokenise
+from semchange_assets.tagging.vocabulary import Vocabulary, ranks
+
+MOST_FORMS = 400_000  # what is remembered of forms is dropped beyond this, which bounds memory
+
+
+class PerceptronTagger:
+    def __init__(self, model: Model, lexicon: Lexicon | None, own_spellings: Mapping[str, str]) -> None:
+        self._model = model
+        self._lexicon = lexicon
+        self._vocabulary = Vocabulary(lexicon, own_spellings)
+        self._labels = [*model.labels, ("XX", "X"), ("NFP", "PUNCT")]
+        self._label_frame = pl.DataFrame(self._labels, schema=["tag", "pos"], orient="row")
+        self._words: dict[int, tuple[str, str]] = {}
+
+    def tokenise(self, texts: list[str]) -> Tokens:
+        return tokenise(texts, english=self._lexicon is not None)
+
+    def annotate(self, tokens: Tokens) -> pl.DataFrame:
+        """A row of norm, lemma, pos and tag for each token."""
+        if len(self._vocabulary.forms) > MOST_FORMS:
+            self._vocabulary.forget()
+            self._words.clear()
+        typed = self._vocabulary.types_of(tokens)
+        labels = predict(self._model.weights, typed.rows, typed.type_id, tokens.opens_sentence)
+        self._overrule(tokens, labels)
+
+        count = len(self._labels)
+        pairs, pair_id = ranks(typed.type_id * count + labels, len(typed.entry) * count)
+        keys = (typed.entry[pairs // count] * count + pairs % count).tolist()
+        words = [self._words.get(key) or self._work_out(key) for key in keys]
+        return pl.DataFrame(
+            {
+                "norm": pl.Series([norm for norm, _ in words], dtype=pl.String).gather(pair_id),
+                "lemma": pl.Series([lemma for _, lemma in words], dtype=pl.String).gather(pair_id),
+                "pos": self._label_frame["pos"].gather(labels),
+                "tag": self._label_frame["tag"].gather(labels),
+            }
+        )
+
+    def lemma(self, norm: str, tag: str, pos: str) -> str:
+        if self._lexicon:
+            return lemma_of(norm, tag, pos, self._lexicon)
+        return self._model.lemmas.get(lemma_key(norm, pos), norm)
+
+    def _work_out(self, key: int) -> tuple[str, str]:
+        entry, label = divmod(key, len(self._labels))
+        tag, pos = self._labels[label]
+        norm = self._vocabulary.norm(entry, tag)
+        self._words[key] = word = norm, self.lemma(norm, tag, pos)
+        return word
+
+    def _overrule(self, tokens: Tokens, labels: np.ndarray) -> None:
+        """Whatever the context, a bare gap has no class, a word is not punctuation, nor a mark a word."""
+        unknown, mark = len(self._labels) - 2, len(self._labels) - 1
+        forms = pl.Series(tokens.forms, dtype=pl.String)
+
+        def matching(pattern: str) -> np.ndarray:
+            return forms.str.contains(pattern).to_numpy()[tokens.form_id]
+
+        pos = self._label_frame["pos"]
+        is_content = pos.is_in(["NOUN", "PROPN", "VERB", "AUX", "ADJ", "ADV"]).to_numpy()[labels]
+        labels[matching(r"^[^\p{L}\p{N}%]+$") & is_content] = mark
+        labels[matching(r"\p{L}") & (pos == "PUNCT").to_numpy()[labels]] = unknown
+        labels[matching(f"^(?:•+|[{GAP_MARKS[1:]}].*[\u232a\u3009\u27e9])$")] = unknown

@@ -1,0 +1,1 @@
+"""Making and scoring taggers. Nothing here is needed to tag text."""

@@ -1,0 +1,86 @@
+"""The recipe for the shipped English tagger."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.tagging.annotate import TaggerChoice, tagger_identity
+from semchange_assets.tagging.lexicon import Lexicon, Standing
+from semchange_assets.tagging.model import SHIPPED_MODEL, Model
+from semchange_assets.tagging.training.fitting import fit_model
+from semchange_assets.tagging.training.gold import read_gold
+from semchange_assets.tagging.training.morphadorner import read_entries
+from semchange_assets.tagging.training.reference import paragraphs_by_text
+from semchange_assets.tagging.training.respelling import Respeller
+from semchange_assets.tagging.training.rewrite_rules import learn_rules, spelling_pairs
+from semchange_assets.tagging.training.sentences import Sentence
+from semchange_assets.tagging.training.teachers import Opinions, Teachers, decide, sample_paragraphs
+from semchange_assets.tagging.training.word_list import build_word_list, with_usage
+
+# First and last year, source, and share of the words that the teachers label.
+SAMPLES = (
+    (1550, 1599, "*", 0.15),
+    (1600, 1649, "*", 0.15),
+    (1650, 1699, "*", 0.20),
+    (1700, 1799, "*", 0.15),
+    (1800, 1949, "*", 0.23),
+    (1950, 2049, "sotu", 0.12),
+)
+LAST_EARLY_YEAR = 1799  # MorphAdorner's counts vote up to here
+EPOCHS = 5
+_GOLD_REPEATS = 5  # human labels are few, and worth more than the teachers'
+
+
+def consult_teachers(teachers: Teachers, corpus: Path, words: int, seed: int) -> Iterator[Opinions]:
+    for first, last, source, share in SAMPLES:
+        texts = paragraphs_by_text(corpus, first, last, source)
+        yield from teachers.consult(
+            sample_paragraphs(texts, int(share * words), seed), last <= LAST_EARLY_YEAR
+        )
+
+
+def teach(
+    taught: Sequence[Sentence], gold: Sequence[Sentence], words: pl.DataFrame, rules: pl.DataFrame, seed: int
+) -> Model:
+    respeller = Respeller(rules, seed)
+    letters = respeller.respell([*taught[::3], *gold])
+    lexicon = Lexicon.of(words, rules)
+    return fit_model([*taught, *letters, *(list(gold) * _GOLD_REPEATS)], "en", lexicon, EPOCHS, seed)
+
+
+def rebuild(
+    reference: Path,
+    scowl: Path,
+    pipeline: str,
+    out: Path,
+    size: int,
+    seed: int,
+    report: Callable[[str], None],
+) -> None:
+    corpus, counts = reference / "english", reference / "gold" / "tagging" / "morphadorner"
+    for needed in (corpus, counts / "emelexicon.lex.gz", counts / "emetransmat.mat.gz"):
+        if not needed.exists():
+            raise SettingsError(f"The reference data lacks {needed}.")
+    tagger_identity(TaggerChoice(spacy=pipeline))
+    gold = read_gold([reference / "gold" / "tagging" / "ud_ewt_dev.conllu"])
+
+    report("Listing modern words")
+    words = build_word_list(corpus, scowl)
+    report("Learning rewrites")
+    entries = read_entries(counts)
+    current = words.filter("is_target", pl.col("standing") == int(Standing.CURRENT))["word"]
+    rules = learn_rules(spelling_pairs(entries, frozenset(current)))
+    report(f"Labelling {size:,} words")
+    lexicon = Lexicon.of(words, rules)
+    teachers = Teachers(pipeline, counts, entries, lexicon)
+    taught = decide(consult_teachers(teachers, corpus, size, seed), teachers.tags, lexicon)
+    report("Training")
+    words = with_usage(words, taught)
+    model = teach(taught, gold, words, rules, seed)
+
+    out.mkdir(parents=True, exist_ok=True)
+    words.write_parquet(out / "words.parquet", compression_level=19)
+    rules.write_csv(out / "rewrites.tsv", separator="\t")
+    model.save(out / SHIPPED_MODEL.name)
