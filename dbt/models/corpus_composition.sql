@@ -1,0 +1,20 @@
+with texts as (
+    select * from {{ source('semchange', 'documents') }} where status = 'kept'
+),
+
+lengths as (
+    select doc_id, count(*) filter (where pos <> 'PUNCT') as words
+    from {{ source('semchange', 'tagged_tokens') }}
+    group by doc_id
+)
+
+select
+    texts.bin,
+    texts.corpus,
+    coalesce(texts.genre, 'unknown') as genre,
+    count(*) as texts,
+    count(distinct texts.author) as authors,
+    coalesce(sum(lengths.words), 0)::bigint as words
+from texts
+left join lengths using (doc_id)
+group by all

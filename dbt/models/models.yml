@@ -1,0 +1,37 @@
+# The tables and their columns are described in semchange_assets/warehouse/tables/marts.py.
+models:
+  - name: corpus_composition
+    data_tests:
+      - every_row:
+          name: no_more_authors_than_texts
+          arguments: {satisfies: "authors <= texts"}
+      - sum_matches:
+          name: every_word_is_counted_once
+          arguments:
+            total: words
+            rows_of: source('semchange', 'tagged_tokens')
+            counting: "pos <> 'PUNCT'"
+
+  - name: construction_frequencies
+    data_tests:
+      - every_row:
+          name: hapaxes_within_types_within_hits
+          arguments: {satisfies: "hapaxes <= types and types <= hits and hits <= words"}
+      - sum_matches:
+          name: every_hit_is_in_a_bin
+          arguments:
+            total: hits
+            rows_of: source('semchange', 'attestations')
+            counting: "status = 'kept'"
+
+  - name: first_attestations
+    data_tests:
+      - every_row:
+          name: year_lies_in_bin
+          arguments: {satisfies: "year between left(bin, 4)::int and right(bin, 4)::int"}
+      - sum_matches:
+          name: every_hit_has_a_first_attestation
+          arguments:
+            total: hits
+            rows_of: source('semchange', 'attestations')
+            counting: "status = 'kept'"

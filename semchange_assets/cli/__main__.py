@@ -1,0 +1,3 @@
+from semchange_assets.cli.main import main
+
+main()

@@ -1,0 +1,130 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` and `sql` start at once."""
+
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.tagging.commands import tagger
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="semchange-assets")
+def semchange() -> None:
+    """Study how words and constructions change meaning.
+
+    Commands act on the project in the current folder, or on the one at SEMCHANGE_PROJECT.
+    """
+
+
+def _template(name: str) -> str:
+    return (files("semchange_assets.project") / name).read_text(encoding="utf-8")
+
+
+@semchange.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Start a project: write a commented semchange.toml in DIR."""
+    from semchange_assets.project.folder import SETTINGS_FILE
+
+    path = folder / SETTINGS_FILE
+    if path.exists():
+        raise SettingsError(
+            f"{path} is already there, and was left as it is. Edit it, or name another folder."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_text(_template("starter.toml"), encoding="utf-8")
+    click.echo(
+        f"Wrote {path}. Say there where your texts are, then use `semchange run` in that folder.", err=True
+    )
+
+
+@semchange.command()
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
+def demo(folder: Path | None) -> None:
+    """Run the demo, on the State of the Union addresses, and print its findings."""
+    from semchange_assets.cli.findings import print_findings
+    from semchange_assets.cli.running import run_project
+    from semchange_assets.project.folder import SETTINGS_FILE, current_folder, load_project
+
+    folder = folder or current_folder()
+    if not (folder / SETTINGS_FILE).exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / SETTINGS_FILE).write_text(_template("demo.toml"), encoding="utf-8")
+    project = load_project(folder)
+    if not any(corpus.builtin for corpus in project.settings.corpora.values()):
+        raise SettingsError(f"{project.root} holds another project. Name a new folder: semchange demo DIR")
+    run_project(project)
+    print_findings(project)
+
+
+@semchange.command()
+@click.argument("tables", metavar="[TABLE]...", nargs=-1)
+@click.option("--bin", "bins", multiple=True, metavar="1700-1749", help="Only this bin. May be repeated.")
+def run(tables: tuple[str, ...], bins: tuple[str, ...]) -> None:
+    """Build tables (default: all), and whatever they need that is missing or stale.
+
+    A TABLE may be limited to one study, as in to_death/attestations.
+    """
+    from semchange_assets.cli.running import run_project
+    from semchange_assets.project.folder import load_project
+
+    run_project(load_project(), tables, bins)
+
+
+@semchange.command()
+def findings() -> None:
+    """Print the main results of each study and each tracked word."""
+    from semchange_assets.cli.findings import print_findings
+    from semchange_assets.project.folder import load_project
+
+    print_findings(load_project())
+
+
+@semchange.command()
+def status() -> None:
+    """Show what is fresh, stale or failed, by bin, and why."""
+    from semchange_assets.cli.status import print_status
+    from semchange_assets.project.folder import load_project
+
+    print_status(load_project())
+
+
+@semchange.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+def ui(port: int) -> None:
+    """Serve the Dagster UI and its daemon for this project, to this machine only."""
+    from semchange_assets.cli.ui import serve
+    from semchange_assets.project.folder import load_project
+
+    serve(load_project(), port)
+
+
+@semchange.command()
+@click.argument("query")
+@click.option(
+    "--format", "style", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table"
+)
+def sql(query: str, style: str) -> None:
+    """Run a read-only SQL query. `show tables` lists what there is."""
+    from semchange_assets import open_project
+    from semchange_assets.cli.results import print_result
+
+    with open_project().execute(query) as result:
+        print_result(result, style)
+
+
+semchange.add_command(tagger)
+
+
+def main() -> None:
+    try:
+        semchange()
+    except SemchangeError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1)

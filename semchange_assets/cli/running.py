@@ -1,0 +1,86 @@
+"""`semchange run`."""
+
+import time
+from collections.abc import Sequence
+
+from semchange_assets.cli.status import fresh_records, remarks
+from semchange_assets.cli.terminal import console
+from semchange_assets.pipeline.graph import Graph
+from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.pipeline.stage import Stage
+from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.project.folder import Project
+from semchange_assets.project.settings_file import choices
+from semchange_assets.warehouse.records import Step
+from semchange_assets.warehouse.tables import CATALOG_TABLES
+
+
+def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str] = ()) -> None:
+    started, messages = time.monotonic(), console(stderr=True)
+    lineage = Lineage(project)
+    targets = choose_steps(lineage.graph, tables, bins)
+    verdicts = lineage.plan(targets)
+    for stage, problem in lineage.unobservable.items():
+        if any(step.stage == stage for step in verdicts):
+            raise problem
+    if retired := lineage.tidy():
+        stages = ", ".join(dict.fromkeys(step.stage for step in retired))
+        messages.print(f"Removed rows that the settings no longer ask for: {stages}.")
+    if project.settings.discovery:
+        messages.print("[discovery] has no effect: semchange does not yet rank a whole vocabulary.")
+    if all(verdict.state == "fresh" for verdict in verdicts.values()):
+        messages.print("Nothing to do: everything is up to date.")
+        return
+
+    # Only now, since Dagster takes seconds to import.
+    from semchange_assets.cli.progress import RunDisplay
+    from semchange_assets.defs.driver import drive
+
+    display = RunDisplay(lineage.graph)
+    with display.bar:
+        drive(lineage, targets, display)
+    verdicts = lineage.plan(targets)
+    for line in remarks(fresh_records(lineage, verdicts), project.bin_labels):
+        messages.print(line)
+    messages.print(
+        f"Built {len(display.built)} of {len(verdicts)} steps in {time.monotonic() - started:.0f} s."
+    )
+    if pending := sum(verdict.state != "fresh" for verdict in verdicts.values()):
+        is_settings = any(isinstance(error, SettingsError) for error in display.failures.values())
+        summary = f"{pending} step(s) are not up to date; `semchange status` lists them."
+        raise (SettingsError if is_settings else SemchangeError)(
+            "\n".join([*display.failure_messages(), summary])
+        )
+
+
+def choose_steps(graph: Graph, tables: Sequence[str], bins: Sequence[str]) -> list[Step]:
+    """With bins and no tables, all that those bins can have without the others."""
+    for label in bins:
+        if label not in graph.bins:
+            raise SettingsError(f"There is no bin {label}. {choices(label, graph.bins)}")
+    stages = [stage for name in tables for stage in _stages_named(graph, name)] or [
+        stage
+        for stage in graph.stages.values()
+        if not bins or (stage.per_bin and not graph.needs_other_bins(stage))
+    ]
+    return [
+        step for stage in stages for step in graph.steps_of(stage) if not bins or step.bin in (None, *bins)
+    ]
+
+
+def _stages_named(graph: Graph, name: str) -> list[Stage]:
+    named: dict[str, list[Stage]] = {}
+    for stage in graph.stages.values():
+        for table in stage.makes:
+            for alias in {table.table_name(), "/".join(stage.asset_path(table))}:
+                named.setdefault(alias, []).append(stage)
+    if name in named:
+        return named[name]
+    if any(table.table_name() == name for table in CATALOG_TABLES):
+        raise SettingsError(
+            f"This project has no {name}: the settings lack the [constructions.NAME] or [senses] section "
+            "that asks for it."
+        )
+    raise SettingsError(
+        f"There is no table {name}. {choices(name, [each for each in named if '/' not in each])}"
+    )

@@ -1,0 +1,47 @@
+"""Printing for people."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+PIPE_WIDTH = 10_000  # a file or a pipe gets whole lines
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Without markup, so that brackets and colons in a corpus's text stay as they are."""
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(
+        stderr=stderr, markup=False, emoji=False, highlight=False, width=None if is_terminal else PIPE_WIDTH
+    )
+
+
+def grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, heading in enumerate(headings):
+        is_number = any(isinstance(row[place], int | float) for row in rows)
+        table.add_column(heading, justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(_cell(value) for value in row))
+    return table
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "" if value is None else _CONTROL.sub(" ", str(value))
+
+
+def name_bins(bins: Sequence[str | None], every: Sequence[str]) -> str:
+    if bins == [None]:
+        return ""
+    if len(bins) == len(every) > 1:
+        return "all bins"
+    shown = ", ".join(filter(None, bins[:8]))
+    return f"{shown} and {len(bins) - 8} more" if len(bins) > 8 else shown

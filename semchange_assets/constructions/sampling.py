@@ -1,0 +1,41 @@
+"""Sampling a bin's hits so that no author dominates (section 3.1 of the first paper)."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Sample:
+    hits: pl.DataFrame
+    largest_share: float  # of one author; above the cap where that could not be met
+
+
+def sample_hits(
+    hits: pl.DataFrame, *, seed: int, max_hits: int = 800, min_hits: int = 10, max_author_share: float = 0.25
+) -> Sample:
+    """The largest sample in which no author has more than their share, or none if the bin is too thin.
+
+    `hits` needs `attestation_id`, `doc_id` and `author`. An anonymous text counts as an author of its own.
+    """
+    if len(hits) < min_hits:
+        return Sample(hits.clear(), 0.0)
+    # A hit's place in the draw depends on the hit alone, so one new text does not reshuffle the sample.
+    lots = [hashlib.sha256(f"{seed}:{hit}".encode()).hexdigest() for hit in hits["attestation_id"]]
+    drawn = (
+        hits.with_columns(lot=pl.Series(lots), voice=pl.coalesce("author", "doc_id"))
+        .sort("lot")
+        .with_columns(turn=pl.int_range(pl.len()).over("voice"))
+    )
+    counts = drawn.group_by("voice").len()["len"].to_numpy()
+    for size in range(min(max_hits, len(hits)), min_hits - 1, -1):
+        quota = int(size * max_author_share + 1e-9)
+        if np.minimum(counts, quota).sum() >= size:
+            chosen = drawn.filter(pl.col("turn") < quota).head(size)
+            break
+    else:  # too few authors for the cap: let them take turns
+        chosen = drawn.sort("turn", "lot").head(max_hits)
+    largest = chosen.group_by("voice").len()["len"].to_numpy().max()
+    return Sample(chosen.select(hits.columns).sort("attestation_id"), largest / len(chosen))

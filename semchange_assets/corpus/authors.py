@@ -1,0 +1,40 @@
+"""One spelling for each author, so that limits on an author's share see one person."""
+
+import re
+import unicodedata
+
+_ANONYMOUS = re.compile(
+    r"(by )?(anon\w*|unknown( author)?|author unknown|no author|unsigned|unattributed|various( authors)?"
+    r"|n ?a|n ?n|s ?n|none|null|nan|x+|an? (young )?(lady|gentleman|gentlewoman|person|friend|lover)\b.*|)"
+)
+_ASIDE = re.compile(r"\([^)]*\)")
+_LIFE_DATES = re.compile(r"\W*(?:\b(?:b|d|fl|ca?|born|died|active|approximately)\b\W*)*\d{2,4}.*")
+_HONORIFIC = re.compile(r"^(?:(?:sir|dame|rev|revd|dr|capt|captain)\b\.? ?)+", re.IGNORECASE)
+_NOT_A_FORENAME = re.compile(r"\b(of|and|saint|pope|jr|sr|esq)\b|&", re.IGNORECASE)
+
+
+def author_name(written: str | None) -> str | None:
+    """`Defoe, Daniel, 1661?-1731` gives `Daniel Defoe`, and an anonymous author gives None."""
+    whole = " ".join(unicodedata.normalize("NFC", written or "").split())
+    if _ANONYMOUS.fullmatch(" ".join(re.findall(r"\w+", _ASIDE.sub("", whole).lower()))):
+        return None
+    return "; ".join(name for person in whole.split(";") if (name := _one_name(person))) or None
+
+
+def _one_name(person: str) -> str:
+    person = re.sub(r"[\[\]]", "", person).strip()
+    parts = [part.strip() for part in person.split(",")]
+    # Digits are life dates only after a name: "Author 12" and "A017" are names in their own right.
+    if len(parts) > 1 or re.search(r"\(.*\d|\d{4}\W+\d{4}", person):
+        parts = [_LIFE_DATES.sub("", part).strip() for part in _ASIDE.sub("", person).split(",")]
+    surname, forename, *_ = [*(part for part in parts if part), "", ""]
+    if not surname:
+        return person
+    name = f"{surname}, {forename}" if _NOT_A_FORENAME.search(forename) else f"{forename} {surname}"
+    name = re.sub(r"(?<=\w\w)\.(?= |$)|^\W+", "", _HONORIFIC.sub("", name.strip()) or name)
+    name = re.sub(r"\b(\w)\.(?=\w)", r"\1. ", name)
+    return " ".join(_capitalised(word, name.islower()) for word in name.split())
+
+
+def _capitalised(word: str, all_lower: bool) -> str:
+    return word.title() if all_lower or (word.isupper() and not re.fullmatch(r"[IVX]+,?", word)) else word

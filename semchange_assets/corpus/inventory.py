@@ -1,0 +1,103 @@
+"""Deciding what each parsed text is: its identity, its date and bin, and whether it is used."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from semchange_assets.corpus.authors import author_name
+from semchange_assets.corpus.dates import parse_date
+from semchange_assets.corpus.metadata import Description, match_descriptions
+from semchange_assets.corpus.paragraphs import tidy
+from semchange_assets.corpus.texts import Unreadable
+from semchange_assets.project.bins import Bin, bins_touching
+
+Row = dict[str, Any]
+
+_DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying|citation)\b.*|.*\.md", re.IGNORECASE)
+
+
+@dataclass
+class Inventory:
+    documents: list[Row]  # the parsed rows, with the columns of `documents` added
+    unused_rows: list[Description]
+    documentation: list[str]
+
+
+def take_inventory(
+    corpus: str, texts: Sequence[Row], table: Sequence[Description] | None, bins: Sequence[Bin]
+) -> Inventory:
+    names = [filter(None, [text["file"], text["id"]]) for text in texts]
+    described, unused = match_descriptions(names, table or [])
+    documents, documentation = [], []
+    for index, text in enumerate(texts):
+        row = described.get(index)
+        is_about_the_corpus = _DOCUMENTATION.fullmatch(PurePosixPath(text["file"]).name)
+        if is_about_the_corpus and not row and not text["date"]:
+            documentation.append(text["file"])
+        else:
+            document = _describe(text, row)
+            undated = _why_undated(text, row, has_table=table is not None)
+            documents.append(document | {"corpus": corpus} | _place(document, bins, undated))
+    _identify(corpus, documents)
+    return Inventory(documents, unused, documentation)
+
+
+def _describe(text: Row, row: Description | None) -> Row:
+    """The researcher's table overrules the file wherever its cell is filled."""
+    said = {
+        field: tidy(getattr(row, field, None) or text[field] or "") or None
+        for field in ("date", "author", "title", "genre")
+    }
+    said["author"] = author_name(said["author"])
+    said["genre"] = said["genre"] and said["genre"].lower()
+    return text | said | {"problem": text["problem"] or (row and row.problem)}
+
+
+def _why_undated(text: Row, row: Description | None, has_table: bool) -> str:
+    if row:
+        return f"it has no date: {row.place} gives no year"
+    if text["place"]:
+        return "it has no date: its year is empty or missing"
+    if has_table:
+        return "it has no date: no row of the metadata table matches it"
+    return "it has no date: list it in a table with the columns file and year, and name that as `metadata`"
+
+
+def _place(document: Row, bins: Sequence[Bin], undated: str) -> Row:
+    unplaced = {"year": None, "bin": None, "status": "rejected"}
+    problem = document["problem"] or (not document["words"] and "it holds no text")
+    if not document["date"]:
+        return unplaced | {"reason": problem or undated}
+    try:
+        earliest, latest = parse_date(document["date"])
+    except Unreadable as unclear:
+        return unplaced | {"reason": problem or str(unclear)}
+    touched = bins_touching(bins, earliest, latest)
+    if not touched:
+        reason = f"{earliest} lies outside the bins, {bins[0].first} to {bins[-1].last}"
+        return unplaced | {"year": earliest, "status": "out_of_range", "reason": reason}
+    if earliest < touched[0].first or latest > touched[0].last:
+        reason = f"its date, {document['date']!r}, could fall on either side of a bin's edge; give one year"
+        return unplaced | {"reason": problem or reason}
+    status = "rejected" if problem else "kept"
+    return {"year": earliest, "bin": touched[0].label, "status": status, "reason": problem or None}
+
+
+def _identify(corpus: str, documents: list[Row]) -> None:
+    """A text is known by its own id, or else by where it is. Ids that repeat are told apart by where."""
+    ids = Counter(document["id"] for document in documents)
+    ids_in_file = Counter((document["file"], document["id"]) for document in documents)
+    taken: Counter[str] = Counter()
+    for document in documents:
+        own, file = document["id"], document["file"]
+        if own and ids[own] == 1:
+            name = own
+        elif own and ids_in_file[file, own] == 1:
+            name = f"{file}#{own}"
+        else:
+            name = f"{file}#{document['place']}" if document["place"] else file
+        taken[name] += 1
+        document["doc_id"] = f"{corpus}:{name}" + (f"#{taken[name]}" if taken[name] > 1 else "")

@@ -1,0 +1,105 @@
+"""The jobs, the schedule that looks at the sources, and the sensor that carries changes onward."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+
+from semchange_assets.defs.assets import asset_keys
+from semchange_assets.defs.resources import close_dead_runs
+from semchange_assets.pipeline.batches import Job, RunBatch, job_of, ready_batches
+from semchange_assets.pipeline.graph import Graph
+from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.folder import load_project
+
+SENSOR_SECONDS = 10
+PARTITION_TAG = "dagster/partition"
+
+_DESCRIPTIONS = {
+    Job.READ_SOURCES: "Reads new and changed files, and lists every text.",
+    Job.PROCESS_BIN: "Takes one bin from its files to tokens, lists and samples. It needs no other bin.",
+    Job.BOOTSTRAP_BIN: "Clusters one bin's samples. It needs the vectors, which are trained on all bins.",
+    Job.ACROSS_BINS: "Builds what unites the bins: vectors, counts, models and senses.",
+}
+_UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+]
+
+
+def build_jobs(graph: Graph) -> dict[Job, "dg.UnresolvedAssetJobDefinition"]:
+    keys: dict[Job, list[dg.AssetKey]] = {}
+    for stage in graph.stages.values():
+        keys.setdefault(job_of(graph, stage), []).extend(asset_keys(stage))
+    keys[Job.PROCESS_BIN] += keys[Job.READ_SOURCES]  # so that one launch brings a bin up to date
+    return {
+        job: dg.define_asset_job(job.value, selection=selection, description=_DESCRIPTIONS[job])
+        for job, selection in keys.items()
+    }
+
+
+def batch_assets(graph: Graph, batch: RunBatch) -> list[dg.AssetKey]:
+    return [key for step in batch.steps for key in asset_keys(graph.stages[step.stage])]
+
+
+def build_automation(
+    lineage: Lineage, jobs: dict[Job, "dg.UnresolvedAssetJobDefinition"]
+) -> tuple[dg.ScheduleDefinition, dg.SensorDefinition]:
+    settings = lineage.project.settings.automation
+    onward: list[Job] = [job for job in jobs if job != Job.READ_SOURCES]
+
+    def look_for_changes(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
+        yield from _requests(lineage, context.instance, [Job.READ_SOURCES])
+
+    try:
+        schedule = dg.ScheduleDefinition(
+            name="look_for_changes",
+            description="Reads the sources again if a file, a metadata table or the bins have changed.",
+            job=jobs[Job.READ_SOURCES],
+            cron_schedule=settings.schedule,
+            execution_fn=look_for_changes,
+            default_status=dg.DefaultScheduleStatus["RUNNING" if settings.enabled else "STOPPED"],
+        )
+    except dg.DagsterInvalidDefinitionError:
+        raise SettingsError(
+            f'[automation] schedule = {settings.schedule!r} is not a cron line such as "0 2 * * *".'
+        ) from None
+
+    @dg.sensor(
+        description="Launches the bins whose inputs have changed, and then what depends on them.",
+        jobs=[jobs[job] for job in onward],
+        minimum_interval_seconds=SENSOR_SECONDS,
+        default_status=dg.DefaultSensorStatus["RUNNING" if settings.enabled else "STOPPED"],
+    )
+    def build_what_is_stale(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
+        yield from _requests(lineage, context.instance, onward)
+
+    return schedule, build_what_is_stale
+
+
+def _requests(
+    lineage: Lineage, instance: dg.DagsterInstance, jobs: list[Job]
+) -> list[dg.RunRequest | dg.SkipReason]:
+    if load_project(lineage.project.root).settings != lineage.project.settings:
+        return [dg.SkipReason("semchange.toml has changed; waiting for the definitions to be reloaded.")]
+    close_dead_runs(instance)
+    # Runs before the plan: one that ends in between then leaves fresh steps, not steps to launch twice.
+    # A run key would not do, since a schedule's does not hold across ticks.
+    runs = instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED))
+    busy = {(run.job_name, run.tags.get(PARTITION_TAG)) for run in runs}
+    lineage.observe()
+    lineage.tidy()
+    verdicts = lineage.plan()
+    requests: list[dg.RunRequest | dg.SkipReason] = [
+        dg.RunRequest(
+            job_name=batch.job.value,
+            partition_key=batch.bin,
+            asset_selection=batch_assets(lineage.graph, batch),
+        )
+        for batch in ready_batches(lineage.graph, verdicts)
+        if batch.job in jobs and (batch.job.value, batch.bin) not in busy
+    ]
+    pending = (f"{step} is {it.state}. {it.why}" for step, it in verdicts.items() if it.state != "fresh")
+    return requests or [dg.SkipReason(f"Nothing to launch: {next(pending, 'everything is up to date.')}")]

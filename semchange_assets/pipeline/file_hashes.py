@@ -1,0 +1,38 @@
+"""Content hashes of source files, remembered so that an unchanged file is not read again."""
+
+import json
+import time
+from pathlib import Path
+
+from semchange_assets.warehouse.hashing import hash_file
+from semchange_assets.warehouse.store import replace_file
+
+# A file written this recently could be written again within one tick of a coarse clock, unseen.
+SETTLING_SECONDS = 2
+
+
+class FileHashes:
+    def __init__(self, memory: Path) -> None:
+        self._memory = memory
+        self._known: dict[str, list[str]] = json.loads(memory.read_bytes()) if memory.exists() else {}
+        self._learnt = False
+
+    def of(self, path: Path) -> str:
+        try:
+            status = path.stat()
+            signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            known = self._known.get(str(path))
+            if known and known[0] == signature:
+                return known[1]
+            content = hash_file(path) if path.is_file() else "not a file"
+        except OSError as error:  # reading it will fail too, and say why
+            return f"unreadable: {error.errno}"
+        if abs(time.time() - status.st_ctime) > SETTLING_SECONDS:
+            self._known[str(path)], self._learnt = [signature, content], True
+        return content
+
+    def save(self) -> None:
+        if self._learnt:
+            present = {path: known for path, known in self._known.items() if Path(path).exists()}
+            replace_file(self._memory, json.dumps(present))
+            self._learnt = False

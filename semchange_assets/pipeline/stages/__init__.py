@@ -1,0 +1,23 @@
+"""The stages. Each loads its inputs, calls a method, and reports. Heavy libraries load only on building."""
+
+from collections.abc import Iterator
+
+from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.stages import documents, marts, measures, senses, studies, tokens, vectors
+from semchange_assets.project.folder import Project
+
+
+def project_stages(project: Project) -> Iterator[Stage]:
+    """Every stage that the settings call for, each after those that it reads."""
+    settings = project.settings
+    yield documents.stage(project)
+    yield from tokens.stages(project)
+    yield marts.corpus_stage()
+    yield from vectors.stages(project)
+    for study in settings.constructions:
+        yield from studies.stages(project, study)
+        yield from measures.stages(project, study)
+    if settings.constructions:
+        yield marts.construction_stage()
+    if settings.senses:
+        yield from senses.stages(project, settings.senses)

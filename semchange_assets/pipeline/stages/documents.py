@@ -1,0 +1,219 @@
+"""`documents`: every text found, with its date, its bin and whether it is used."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from semchange_assets.corpus.sources import find_files
+from semchange_assets.pipeline.build import Build, ShardJob
+from semchange_assets.pipeline.file_hashes import FileHashes
+from semchange_assets.pipeline.stage import Stage
+from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.project.folder import SETTINGS_FILE, Project
+from semchange_assets.warehouse.hashing import LENGTH, hash_value
+from semchange_assets.warehouse.shards import Batch, divide
+from semchange_assets.warehouse.tables.corpus import Documents, ParsedPassages, ParsedTexts, TextLocations
+
+if TYPE_CHECKING:
+    from semchange_assets.corpus.metadata import Description
+
+BYTES_PER_SHARD = 8 << 20
+WORDS_PER_BATCH = 1_000_000
+
+Row = dict[str, Any]
+
+
+def stage(project: Project) -> Stage:
+    corpora = {
+        f"corpora.{name}": corpus.model_dump(exclude={"path", "metadata"})
+        for name, corpus in project.settings.corpora.items()
+    }
+    return Stage(
+        makes=(Documents,),
+        build=_build,
+        version="1",
+        group="corpus",
+        settings={"bins": project.bin_labels, **corpora},
+        observe=partial(_observe, project),
+        cautions={
+            "all_texts_read": "Every text could be read and dated, and every metadata row has its text."
+        },
+    )
+
+
+def _corpus_files(project: Project, name: str) -> dict[str, Path]:
+    corpora = project.settings.corpora
+    written = corpora[name].path
+    if written is None:
+        from semchange_assets.corpus.sotu import address_files
+
+        return address_files()
+    location = project.locate(written)
+    not_texts = [project.settings.vectors.file, *(corpus.metadata for corpus in corpora.values())]
+    skipping = {
+        project.data,
+        project.root / SETTINGS_FILE,
+        *(project.locate(each) for each in not_texts if each),
+    }
+    if files := find_files(location, skipping - {location}):
+        return files
+    raise SettingsError(
+        f"The corpus {name} has no files at {location}. Put the texts there, reconnect their drive, or "
+        f"correct `path` under [corpora.{name}]."
+    )
+
+
+def _metadata_path(project: Project, name: str) -> Path | None:
+    written = project.settings.corpora[name].metadata
+    path = project.locate(written) if written else None
+    if path and not path.is_file():
+        raise SettingsError(f"There is no file {path}. Correct `metadata` under [corpora.{name}].")
+    return path
+
+
+def _observe(project: Project, hashes: FileHashes) -> dict[str, str]:
+    observed = {}
+    for name in project.settings.corpora:
+        files = _corpus_files(project, name)
+        observed[f"the files of {name}"] = hash_value({file: hashes.of(path) for file, path in files.items()})
+        if table := _metadata_path(project, name):
+            observed[f"the metadata of {name}"] = hashes.of(table)
+    return observed
+
+
+def _build(build: Build) -> None:
+    from semchange_assets.corpus.inventory import take_inventory
+
+    rows: list[Row] = []
+    for name, corpus in build.project.settings.corpora.items():
+        table = _descriptions(build.project, name)
+        files = _corpus_files(build.project, name)
+        inventory = take_inventory(name, _parse_corpus(build, name, files), table, build.project.bins)
+        _report_losses(build, name, inventory.documents)
+        if unused := inventory.unused_rows:
+            examples = "; ".join(f"{row.file or 'no file'} ({row.place})" for row in unused[:10])
+            build.caution("all_texts_read", f"{len(unused):,} metadata row(s) match no file: {examples}.")
+        if inventory.documentation:
+            build.note(f"Taken for documentation, not texts: {', '.join(inventory.documentation[:10])}.")
+        rows += (document | {"studied": corpus.studied} for document in inventory.documents)
+
+    documents = Documents.frame(rows).sort("doc_id")
+    kept = documents.filter(status="kept")
+    if kept.is_empty():
+        raise SemchangeError(_why_nothing_is_kept(documents, build.project))
+    build.write(Documents, documents)
+    build.write(TextLocations, TextLocations.frame(rows))
+    by_bin = kept.partition_by("bin", as_dict=True)
+    build.bin_hashes = {str(label): hash_value(texts.rows()) for (label,), texts in by_bin.items()}
+    statuses = Counter(documents["status"]).most_common()
+    build.note(f"Texts: {', '.join(f'{count:,} {status}' for status, count in statuses)}.")
+
+
+def _descriptions(project: Project, name: str) -> "list[Description] | None":
+    from semchange_assets.corpus.metadata import read_metadata
+    from semchange_assets.corpus.sotu import addresses
+
+    corpus = project.settings.corpora[name]
+    if path := _metadata_path(project, name):
+        return read_metadata(
+            path, {str(key): value for key, value in corpus.columns.items()}, corpus.encoding
+        )
+    return addresses() if corpus.builtin else None
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _parse_corpus(build: Build, name: str, files: dict[str, Path]) -> list[Row]:
+    options = build.project.settings.corpora[name].model_dump(include={"columns", "encoding"})
+    groups = divide(list(files.items()), lambda file: file[0], lambda file: _size(file[1]), BYTES_PER_SHARD)
+    shards = build.compute(
+        [
+            ShardJob(
+                [options, [(file, build.file_hashes.of(path)) for file, path in group]],
+                partial(_parse_files, group, options),
+            )
+            for group in groups
+        ]
+    )
+    texts = [
+        text | {"shard": shard.name}
+        for shard in shards
+        for text in build.scan_shards(ParsedTexts, [shard]).collect().iter_rows(named=True)
+    ]
+    return sorted(texts, key=lambda text: (text["file"], text["text_number"]))
+
+
+def _parse_files(files: Sequence[tuple[str, Path]], options: Row) -> Iterator[Batch]:
+    from semchange_assets.corpus.readers.entry import ReadOptions
+    from semchange_assets.corpus.reading import read_file
+
+    texts: list[Row] = []
+    numbers: list[int] = []
+    passages: list[str] = []
+    waiting_words = 0
+    for text in (text for file, path in files for text in read_file(path, file, ReadOptions(**options))):
+        whole = "\n".join(text.passages)
+        words = whole.count(" ") + len(text.passages)
+        text_hash = hashlib.sha256(whole.encode()).hexdigest()[:LENGTH]
+        numbers += [len(texts)] * len(text.passages)
+        passages += text.passages
+        texts.append(
+            vars(text) | {"passages": None, "text_number": len(texts), "words": words, "text_hash": text_hash}
+        )
+        waiting_words += words
+        if waiting_words > WORDS_PER_BATCH:
+            yield ParsedPassages, ParsedPassages.frame({"text_number": numbers, "text": passages})
+            numbers, passages, waiting_words = [], [], 0
+    yield ParsedPassages, ParsedPassages.frame({"text_number": numbers, "text": passages})
+    yield ParsedTexts, ParsedTexts.frame(texts)
+
+
+def _report_losses(build: Build, name: str, documents: list[Row]) -> None:
+    lost = [document for document in documents if document["status"] == "rejected"]
+    if not lost:
+        return
+    share = _share_lost(documents)
+    most = build.project.settings.corpora[name].max_lost
+    summary = f"{len(lost):,} of the {len(documents):,} texts or files of {name} could not be read or dated"
+    examples = [f"{text['doc_id'].removeprefix(f'{name}:')}: {text['reason']}" for text in lost]
+    if share > most:
+        listed = "".join(f"\n  {example}" for example in examples[:15])
+        raise SemchangeError(
+            f"{summary}, which loses about {share:.0%} of it:{listed}\nMend or remove them. To go on without "
+            f"them, raise `max_lost` (now {most}) under [corpora.{name}]."
+        )
+    build.caution("all_texts_read", f"{summary}, such as {examples[0]}. `documents` lists all, as rejected.")
+
+
+def _share_lost(documents: list[Row]) -> float:
+    """A damaged file of many texts counts for as many as the sound files of its kind hold on average."""
+    per_file = Counter(document["file"] for document in documents)
+    broken = {document["file"] for document in documents if document["problem"] and not document["place"]}
+    sound: dict[str, list[int]] = {}
+    for file in per_file.keys() - broken:
+        sound.setdefault(Path(file).suffix, []).append(per_file[file])
+    unseen = sum(
+        max(0, sum(counts) / len(counts) - per_file[file])
+        for file in broken
+        if (counts := sound.get(Path(file).suffix))
+    )
+    rejected = sum(document["status"] == "rejected" for document in documents)
+    wanted = sum(document["status"] != "out_of_range" for document in documents)
+    return (rejected + unseen) / (wanted + unseen)
+
+
+def _why_nothing_is_kept(documents: pl.DataFrame, project: Project) -> str:
+    years = documents["year"].drop_nulls().to_list()
+    if not years:
+        return "No dated text was found. Check `path` and `metadata` in the settings."
+    return (
+        f"No text falls in the bins, {project.bins[0].first} to {project.bins[-1].last}. The texts date from "
+        f"{min(years)} to {max(years)}; correct [bins]."
+    )

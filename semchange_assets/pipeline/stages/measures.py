@@ -1,0 +1,173 @@
+"""What is measured on a study's samples, and the regressions of those measures on time."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from semchange_assets.pipeline.build import Build
+from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.stages.vectors import read_vectors
+from semchange_assets.project.folder import Project
+from semchange_assets.project.settings import StudySettings
+from semchange_assets.warehouse.tables.constructions import (
+    BootstrapClusterStats,
+    CollocateSamples,
+    CollocateSentiment,
+)
+from semchange_assets.warehouse.tables.models import (
+    ModelComparison,
+    PosteriorDraws,
+    PosteriorPredictions,
+    PosteriorSummaries,
+)
+from semchange_assets.warehouse.tables.vectors import Embeddings, PolarityAnchors
+
+MOST_HITS_WITHOUT_VECTORS = 0.1
+
+
+def stages(project: Project, name: str) -> Iterator[Stage]:
+    study, seed = project.settings.constructions[name], project.settings.seed
+    yield Stage(
+        makes=(BootstrapClusterStats,),
+        reads=(CollocateSamples, Embeddings),
+        build=partial(_bootstrap, study),
+        version="1",
+        group=name,
+        study=name,
+        per_bin=True,
+        settings={"seed": seed, **study.model_dump(include={"replicates", "draws"})},
+        cautions={"collocates_have_vectors": "Nine in ten of the bin's sampled hits have a vector."},
+    )
+    yield Stage(
+        makes=(CollocateSentiment,),
+        reads=(CollocateSamples, Embeddings, PolarityAnchors),
+        build=_score_sentiment,
+        version="1",
+        group=name,
+        study=name,
+    )
+    yield Stage(
+        makes=(PosteriorSummaries, ModelComparison, PosteriorDraws, PosteriorPredictions),
+        reads=(BootstrapClusterStats, CollocateSentiment),
+        build=_fit,
+        version="1",
+        group=name,
+        study=name,
+        settings={"seed": seed, "bins": project.bin_labels},
+        cautions={
+            "r_hat": "The chains agree: R-hat is at most 1.01.",
+            "effective_sample_size": "Every effective sample size is at least 400.",
+            "no_divergences": "No transition diverged.",
+        },
+    )
+
+
+def _bootstrap(study: StudySettings, build: Build) -> None:
+    from semchange_assets.constructions.bootstrap import bootstrap_clusters
+    from semchange_assets.vectors.text import prepare_word
+
+    types = build.read(CollocateSamples, "collocate").group_by("collocate").len().sort("collocate")
+    if types.is_empty():
+        build.note("This bin has no sample to draw from.")
+        return
+    words = pl.Series([prepare_word(collocate) for collocate in types["collocate"]], dtype=pl.String)
+    vectors = build.scan(Embeddings).filter(pl.col("word").is_in(words.implode())).collect()
+    types = types.with_columns(word=words).join(vectors, on="word", how="left", maintain_order="left")
+    known, missing = types.drop_nulls("vector"), types.filter(pl.col("vector").is_null())
+    share = int(missing["len"].sum()) / int(types["len"].sum())
+    if share > MOST_HITS_WITHOUT_VECTORS:
+        examples = ", ".join(missing["collocate"][:8])
+        message = f"{share:.0%} of the sampled hits are not clustered, for want of a vector: {examples}."
+        build.caution("collocates_have_vectors", message)
+    if known.is_empty():
+        return
+    rng = np.random.default_rng([build.project.settings.seed, *str(build.step.bin).encode()])
+    replicates = bootstrap_clusters(
+        known["len"].to_numpy(),
+        np.array(known["vector"].to_list()),
+        rng,
+        replicates=study.replicates,
+        draws=study.draws,
+        threads=build.services.workers.count,
+    )
+    build.write(BootstrapClusterStats, replicates)
+
+
+def _score_sentiment(build: Build) -> None:
+    from semchange_assets.vectors.polarity import POLES, score_sentiment
+
+    samples = build.read(CollocateSamples, "collocate", "bin")
+    collocates = samples.group_by("collocate").agg(first_bin=pl.col("bin").min()).sort("collocate")
+    anchors = build.read(PolarityAnchors)
+    poles = {polarity: anchors.filter(polarity=polarity)["word"].to_list() for polarity in POLES}
+    if collocates.is_empty():
+        build.note("No bin has a sample, so there are no collocates to score.")
+        return
+    if not all(poles.values()):
+        build.note("There is no sentiment scale, for want of anchors. List your own under [sentiment].")
+        return
+    scores = score_sentiment(read_vectors(build), collocates["collocate"].to_list(), **poles)
+    raw = pl.col("raw_sentiment")
+    scored = collocates.with_columns(raw_sentiment=pl.Series(scores, dtype=pl.Float64)).with_columns(
+        sentiment=pl.when(raw.std() > 0).then((raw - raw.mean()) / raw.std())
+    )
+    if missing := scored.filter(raw.is_null())["collocate"].to_list():
+        build.note(
+            f"{len(missing)} of {len(scored)} collocates have no vector, so they are neither scored nor "
+            f"clustered: {', '.join(missing[:8])}{', …' if len(missing) > 8 else '.'}"
+        )
+    build.write(CollocateSentiment, scored)
+
+
+def _fit(build: Build) -> None:
+    from semchange_assets.inference.trends import CannotFit, fit_trends
+
+    outcomes = {
+        "optimal_k": build.read(BootstrapClusterStats).select("bin", y="optimal_k", size="n_types"),
+        "sentiment": build.read(CollocateSentiment).select(bin="first_bin", y="sentiment").drop_nulls(),
+    }
+    labels, fitted = build.project.bin_labels, {}
+    for outcome, observations in outcomes.items():
+        period = np.array([labels.index(label) for label in observations["bin"]], dtype=int)
+        first, last = (period.min(), period.max()) if len(period) else (0, -1)
+        size = observations["size"].to_numpy() if "size" in observations else None
+        try:
+            fitted[outcome] = fit_trends(
+                observations["y"].to_numpy(),
+                period - first,
+                labels[first : last + 1],
+                size,
+                seed=build.project.settings.seed,
+            )
+        except CannotFit as reason:
+            build.note(f"No model of {outcome}: {reason}.")
+        else:
+            build.notes += (f"{outcome}: {note}" for note in fitted[outcome].notes)
+    if not fitted:
+        return
+
+    def united(part: str) -> pl.DataFrame:
+        return pl.concat(
+            getattr(fits, part).with_columns(outcome=pl.lit(name)) for name, fits in fitted.items()
+        )
+
+    summaries, comparison = united("summaries"), united("comparison")
+    build.write(PosteriorSummaries, summaries)
+    build.write(ModelComparison, comparison)
+    build.write(PosteriorDraws, united("draws"))
+    build.write(PosteriorPredictions, united("predictions"))
+    _check_sampling(build, summaries, comparison)
+
+
+def _check_sampling(build: Build, summaries: pl.DataFrame, comparison: pl.DataFrame) -> None:
+    from semchange_assets.inference.caveats import MAX_R_HAT, MIN_ESS
+
+    for check, fault, failing in (
+        ("r_hat", f"R-hat is above {MAX_R_HAT}", summaries.filter(pl.col("r_hat") > MAX_R_HAT)),
+        ("effective_sample_size", f"ESS is below {MIN_ESS}", summaries.filter(pl.col("ess") < MIN_ESS)),
+        ("no_divergences", "Transitions diverged", comparison.filter(pl.col("divergences") > 0)),
+    ):
+        if models := failing.select("model", "outcome").unique(maintain_order=True).rows():
+            build.caution(check, f"{fault} for {', '.join(' of '.join(model) for model in models)}.")

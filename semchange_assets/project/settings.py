@@ -1,0 +1,223 @@
+"""What `semchange.toml` may say. The descriptions here are the manual's settings page."""
+
+import codecs
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from semchange_assets.project.bins import Bin, bins_from_edges
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _upper(value: object) -> object:
+    return value.strip().upper() if isinstance(value, str) else value
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _plain_name(name: str) -> str:
+    if not (name.isascii() and name.replace("_", "").isalnum()):
+        raise ValueError("a study's name may hold only the letters a to z, digits and _, as in to_death")
+    return name
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError("should be an encoding, such as utf-8, cp1250 or mac-roman") from None
+
+
+_Number = BeforeValidator(_not_a_switch)
+Year = Annotated[int, Field(ge=1, le=9999), _Number]
+Count = Annotated[int, Field(ge=1), _Number]
+Share = Annotated[float, Field(ge=0, le=1), _Number]
+Word = Annotated[str, Field(min_length=1), BeforeValidator(_lower)]
+Words = Annotated[list[Word], Field(min_length=1), BeforeValidator(_as_list)]
+FilePath = Annotated[str, Field(min_length=1)]
+WordClass = Annotated[
+    Literal[
+        "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "SCONJ",
+        "VERB", "X",
+    ],
+    BeforeValidator(_upper),
+]  # fmt: skip
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+class BinSettings(Section):
+    """The periods to compare. Give `start`, `end` and `width`, or `edges`."""
+
+    start: Year | None = Field(None, description="First year of the first bin.")
+    end: Year | None = Field(None, description="Last year of the last bin, which may come out shorter.")
+    width: Count | None = Field(None, description="Years in a bin.")
+    edges: list[Year] | None = Field(
+        None, description="First year of each bin, then the year after the last: `[1550, 1700, 1950]`."
+    )
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if self.edges is None:
+            if self.start is None or self.end is None or self.width is None:
+                raise ValueError("give start, end and width, or give edges")
+            if self.end < self.start:
+                raise ValueError(f"end ({self.end}) lies before start ({self.start})")
+            return self
+        if len(self.edges) < 2 or any(later <= earlier for earlier, later in pairwise(self.edges)):
+            raise ValueError("edges must be two or more rising years, such as [1550, 1700, 1950]")
+        if self.width is not None:
+            raise ValueError("give width or edges, not both")
+        first, last = self.edges[0], self.edges[-1] - 1
+        if self.start not in (None, first) or self.end not in (None, last):
+            raise ValueError(f"the edges cover {first} to {last}; remove start and end, or make them agree")
+        return self
+
+    def periods(self) -> list[Bin]:
+        if self.start and self.end and self.width:
+            return bins_from_edges([*range(self.start, self.end + 1, self.width), self.end + 1])
+        return bins_from_edges(self.edges or [])
+
+
+class CorpusSettings(Section):
+    """A collection of dated texts. A project may have any number."""
+
+    path: FilePath | None = Field(
+        None, description="A file, folder or glob; absolute, or relative to `semchange.toml`."
+    )
+    builtin: Annotated[Literal["sotu"], BeforeValidator(_lower)] | None = Field(
+        None, description="In place of `path`: the State of the Union addresses that come with semchange."
+    )
+    metadata: FilePath | None = Field(
+        None, description="A table with the columns file, year, author, title and genre."
+    )
+    columns: dict[Literal["file", "id", "year", "author", "title", "genre", "text"], str] = Field(
+        {}, description='Your own headings, where they differ: `{ year = "printed", text = "speech" }`.'
+    )
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = Field(
+        None, description='For files that are neither Unicode nor Windows-1252, such as `"cp1250"`.'
+    )
+    studied: bool = Field(True, description="With `false`, the corpus only feeds the vectors.")
+    max_lost: Share = Field(
+        0.1, description="The run stops when a greater share of the texts cannot be read or dated."
+    )
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if (self.path is None) == (self.builtin is None):
+            raise ValueError('say where the texts are, once, as in path = "texts"')
+        return self
+
+
+class VectorSettings(Section):
+    """The word vectors: skip-gram with negative sampling, trained on all corpora and bins together."""
+
+    file: FilePath | None = Field(
+        None, description="Vectors to use in place of training: word2vec text or binary, or GloVe."
+    )
+    trainer: Annotated[Literal["gensim"], BeforeValidator(_lower)] = Field(
+        "gensim", description="What trains the vectors."
+    )
+    train_on: Annotated[Literal["lemma", "norm", "form"], BeforeValidator(_lower)] = Field(
+        "lemma", description="The column of `tagged_tokens` to train on. Forms are lower-cased."
+    )
+    dimensions: Count = Field(200, description="Length of a vector.")
+    window: Count = Field(20, description="Words on each side that count as context.")
+    epochs: Count = Field(5, description="Passes over the corpus.")
+    min_count: Count | None = Field(
+        None, description="Rarer words get no vector. By default from 5 to 50, rising with the corpus."
+    )
+
+
+class SentimentSettings(Section):
+    """The words that anchor the sentiment scale. `polarity_anchors` shows those in use."""
+
+    positive: Words | None = Field(None, description="Your own list, in place of the neighbours of *good*.")
+    negative: Words | None = Field(None, description="Your own list, in place of the neighbours of *bad*.")
+
+
+class StudySettings(Section):
+    """A study of one construction. A project may have any number."""
+
+    phrase: str = Field(min_length=1, description="The construction's fixed words, in modern spelling.")
+    collocate: Annotated[list[WordClass], Field(min_length=1), BeforeValidator(_as_list)] = Field(
+        description="The collocate's Universal POS tag, or a list of them."
+    )
+    side: Annotated[Literal["left", "right", "either"], BeforeValidator(_lower)] = Field(
+        "either", description="Where the collocate stands."
+    )
+    window: Count = Field(15, description="Greatest distance of the collocate, in words.")
+    max_hits: Count = Field(800, description="Most hits sampled from a bin.")
+    min_hits: Count = Field(10, description="A bin with fewer hits is left out.")
+    max_author_share: Annotated[Share, Field(gt=0)] = Field(
+        0.25, description="Greatest share of a bin's sample that one author may have."
+    )
+    replicates: Count = Field(1000, description="Bootstrap replicates for each bin.")
+    draws: Count = Field(500, description="Collocates drawn, with replacement, in each replicate.")
+
+    @model_validator(mode="after")
+    def _room_for_a_sample(self) -> Self:
+        if self.max_hits < self.min_hits:
+            raise ValueError(f"max_hits ({self.max_hits}) is below min_hits ({self.min_hits})")
+        return self
+
+
+class SenseSettings(Section):
+    """Sense tracking, which runs when this section is present."""
+
+    words: Words | None = Field(None, description="Noun lemmas to track. Omit for all that have clusters.")
+    slice: Count | None = Field(
+        None, description="Years in a time slice. By default it follows the amount of text."
+    )
+    curvature: Share = Field(0.3, description="Terms with a lower clustering coefficient are dropped.")
+    min_edge_count: Count = Field(1, description="Times that two terms must be listed together in a slice.")
+    unit_similarity: Annotated[Share, Field(gt=0)] = Field(
+        0.5, description="Share of terms that a cluster must have in common with a unit to join it."
+    )
+
+
+class DiscoverySettings(Section):
+    """Reserved for ranking a whole vocabulary by change, which semchange does not do yet."""
+
+
+class AutomationSettings(Section):
+    """The schedule and the sensor of `semchange ui`."""
+
+    enabled: bool = Field(False, description="Start both switched on. The UI can switch them too.")
+    schedule: str = Field("* * * * *", description="When to look for changed texts, as a cron line in UTC.")
+
+
+class Settings(Section):
+    """Keys before the first section."""
+
+    seed: Annotated[int, Field(ge=0, lt=2**32), _Number] = Field(1, description="Seeds every random draw.")
+    workers: Count | None = Field(None, description="Processes or threads to use. By default, every core.")
+    bins: BinSettings
+    corpora: dict[str, CorpusSettings] = Field(min_length=1)
+    vectors: VectorSettings = VectorSettings.model_validate({})
+    sentiment: SentimentSettings = SentimentSettings.model_validate({})
+    constructions: dict[Annotated[str, AfterValidator(_plain_name)], StudySettings] = {}
+    senses: SenseSettings | None = None
+    discovery: DiscoverySettings | None = None
+    automation: AutomationSettings = AutomationSettings.model_validate({})
+
+    @model_validator(mode="after")
+    def _distinct_studies(self) -> Self:
+        # A study's name becomes a folder's, and some file systems ignore letter case.
+        if len({name.lower() for name in self.constructions}) < len(self.constructions):
+            raise ValueError("two studies' names differ only in letter case; rename one")
+        return self

@@ -1,0 +1,93 @@
+"""Reading `semchange.toml`, and explaining what is wrong with it."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.settings import Section, Settings
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not saved as UTF-8. Save it again with that encoding.") from None
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}{_syntax_advice(text, error)}") from None
+    except ValidationError as error:
+        problems = "\n".join(f"  {_explain(problem)}" for problem in error.errors())
+        raise SettingsError(f"{path} needs correcting:\n{problems}") from None
+
+
+def choices(wrong: str, valid: Iterable[str]) -> str:
+    """The valid names, led by the likeliest one."""
+    by_lower_case = {name.lower(): name for name in valid}
+    close = get_close_matches(wrong.lower(), by_lower_case, n=1)
+    guess = f"Did you mean {by_lower_case[close[0]]}? " if close else ""
+    return f"{guess}Valid choices: {', '.join(by_lower_case.values()) or 'none'}."
+
+
+def section_model(annotation: Any) -> type[Section] | None:
+    """The section inside a field's type, such as `SenseSettings | None` or `dict[str, StudySettings]`."""
+    kinds = (annotation, *get_args(annotation))
+    return next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Section)), None)
+
+
+def _syntax_advice(text: str, error: tomllib.TOMLDecodeError) -> str:
+    found = re.search(r"line (\d+)", str(error))
+    line = text.split("\n")[int(found[1]) - 1].strip() if found else ""
+    if re.search("[“”‘’]", line):
+        advice = 'Use straight quotes ("), not curly ones.'
+    elif "\\" in line:
+        advice = "Write paths with / in place of \\, or put them in 'single quotes'."
+    elif "twice" in str(error) or "overwrite" in str(error):
+        advice = "This key or section is there twice. Remove one."
+    else:
+        advice = 'Write each setting as key = "text", key = 12, key = true or key = ["a", "b"].'
+    return f"\n  {line}\n{advice}"
+
+
+def _keys_of(section: Sequence[str]) -> list[str]:
+    model: type[Section] = Settings
+    for key in section:
+        if key in model.model_fields:
+            model = section_model(model.model_fields[key].annotation) or model
+    return list(model.model_fields)
+
+
+def _explain(problem: ErrorDetails) -> str:
+    location = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
+    message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if not location:
+        return f"{message}."
+    *section, key = location
+    place = f"[{'.'.join(section)}] " if section else ""
+    has_names = get_origin(getattr(Settings.model_fields.get(location[0]), "annotation", None)) is dict
+    if problem["type"] == "extra_forbidden":
+        return f"{place}{key} is not a setting. {choices(key, _keys_of(section))}"
+    if not section and problem["type"] in ("missing", "too_short"):
+        return (
+            f"a [{key}{'.NAME' if has_names else ''}] section is missing. `semchange init` writes an example."
+        )
+    if problem["type"] == "missing":
+        return f"{place}needs {key}."
+    if problem["type"] in ("model_type", "dict_type"):
+        header = f"{location[0]}.NAME" if has_names else location[0]
+        return f"{place}{key} must stand in a section headed [{header}]."
+    if isinstance(problem["input"], dict) or "[key]" in problem["loc"]:
+        return f"[{'.'.join(location)}] {message}."
+    if problem["type"] == "literal_error":
+        valid = re.findall(r"'([^']+)'", problem["ctx"]["expected"])
+        return f"{place}{key} cannot be {problem['input']!r}. {choices(str(problem['input']), valid)}"
+    if problem["type"].startswith("bool"):
+        message = "should be true or false"
+    return f"{place}{key} = {problem['input']!r}: {message}."

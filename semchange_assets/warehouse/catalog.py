@@ -1,0 +1,116 @@
+"""`data/semchange.duckdb`: a read-only file of views over the published shards."""
+
+import glob
+import stat
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from semchange_assets.warehouse.hashing import hash_value
+from semchange_assets.warehouse.records import Record
+from semchange_assets.warehouse.store import Store
+
+if TYPE_CHECKING:
+    from semchange_assets.warehouse.table import Table
+
+CATALOG_FILE = "semchange.duckdb"
+
+
+def connect(database: Path | str = ":memory:") -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(database, config={"autoinstall_known_extensions": False})
+
+
+def quote(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def column_types(table: "type[Table]") -> dict[str, str]:
+    """The table's columns with their types as DuckDB names them."""
+    with connect() as connection:
+        relation = connection.from_arrow(table.frame().to_arrow())
+        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+
+
+def create_view(connection: duckdb.DuckDBPyConnection, table: "type[Table]", files: Sequence[Path]) -> None:
+    if files:
+        paths = ", ".join(quote(glob.escape(str(path))) for path in files)
+        # By name, since after an upgrade bins may differ in their columns until all are rebuilt.
+        source = f"from read_parquet([{paths}], hive_partitioning = false, union_by_name = true)"
+    else:
+        relation = connection.from_arrow(table.frame().to_arrow())
+        columns = zip(relation.columns, relation.types, strict=True)
+        source = "select " + ", ".join(f'null::{kind} as "{name}"' for name, kind in columns) + " where false"
+    connection.execute(f"create view {table.table_name()} as {source}")
+    connection.execute(f"comment on view {table.table_name()} is {quote(table.summary())}")
+
+
+def open_catalog(store: Store) -> duckdb.DuckDBPyConnection:
+    """A read-only connection to what is published now."""
+    refresh_catalog(store)
+    return _attach(store.data / CATALOG_FILE)
+
+
+def refresh_catalog(store: Store) -> None:
+    """Rebuild the catalog if anything was published or withdrawn, or the project has moved."""
+    path = store.data / CATALOG_FILE
+    with store.lock("catalog"):
+        records = list(store.records().values())
+        state = hash_value(str(store.data), [(record.step, record.published_at) for record in records])
+        if _recorded_state(path) != state:
+            _rebuild(store, records, state)
+
+
+def _attach(path: Path) -> duckdb.DuckDBPyConnection:
+    # Opening the file itself would share a process-wide instance, which goes on showing the old catalog.
+    connection = connect()
+    connection.execute(f"attach {quote(path)} as semchange (read_only); use semchange")
+    return connection
+
+
+def _recorded_state(path: Path) -> str | None:
+    try:
+        with _attach(path) as connection:
+            return connection.execute("select state from store.origin").fetchall()[0][0]
+    except duckdb.Error:  # missing, damaged, or held by a writer: all mended by a new file
+        return None
+
+
+def _rebuild(store: Store, records: list[Record], state: str) -> None:
+    from semchange_assets.warehouse.tables import CATALOG_TABLES  # pandera is slow to import
+
+    path, staging = store.data / CATALOG_FILE, store.data / "unfinished.duckdb"
+    _remove(staging, staging.with_suffix(".duckdb.wal"))
+    whole = [record for record in records if store.is_whole(record)]
+    with connect(staging) as connection:
+        connection.execute("begin")
+        for table in CATALOG_TABLES:
+            files = [file for record in whole for file in store.files(record, table.table_name())]
+            create_view(connection, table, files)
+        _create_notes(connection, whole)
+        connection.execute("create schema store")
+        connection.execute(f"create view store.origin as select {quote(store.data)} root, '{state}' state")
+        connection.execute("commit")
+    staging.chmod(staging.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+    _remove(path.with_suffix(".duckdb.wal"))  # a notebook's log would be replayed onto the new file
+    if path.exists():
+        path.chmod(path.stat().st_mode | stat.S_IWUSR)  # Windows will not replace a read-only file
+    staging.replace(path)
+
+
+def _remove(*paths: Path) -> None:
+    for path in paths:
+        path.unlink(missing_ok=True)
+
+
+def _create_notes(connection: duckdb.DuckDBPyConnection, records: Iterable[Record]) -> None:
+    connection.execute("create table notes (stage text, bin text, kind text, message text)")
+    rows = [
+        f"({quote(record.stage)}, {quote(record.bin) if record.bin else 'null'}, '{kind}', {quote(message)})"
+        for record in records
+        for kind, messages in (("note", record.notes), ("warning", record.cautions.values()))
+        for message in messages
+    ]
+    if rows:
+        connection.execute(f"insert into notes values {', '.join(rows)}")

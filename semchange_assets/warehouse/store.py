@@ -1,0 +1,141 @@
+"""The store under `data/`: immutable shards, and for each step a record that points at its own.
+
+data/format.json
+data/store/<stage>/<bin>/record.json, attempt.json, <shard>/<table>.parquet
+data/locks/
+"""
+
+import json
+import shutil
+import time
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.warehouse.records import Attempt, Record, Step
+
+FORMAT_VERSION = 1
+GRACE_SECONDS = 3600  # a query or a run that began before a publication may still be reading the old files
+UNPARTITIONED = "all"
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Write so that a reader sees the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staging = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        staging.write_text(text, encoding="utf-8")
+        staging.replace(path)
+    finally:
+        staging.unlink(missing_ok=True)
+
+
+class Store:
+    def __init__(self, data: Path) -> None:
+        self.data = data
+        marker = data / "format.json"
+        foreign = [path.name for path in data.glob("[!.]*")]
+        if not marker.exists():
+            if foreign:
+                raise SettingsError(
+                    f"{data} holds files that semchange did not make, such as {foreign[0]}. That folder is "
+                    "for derived files, and may be deleted at any time. Give yours another name."
+                )
+            replace_file(marker, json.dumps({"format": FORMAT_VERSION}))
+        found = json.loads(marker.read_bytes())["format"]
+        if found != FORMAT_VERSION:
+            raise SemchangeError(
+                f"{data} is in format {found}, and this semchange reads format {FORMAT_VERSION}. "
+                "Upgrade semchange, or delete that folder to build it again."
+            )
+
+    def folder(self, step: Step) -> Path:
+        return self.data / "store" / step.stage.replace("/", ".") / (step.bin or UNPARTITIONED)
+
+    def steps(self) -> list[Step]:
+        return [
+            Step(path.parent.name.replace(".", "/"), None if path.name == UNPARTITIONED else path.name)
+            for path in sorted(self.data.glob("store/*/*/"))
+        ]
+
+    def record(self, step: Step) -> Record | None:
+        with suppress(FileNotFoundError):
+            return Record.model_validate_json((self.folder(step) / "record.json").read_bytes())
+        return None
+
+    def records(self) -> dict[Step, Record]:
+        return {step: record for step in self.steps() if (record := self.record(step))}
+
+    def files(self, record: Record, table: str) -> list[Path]:
+        folder = self.folder(record.step)
+        return [folder / shard.name / f"{table}.parquet" for shard in record.shards if table in shard.files]
+
+    def is_whole(self, record: Record) -> bool:
+        tables = {table for shard in record.shards for table in shard.files}
+        return all(path.exists() for table in tables for path in self.files(record, table))
+
+    def publish(self, record: Record) -> None:
+        self._start_grace(record.step)
+        replace_file(self.folder(record.step) / "record.json", record.model_dump_json())
+        self.forget_attempt(record.step)
+
+    def retire_all_but(self, wanted: Collection[Step]) -> list[Step]:
+        """Withdraw the results of deleted studies and former bins."""
+        retired = [step for step in self.steps() if step not in wanted and self.record(step)]
+        for step in retired:
+            self._start_grace(step)
+            (self.folder(step) / "record.json").unlink(missing_ok=True)
+        return retired
+
+    def attempt(self, step: Step) -> Attempt | None:
+        with suppress(FileNotFoundError):
+            return Attempt.model_validate_json((self.folder(step) / "attempt.json").read_bytes())
+        return None
+
+    def note_attempt(self, step: Step, attempt: Attempt) -> None:
+        replace_file(self.folder(step) / "attempt.json", attempt.model_dump_json())
+
+    def forget_attempt(self, step: Step) -> None:
+        (self.folder(step) / "attempt.json").unlink(missing_ok=True)
+
+    def lock(self, name: Step | str) -> FileLock:
+        """The operating system frees it when its process dies, so it cannot leak."""
+        return FileLock(self.data / "locks" / f"{str(name).replace('/', '.')}.lock")
+
+    def is_locked(self, name: Step | str) -> bool:
+        with suppress(Timeout), self.lock(name).acquire(blocking=False):
+            return False
+        return True
+
+    @contextmanager
+    def scratch(self, step: Step) -> Iterator[Path]:
+        """Working space for the holder of the step's lock, cleared of whatever a killed run left."""
+        folder = self.folder(step) / "scratch"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def prune(self, wanted: Collection[Step], grace: float = GRACE_SECONDS) -> None:
+        """Delete shards that have been out of use for the grace period."""
+        for step in self.steps():
+            with suppress(Timeout), self.lock(step).acquire(blocking=False):
+                if step in wanted and self.attempt(step):
+                    continue  # the next try resumes from these shards
+                record = self.record(step)
+                used = {shard.name for shard in record.shards} if record else set()
+                for folder in self.folder(step).glob("*/"):
+                    if folder.name not in used and time.time() - folder.stat().st_mtime >= grace:
+                        shutil.rmtree(folder)
+
+    def _start_grace(self, step: Step) -> None:
+        record = self.record(step)
+        for shard in record.shards if record else []:
+            if (folder := self.folder(step) / shard.name).is_dir():
+                folder.touch()

@@ -1,0 +1,84 @@
+"""A construction's hits, and the measures taken on their collocates."""
+
+import pandera.polars as pa
+import polars as pl
+
+from semchange_assets.warehouse.table import Table, column
+from semchange_assets.warehouse.tables.common import NOT_EMPTY, bin_column, doc_column, study_column
+
+
+class Attestations(Table):
+    """A hit of a study's construction, whether it is used or not."""
+
+    study: str = study_column()
+    attestation_id: str = column("Derived from the text and the characters around the hit.", unique=True)
+    doc_id: str = doc_column()
+    bin: str = bin_column()
+    position: pl.Int32 = column("The position of the match's first token, as in `tagged_tokens`.", ge=0)
+    left_context: str = column("The text before the match.")
+    match: str = column("The match as printed.", **NOT_EMPTY)
+    right_context: str = column("The text after the match.")
+    collocate: str = column("The collocate's lemma.", nullable=True)
+    collocate_pos: str = column("The collocate's Universal part of speech.", nullable=True)
+    status: str = column("kept or set_aside.", isin=["kept", "set_aside"])
+    reason: str = column("Why the hit is set aside.", nullable=True)
+
+    @pa.dataframe_check
+    @classmethod
+    def kept_hits_have_a_collocate_and_others_a_reason(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        needed = pl.when(pl.col("status") == "kept").then("collocate").otherwise("reason")
+        return data.lazyframe.select(needed.is_not_null())
+
+
+class SearchedWords(Table):
+    """The amount of text that a study searched in a bin, against which its rates are measured."""
+
+    study: str = study_column()
+    bin: str = bin_column(unique=True)
+    texts: pl.Int64 = column("Texts searched.", ge=0)
+    words: pl.Int64 = column("Their tokens, without punctuation.", ge=0)
+
+
+class CollocateSamples(Table):
+    """A sampled hit. A bin's sample is limited in size and in any one author's share."""
+
+    study: str = study_column()
+    bin: str = bin_column()
+    attestation_id: str = column("The hit, as in `attestations`.", unique=True)
+    doc_id: str = doc_column()
+    collocate: str = column("The collocate's lemma.", **NOT_EMPTY)
+
+
+class BootstrapClusterStats(Table):
+    """A bootstrap replicate: collocates drawn from a bin's sample, and how their types cluster."""
+
+    study: str = study_column()
+    bin: str = bin_column()
+    replicate: pl.Int32 = column("The replicate's number, from 0.", unique=True, ge=0)
+    n_types: pl.Int32 = column("Distinct collocates drawn.", ge=1)
+    optimal_k: pl.Int32 = column(
+        "The number of clusters with the best silhouette; 1 below three types.", ge=1
+    )
+    silhouette: float = column("That silhouette; empty below three types.", nullable=True, ge=-1, le=1)
+
+    @pa.dataframe_check
+    @classmethod
+    def fewer_clusters_than_types(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return data.lazyframe.select((pl.col("optimal_k") < pl.col("n_types")) | (pl.col("optimal_k") == 1))
+
+
+class CollocateSentiment(Table):
+    """A sampled collocate and its sentiment."""
+
+    study: str = study_column()
+    collocate: str = column("The collocate's lemma.", unique=True)
+    first_bin: str = bin_column("The first bin whose sample has it.")
+    raw_sentiment: float = column(
+        "Mean cosine with the positive anchors less that with the negative; empty without a vector.",
+        nullable=True,
+        ge=-2,
+        le=2,
+    )
+    sentiment: float = column(
+        "The same, standardised over the study's collocates.", nullable=True, ge=-1e3, le=1e3
+    )

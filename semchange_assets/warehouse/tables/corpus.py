@@ -1,0 +1,105 @@
+"""From files to tokens."""
+
+import pandera.polars as pa
+import polars as pl
+
+from semchange_assets.warehouse.table import Table, column
+from semchange_assets.warehouse.tables.common import NOT_EMPTY, bin_column, doc_column
+
+UNIVERSAL_POS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+
+
+class ParsedTexts(Table):
+    """A text as its file gives it, before metadata and bins. Kept so that a file is parsed once."""
+
+    text_number: pl.Int32 = column("The text's number in its shard.", unique=True)
+    file: str = column("The file, relative to the corpus.")
+    place: str = column("Where in the file, if that holds many texts.", nullable=True)
+    id: str = column("The text's own id.", nullable=True)
+    date: str = column("The date as written.", nullable=True)
+    author: str = column("The author as written.", nullable=True)
+    title: str = column("The title.", nullable=True)
+    genre: str = column("The genre.", nullable=True)
+    problem: str = column("Why it could not be read.", nullable=True)
+    words: pl.Int64 = column("Words between spaces.", ge=0)
+    text_hash: str = column("A hash of the passages.")
+
+
+class ParsedPassages(Table):
+    """A paragraph of a parsed text."""
+
+    text_number: pl.Int32 = column("The text's number in its shard.")
+    text: str = column("The paragraph.", **NOT_EMPTY)
+
+
+class TextLocations(Table):
+    """Where a document's passages are stored."""
+
+    doc_id: str = doc_column()
+    shard: str = column("The shard of parsed texts.")
+    text_number: pl.Int32 = column("The text's number in that shard.")
+
+
+class Documents(Table):
+    """A text that was found, whether it is used or not."""
+
+    doc_id: str = column("The corpus, then the text's own id or its file.", unique=True, **NOT_EMPTY)
+    corpus: str = column("The corpus's name in the settings.")
+    file: str = column("The file, relative to the corpus's path.")
+    date: str = column("The date as the source writes it.", nullable=True)
+    year: pl.Int32 = column("The text's year.", nullable=True, ge=1, le=9999)
+    bin: str = bin_column(nullable=True)
+    author: str = column("The author; empty if anonymous.", nullable=True)
+    title: str = column("The title.", nullable=True)
+    genre: str = column("The genre, in lower case.", nullable=True)
+    words: pl.Int64 = column("Words between spaces, before cleaning.", ge=0)
+    studied: bool = column("False if the text only feeds the vectors.")
+    text_hash: str = column("A hash of the text, which changes when the text does.")
+    status: str = column(
+        "kept, duplicate, out_of_range or rejected.", isin=["kept", "duplicate", "out_of_range", "rejected"]
+    )
+    reason: str = column("Why the text is not used.", nullable=True)
+
+    @pa.dataframe_check
+    @classmethod
+    def kept_texts_have_a_bin_and_others_a_reason(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        first, last = (pl.col("bin").str.slice(at, 4).cast(pl.Int32, strict=False) for at in (0, 5))
+        placed = pl.col("year").is_between(first, last).fill_null(False)
+        kept = pl.col("status") == "kept"
+        return data.lazyframe.select(pl.when(kept).then(placed).otherwise(pl.col("reason").is_not_null()))
+
+
+class CleanedCorpus(Table):
+    """A passage that is kept: a paragraph on one line, in its printed spelling."""
+
+    doc_id: str = doc_column()
+    bin: str = bin_column()
+    passage: pl.Int32 = column("The passage's number in its text, from 0.", ge=0)
+    text: str = column("The passage.", **NOT_EMPTY)
+
+    class Config:
+        unique = ["doc_id", "passage"]  # noqa: RUF012
+
+
+class TaggedTokens(Table):
+    """A token: a word or a mark of punctuation."""
+
+    doc_id: str = doc_column()
+    bin: str = bin_column()
+    passage: pl.Int32 = column("The passage, as in `cleaned_corpus`.", ge=0)
+    sentence: pl.Int32 = column("The sentence's number in its text, from 0.", ge=0)
+    position: pl.Int32 = column("The token's number in its text, from 0.", ge=0)
+    char_start: pl.Int32 = column("Characters in the passage before the token.", ge=0)
+    char_end: pl.Int32 = column("Characters in the passage up to the token's end.")
+    form: str = column("The token as printed.", ne="")
+    norm: str = column("Its modern spelling, in lower case.", ne="")
+    lemma: str = column("Its dictionary form, in lower case.", ne="")
+    pos: str = column("Its Universal part of speech.", isin=UNIVERSAL_POS)
+    tag: str = column("Its Penn tag, which tells tense, participles and number.")
+
+    @pa.dataframe_check
+    @classmethod
+    def offsets_span_the_form_and_positions_rise_by_one(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        spans = pl.col("char_end") - pl.col("char_start") == pl.col("form").str.len_chars()
+        follows = (pl.col("position").diff() == 1) | (pl.col("doc_id") != pl.col("doc_id").shift())
+        return data.lazyframe.select(spans & follows.fill_null(True))

@@ -1,0 +1,52 @@
+"""The joins and counts that dbt builds."""
+
+import polars as pl
+
+from semchange_assets.warehouse.table import Table, column
+from semchange_assets.warehouse.tables.common import bin_column, doc_column, study_column
+
+
+class CorpusComposition(Table):
+    """The texts in use from one bin, corpus and genre."""
+
+    bin: str = bin_column()
+    corpus: str = column("The corpus's name in the settings.")
+    genre: str = column("The genre, or `unknown`.")
+    texts: pl.Int64 = column("Texts.", ge=1)
+    authors: pl.Int64 = column("Named authors.", ge=0)
+    words: pl.Int64 = column("Tokens, without punctuation.", ge=0)
+
+    class Config:
+        unique = ["bin", "corpus", "genre"]  # noqa: RUF012
+
+
+class ConstructionFrequencies(Table):
+    """A study's kept hits in one bin, before sampling."""
+
+    study: str = study_column()
+    bin: str = bin_column()
+    words: pl.Int64 = column("Words searched.", ge=0)
+    hits: pl.Int64 = column("Hits kept.", ge=0)
+    types: pl.Int64 = column("Distinct collocates.", ge=0)
+    hapaxes: pl.Int64 = column("Collocates that occur once in the bin.", ge=0)
+    hits_per_million: float = column("Hits in a million words; empty for an empty bin.", nullable=True, ge=0)
+
+    class Config:
+        unique = ["study", "bin"]  # noqa: RUF012
+
+
+class FirstAttestations(Table):
+    """The earliest kept hit of a collocate in a study."""
+
+    study: str = study_column()
+    collocate: str = column("The collocate's lemma.")
+    year: pl.Int32 = column("The text's year.")
+    bin: str = bin_column()
+    attestation_id: str = column("The hit, as in `attestations`.")
+    doc_id: str = doc_column()
+    author: str = column("The text's author.", nullable=True)
+    title: str = column("The text's title.", nullable=True)
+    hits: pl.Int64 = column("The collocate's kept hits in all bins.", ge=1)
+
+    class Config:
+        unique = ["study", "collocate"]  # noqa: RUF012

@@ -1,0 +1,36 @@
+"""Word vectors, and what is read from them alone."""
+
+from typing import Annotated
+
+import pandera.polars as pa
+import polars as pl
+
+from semchange_assets.warehouse.table import Table, column
+from semchange_assets.warehouse.tables.common import NOT_EMPTY
+
+
+class Embeddings(Table):
+    """A word and its vector. A word that is too rare has no row."""
+
+    word: str = column("The word; a lemma by default.", unique=True, **NOT_EMPTY)
+    count: pl.Int64 = column("Its uses in the corpora; empty for vectors from a file.", nullable=True, ge=1)
+    vector: Annotated[pl.List, pl.Float32()] = column("The vector.")
+
+    @pa.check("vector")
+    @classmethod
+    def finite_not_zero_and_of_one_length(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        vector = pl.col(data.key)
+        size = vector.list.eval(pl.element().abs()).list.sum()
+        return data.lazyframe.select(
+            size.is_finite() & (size > 0) & (vector.list.len() == vector.list.len().first())
+        )
+
+
+class PolarityAnchors(Table):
+    """A word that anchors one end of the sentiment scale."""
+
+    polarity: str = column("positive or negative.", isin=["positive", "negative"])
+    word: str = column("The word.", unique=True)
+    similarity: float = column(
+        "Its cosine with *good* or *bad*; empty for a word from the settings.", nullable=True, ge=-1, le=1
+    )
