@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
+
+from semchange_assets_tests.small_project import semchange, write_project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -20,3 +24,26 @@ def reference_data():
             pytest.fail(message)
         pytest.skip(message)
     return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    """The small project, not yet run."""
+    return write_project(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """The small project after one whole run, shared by all test processes. Tests only read it."""
+    base = tmp_path_factory.getbasetemp()
+    root = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "built"
+    with FileLock(root.with_suffix(".lock")):
+        if not root.exists():
+            semchange(write_project(root), "run")
+    return root
+
+
+@pytest.fixture
+def built_copy(built, tmp_path):
+    """A copy to change, at a path that is awkward for SQL, globs and shells."""
+    return Path(shutil.copytree(built, tmp_path / "Zoë's [new] study"))

@@ -1,22 +1,33 @@
 """A project's Dagster definitions."""
 
+from collections.abc import Iterator
+
 import dagster as dg
 
 from semchange_assets.defs.assets import stage_assets
 from semchange_assets.defs.automation import build_automation, build_jobs
-from semchange_assets.defs.resources import Observer, lineage_resource
+from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.workers import LocalWorkers
 
 
-def build_definitions(lineage: Lineage, observer: Observer | None = None) -> dg.Definitions:
-    """With an `observer`, the caller drives the runs, and has looked at the sources once for them all."""
+def build_definitions(lineage: Lineage) -> dg.Definitions:
+    @dg.resource(description="The project's settings and store, and the state of its source files.")
+    def project(context: dg.InitResourceContext) -> Lineage:
+        claim_run(context)
+        lineage.observe()
+        lineage.tidy()
+        return lineage
 
-    def prepare() -> None:
-        if observer is None:
-            lineage.observe()
-            lineage.tidy()
+    @dg.resource(description="The processes that compute shards.")
+    def workers() -> Iterator[LocalWorkers]:
+        with LocalWorkers(lineage.project.workers) as local:
+            yield local
 
+    return assemble(lineage, {"project": project, "map": workers, "observer": Observer()})
+
+
+def assemble(lineage: Lineage, resources: dict[str, object]) -> dg.Definitions:
     bins = dg.StaticPartitionsDefinition(lineage.graph.bins)
     jobs = build_jobs(lineage.graph)
     schedule, sensor = build_automation(lineage, jobs)
@@ -25,11 +36,7 @@ def build_definitions(lineage: Lineage, observer: Observer | None = None) -> dg.
         jobs=list(jobs.values()),
         schedules=[schedule],
         sensors=[sensor],
-        resources={
-            "project": lineage_resource(lineage, prepare),
-            "map": LocalWorkers(lineage.project.workers),
-            "observer": observer or Observer(),
-        },
+        resources=resources,
         # A process for each step would cost seconds; the shards of a step are what run side by side.
         executor=dg.in_process_executor,
     )

@@ -32,10 +32,6 @@ class OfflineDbt(DbtCliResource):
         # `dbt --version` asks the network for the latest release.
         return Version(version("dbt-core"))
 
-    def _initialize_dbt_core_adapter(self, args: Sequence[str]) -> Any:
-        # It serves only to fetch column metadata, which the tables' descriptions already give.
-        return None
-
 
 class Translator(DagsterDbtTranslator):
     """Expands a source, which is one view, to the asset of every study."""

@@ -3,12 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from semchange_assets.defs.assembly import build_definitions
+import dagster as dg
+
+from semchange_assets.defs.assembly import assemble
 from semchange_assets.defs.automation import batch_assets
 from semchange_assets.defs.history import open_history
-from semchange_assets.defs.resources import Observer
+from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.pipeline.batches import ready_batches
 from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.pipeline.workers import LocalWorkers
 from semchange_assets.warehouse.records import Step
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -16,9 +19,17 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 def drive(lineage: Lineage, targets: Collection[Step], observer: Observer) -> None:
     """Try each step that the targets need, once. A failure holds up only what depends on it."""
-    definitions = build_definitions(lineage, observer)
+
+    # All these runs share one look at the sources, and one set of workers.
+    @dg.resource
+    def project(context: dg.InitResourceContext) -> Lineage:
+        claim_run(context)
+        return lineage
+
+    workers = LocalWorkers(lineage.project.workers)
+    definitions = assemble(lineage, {"project": project, "map": workers, "observer": observer})
     tried: set[Step] = set()
-    with open_history(lineage.store) as instance:
+    with workers, open_history(lineage.store) as instance:
         while True:
             # Unlike the sensor, a person who asks for a run wants failures retried and other runs waited for.
             verdicts = {

@@ -1,13 +1,11 @@
 """What a run lends to its assets."""
 
 import socket
-from collections.abc import Callable
 from contextlib import suppress
 
 import dagster as dg
 import psutil
 
-from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.warehouse.records import Record, Step
 
 PROCESS_TAG = "semchange/process"
@@ -23,15 +21,10 @@ class Observer:
     def failed(self, step: Step, error: Exception) -> None: ...
 
 
-def lineage_resource(lineage: Lineage, prepare: Callable[[], object]) -> dg.ResourceDefinition:
-    @dg.resource(description="The project's settings, its store, and the state of its source files.")
-    def project(context: dg.InitResourceContext) -> Lineage:
-        if context.instance and context.run:
-            context.instance.add_run_tags(context.run.run_id, {PROCESS_TAG: _identity(psutil.Process())})
-        prepare()
-        return lineage
-
-    return project
+def claim_run(context: dg.InitResourceContext) -> None:
+    """Mark the run as this process's, for `close_dead_runs`."""
+    if context.instance and context.run:
+        context.instance.add_run_tags(context.run.run_id, {PROCESS_TAG: _identity(psutil.Process())})
 
 
 def close_dead_runs(instance: dg.DagsterInstance) -> None:

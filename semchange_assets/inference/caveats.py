@@ -39,7 +39,7 @@ def fit_caveats(
         elif model in unsettled:
             yield (
                 f"{model}: R-hat is above {MAX_R_HAT} or the effective sample size below {MIN_ESS}, so the "
-                "estimates are imprecise; take more draws."
+                "estimates are imprecise; raise `posterior_draws`."
             )
         if posterior.divergences:
             yield f"{model}: {posterior.divergences} draws diverged, so the intervals may be wrong."

@@ -1,37 +1,69 @@
 """Where shards are computed."""
 
+import multiprocessing
+import os
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
-from dataclasses import dataclass
-from typing import TypeVar
-
-from joblib.externals.loky import get_reusable_executor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from multiprocessing.connection import Connection
+from typing import Self, TypeVar
 
 from semchange_assets.project.errors import SemchangeError
 
 Result = TypeVar("Result")
 
-IDLE_SECONDS = 20  # long enough to serve the next step, short enough to free memory for training
-_ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
-
-@dataclass(frozen=True)
 class LocalWorkers:
-    count: int
+    """Processes on this machine. They last from step to step, since starting one takes seconds."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
 
     def map(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
         """The tasks' results, as they finish."""
-        if self.count == 1 or len(tasks) <= 1:
+        if not self._pool and (self.count == 1 or len(tasks) <= 1):
             yield from (task() for task in tasks)
             return
-        pool = get_reusable_executor(self.count, timeout=IDLE_SECONDS, env=_ONE_THREAD)
+        pool = self._pool or self._start()
         try:
             yield from (future.result() for future in as_completed([pool.submit(task) for task in tasks]))
-        except BrokenExecutor as error:
-            raise SemchangeError(
-                "A worker process died, most likely for lack of memory. Set a lower `workers` in "
-                "semchange.toml and run again; finished work is kept."
-            ) from error
-        except BaseException:
-            pool.shutdown(wait=False, kill_workers=True)
+        except BaseException as error:
+            self.release()
+            if isinstance(error, BrokenExecutor):
+                raise SemchangeError(
+                    "A worker process died, most likely for lack of memory. Set a lower `workers` in "
+                    "semchange.toml and run again; finished work is kept."
+                ) from error
             raise
+
+    def release(self) -> None:
+        """Stop the workers at once and free their memory. The next `map` starts new ones."""
+        if self._pool:
+            self._lifeline.close()
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+    def _start(self) -> ProcessPoolExecutor:
+        context = multiprocessing.get_context("spawn")
+        watched, self._lifeline = context.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(self.count, context, _prepare_worker, (watched,))
+        return self._pool
+
+
+def _prepare_worker(lifeline: Connection) -> None:
+    os.environ.update(dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the run's to handle
+
+    def die_with_the_run() -> None:
+        lifeline.poll(None)  # returns when the other end is closed, even by a kill
+        os._exit(0)
+
+    threading.Thread(target=die_with_the_run, daemon=True).start()

@@ -168,6 +168,9 @@ class StudySettings(Section):
     )
     replicates: Count = Field(1000, description="Bootstrap replicates for each bin.")
     draws: Count = Field(500, description="Collocates drawn, with replacement, in each replicate.")
+    posterior_draws: Annotated[Count, Field(ge=100)] = Field(
+        1000, description="Draws in each of the four chains of a regression."
+    )
 
     @model_validator(mode="after")
     def _room_for_a_sample(self) -> Self:

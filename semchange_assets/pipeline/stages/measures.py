@@ -51,11 +51,11 @@ def stages(project: Project, name: str) -> Iterator[Stage]:
     yield Stage(
         makes=(PosteriorSummaries, ModelComparison, PosteriorDraws, PosteriorPredictions),
         reads=(BootstrapClusterStats, CollocateSentiment),
-        build=_fit,
+        build=partial(_fit, study),
         version="1",
         group=name,
         study=name,
-        settings={"seed": seed, "bins": project.bin_labels},
+        settings={"seed": seed, "bins": project.bin_labels, "posterior_draws": study.posterior_draws},
         cautions={
             "r_hat": "The chains agree: R-hat is at most 1.01.",
             "effective_sample_size": "Every effective sample size is at least 400.",
@@ -121,7 +121,7 @@ def _score_sentiment(build: Build) -> None:
     build.write(CollocateSentiment, scored)
 
 
-def _fit(build: Build) -> None:
+def _fit(study: StudySettings, build: Build) -> None:
     from semchange_assets.inference.trends import CannotFit, fit_trends
 
     outcomes = {
@@ -140,6 +140,7 @@ def _fit(build: Build) -> None:
                 labels[first : last + 1],
                 size,
                 seed=build.project.settings.seed,
+                draws=study.posterior_draws,
             )
         except CannotFit as reason:
             build.note(f"No model of {outcome}: {reason}.")

@@ -79,6 +79,7 @@ def _train(build: Build) -> None:
     from semchange_assets.vectors.text import encode_corpus
 
     settings = build.project.settings.vectors
+    build.services.workers.release()  # training wants their memory
 
     def frames() -> Iterator[pl.DataFrame]:
         for piece in build.pieces(TaggedTokens):

@@ -1,0 +1,168 @@
+"""`semchange ui` with the real webserver and daemon, and a real browser."""
+
+import http.client
+import json
+import os
+import re
+import shutil
+import socket
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from semchange_assets_tests.small_project import (
+    add_text,
+    build,
+    command,
+    edit_settings,
+    environment,
+    publications,
+    rebuilt,
+    rows,
+    semchange,
+    tale,
+)
+
+PATIENCE = 420
+FINISHED = ("SUCCESS", "FAILURE")
+
+
+def wait_for(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(1)
+    return result
+
+
+def ask(port, query):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    connection.request("POST", "/graphql", json.dumps({"query": query}), {"Content-Type": "application/json"})
+    return json.load(connection.getresponse())["data"]
+
+
+def runs(port):
+    return ask(port, "{ runsOrError { ... on Runs { results { id status jobName } } } }")["runsOrError"][
+        "results"
+    ]
+
+
+@contextmanager
+def ui(root):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    log = root.parent / "ui.log"
+    with log.open("w") as messages:
+        server = psutil.Popen(command("ui", "--port", port), env=environment(root), stderr=messages)
+    try:
+        wait_for(lambda: "The Dagster UI is at" in log.read_text() or server.poll() is not None, "the UI")
+        assert server.poll() is None, log.read_text()
+        yield port, server
+    finally:
+        children = server.children(recursive=True) if server.poll() is None else []
+        server.terminate()
+        try:
+            server.wait(120)
+        finally:
+            for process in psutil.wait_procs([server, *children], timeout=10)[1]:
+                process.kill()
+
+
+@pytest.fixture
+def page():
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    flags = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+    ]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+        page = browser.new_page(viewport={"width": 1700, "height": 1000})
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
+        yield page
+        browser.close()
+
+
+def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
+    add_text(built_copy, "new.txt", 1860, "Author F", tale(1810, "new"))
+    build(built_copy, "documents")
+    hosts = set()
+
+    def keep_to_loopback(route):
+        hosts.add(host := urlsplit(route.request.url).hostname)
+        route.continue_() if host == "127.0.0.1" else route.abort()
+
+    page.route("**/*", keep_to_loopback)
+    with ui(built_copy) as (port, server):
+        site = f"http://127.0.0.1:{port}"
+        page.goto(f"{site}/asset-groups/corpus/cleaned_corpus")
+        expect(page.get_by_text("One row is a passage that is kept")).to_be_visible()
+        page.get_by_role("button", name=re.compile("Materialize selected")).click()
+        page.get_by_text("Select a partition or create one").click()
+        page.get_by_role("menuitem", name="1850-1899").click()
+        page.get_by_text("Launch runs to materialize").click()
+        before = len(runs(port))
+        page.get_by_role("button", name="Launch 1 run").click()
+        wait_for(lambda: len(runs(port)) > before and runs(port)[0]["status"] in FINISHED, "the run")
+        assert rows(built_copy, "select distinct doc_id from cleaned_corpus where bin = '1850-1899'") == [
+            ("tales:new.txt",)
+        ]
+
+        page.goto(f"{site}/assets/cleaned_corpus?view=checks")
+        latest = (
+            page.locator("div", has=page.get_by_text("Evaluation result")).filter(has_text="1850-1899").last
+        )
+        expect(latest).to_contain_text("Passed")
+        expect(page.get_by_role("link", name=re.compile(r"\d:\d\d")).first).to_have_attribute(
+            "href", re.compile(runs(port)[0]["id"])
+        )
+
+        edit_settings(
+            built_copy, "[senses]", '[constructions.latecomer]\nphrase = "a"\ncollocate = "NOUN"\n[senses]'
+        )
+        assets = "{ assetNodes { assetKey { path } } }"
+        wait_for(lambda: "latecomer" in str(ask(port, assets)), "the new study")
+        page.goto(f"{site}/asset-groups")
+        expect(page.get_by_text("latecomer").first).to_be_visible()
+
+        sockets = [each for process in server.children(recursive=True) for each in process.net_connections()]
+        assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+        assert {each.raddr.ip for each in sockets if each.raddr} <= {"127.0.0.1"}
+    assert hosts == {"127.0.0.1"}
+    assert not list(built_copy.glob("data/dagster/logs/*"))  # where telemetry would wait to be sent
+
+
+def test_the_daemon_carries_a_changed_bin_to_the_posteriors_and_then_rests(built_copy):
+    edit_settings(
+        built_copy, "[constructions.unheard]", "[automation]\nenabled = true\n[constructions.unheard]"
+    )
+    before = publications(built_copy)
+    add_text(built_copy, "new.txt", 1765, "Author F", tale(1810, "new"))
+    ticks = """{ repositoriesOrError { ... on RepositoryConnection {
+        nodes { sensors { sensorState { ticks(limit: 3) { skipReason } } } } } } }"""
+
+    with ui(built_copy) as (port, _):
+        wait_for(
+            lambda: ("to_death/posterior_summaries", None) in rebuilt(built_copy, before), "the posteriors"
+        )
+        wait_for(lambda: "everything is up to date" in str(ask(port, ticks)), "the last run")
+        launched = len(runs(port))
+        wait_for(lambda: str(ask(port, ticks)).count("everything is up to date") == 3, "three idle ticks")
+        assert len(runs(port)) == launched
+        assert {run["status"] for run in runs(port)} == {"SUCCESS"}
+
+    tagged = {
+        bin for stage, bin in rebuilt(built_copy, before) if stage in ("cleaned_corpus", "tagged_tokens")
+    }
+    assert tagged == {"1750-1799"}
+    assert "Nothing to do" in semchange(built_copy, "run").stderr

@@ -1,0 +1,88 @@
+import gzip
+
+import numpy as np
+import polars as pl
+import pytest
+
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.vectors.gensim_trainer import write_lines
+from semchange_assets.vectors.polarity import anchor_candidates, score_sentiment
+from semchange_assets.vectors.space import keyed_vectors, load_vectors
+from semchange_assets.vectors.text import default_min_count, encode_corpus, prepare_word
+
+WORDS = ["good", "bad", "excellent", "evil", "table", "stab"]
+MATRIX = np.random.default_rng(0).normal(size=(6, 4)).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("token", "word"),
+    [("Paſſe", "passe"), ("1,500", "<NUM>"), (";", None), ("ki•d", None), ("well-known", "well-known")],
+)
+def test_words_are_prepared_as_in_the_paper(token, word):
+    assert prepare_word(token) == word
+
+
+def test_the_minimum_count_rises_with_the_corpus():
+    assert [default_min_count(size) for size in (10**4, 10**8, 4 * 10**9)] == [5, 10, 50]
+
+
+def test_encoding_keeps_frequent_words_in_their_sentences(tmp_path):
+    sentences = [("a", 0, "The cat , the hat"), ("a", 1, "3 cat"), ("b", 1, "7 " + "cat " * 10_001)]
+    tokens = pl.DataFrame(
+        [(doc, number, word) for doc, number, text in sentences for word in text.split()],
+        schema=["doc_id", "sentence", "form"],
+        orient="row",
+    )
+    corpus = encode_corpus(lambda: [tokens], "form", 2, tmp_path / "ids")
+    assert dict(zip(corpus.words, corpus.counts, strict=True)) == {"cat": 10_003, "the": 2, "<NUM>": 2}
+    write_lines(corpus, tmp_path / "lines")
+    first, second, *long = (line.split() for line in (tmp_path / "lines").read_text().splitlines())
+    assert (first, second) == (["the", "cat", "the"], ["<NUM>", "cat"])
+    assert sum(map(len, long)) == 10_002
+    assert max(map(len, long)) <= 10_000
+
+
+@pytest.mark.parametrize("kind", ["text", "binary", "glove", "gzip"])
+def test_vector_files(tmp_path, kind):
+    path = tmp_path / "vectors.txt"
+    keyed_vectors(WORDS, MATRIX).save_word2vec_format(
+        str(path), binary=kind == "binary", write_header=kind != "glove"
+    )
+    if kind == "gzip":
+        (tmp_path / "vectors.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path = tmp_path / "vectors.gz"
+    np.testing.assert_allclose(load_vectors(path)[WORDS], MATRIX, rtol=1e-6)
+
+
+def test_a_zero_vector_is_missing_and_lower_case_wins(tmp_path):
+    (tmp_path / "v.txt").write_text("Bush 1 0\nbush 0 1\nLondon 1 1\nvoid 0 0\n")
+    vectors = load_vectors(tmp_path / "v.txt")
+    assert {word: vectors[word].tolist() for word in vectors.index_to_key} == {
+        "bush": [0, 1],
+        "london": [1, 1],
+    }
+
+
+@pytest.mark.parametrize("content", [b"", b"a letter home\n", b"5 3\nword 1 2 3\n", b"\x80\x04\x95"])
+def test_a_file_that_is_not_vectors_is_named(tmp_path, content):
+    (tmp_path / "v.txt").write_bytes(content)
+    with pytest.raises(SettingsError, match=r"v\.txt"):
+        load_vectors(tmp_path / "v.txt")
+
+
+def test_sentiment_is_equation_4_and_missing_words_stay_missing():
+    vectors = keyed_vectors(WORDS, MATRIX)
+    positive, negative = ["good", "excellent"], ["bad", "evil", "table"]
+    expected = np.mean([vectors.similarity("stab", word) for word in positive]) - np.mean(
+        [vectors.similarity("stab", word) for word in negative]
+    )
+    assert score_sentiment(vectors, ["stab", "unseen"], positive, negative) == [
+        pytest.approx(expected, abs=1e-6),
+        None,
+    ]
+
+
+def test_confounders_are_not_anchors():
+    vectors = keyed_vectors(WORDS, MATRIX)
+    assert [word for word, _ in anchor_candidates(vectors, "positive")] == ["excellent"]
+    assert {word for word, _ in anchor_candidates(vectors, "negative")} == {"evil", "stab"}
