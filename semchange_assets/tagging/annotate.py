@@ -62,7 +62,7 @@ def tagger_identity(choice: TaggerChoice) -> str:
 
 
 def tag_passages(passages: pl.DataFrame, choice: TaggerChoice = DEFAULT_CHOICE) -> Iterator[pl.DataFrame]:
-    """Tag passages (doc_id, passage, text, and optionally tokens), given in document order, batch by batch."""
+    """Tag passages (doc_id, passage, text, and perhaps tokens) in document order, batch by batch."""
     from semchange_assets.tagging.batches import tag_in_batches
 
     return tag_in_batches(passages, _load_tagger(choice, tagger_identity(choice)))
@@ -117,5 +117,6 @@ def _describe_pipeline(name: str) -> tuple[str, str]:
         return meta["lang"], json.dumps([meta, importlib.metadata.version("spacy")], sort_keys=True)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise SettingsError(
-            f"{name!r} is neither an installed spaCy pipeline nor the folder of one. Install it, or mend the name."
+            f"{name!r} is neither an installed spaCy pipeline nor the folder of one. "
+            "Install it, or mend the name."
         ) from error

@@ -80,9 +80,9 @@ def score(
 @click.option(
     "--scowl", default="/usr/share/dict/scowl", show_default=True, type=_PATH, help="SCOWL's lists."
 )
-@click.option("--spacy", default="en_core_web_sm", show_default=True, help="The teaching pipeline.")
+@click.option("--spacy", default="en_core_web_lg", show_default=True, help="The teaching pipeline.")
 @click.option(
-    "--words", default=2_500_000, show_default=True, type=click.IntRange(1000), help="Words to label."
+    "--words", default=2_600_000, show_default=True, type=click.IntRange(1000), help="Words to label."
 )
 @_seed_option
 def rebuild(reference: Path, out: Path, scowl: Path, spacy: str, words: int, seed: int) -> None:

@@ -11,10 +11,13 @@ from semchange_assets.tagging.spelling import Spelling
 # The columns of a type's row. Those of the printed form come first, then those of its best reading.
 (
     PRINTED, PRINTED_END, SHAPE, CASE, WORD, END_1, END_2, END_3, END_4, START_1, START_3,
-    DICTIONARY, USUAL, USUAL_TWO, CAPITALS, RUNNER_UP, IN_OLD_TEXT,
-) = range(17)  # fmt: skip
-COLUMNS = 17
-LABEL = COLUMNS  # in a template, the label already given to that neighbour
+    DICTIONARY, USUAL, USUAL_TWO, CAPITALS, VERBNESS, RUNNER_UP, IN_OLD_TEXT,
+) = range(18)  # fmt: skip
+COLUMNS = 18
+# A template can also name the label already given to a neighbour, and the latest verb's label up to there.
+LABEL, LAST_VERB = COLUMNS, COLUMNS + 1
+
+_CLOSE = 2.0  # nats; a second reading this near the first lends it its tags
 
 Template = tuple[tuple[int, int], ...]  # (offset from the token, column) for each part of a feature
 
@@ -25,6 +28,7 @@ TYPE_TEMPLATES: tuple[Template, ...] = (
     ((0, CASE), (0, USUAL)),
     ((0, PRINTED), (0, IN_OLD_TEXT)),
     ((0, DICTIONARY), (0, END_2)),
+    ((0, DICTIONARY), (0, VERBNESS)),
 )
 CONTEXT_TEMPLATES: tuple[Template, ...] = (
     ((-1, LABEL),),
@@ -38,6 +42,11 @@ CONTEXT_TEMPLATES: tuple[Template, ...] = (
     ((-1, LABEL), (0, USUAL), (1, USUAL)),
     ((-1, LABEL), (-2, WORD)),
     ((-1, LABEL), (0, CASE), (1, CASE)),
+    ((-1, LABEL), (-1, LAST_VERB), (0, USUAL)),
+    ((-1, WORD), (-1, LAST_VERB), (0, DICTIONARY)),
+    ((-1, LABEL), (-2, LABEL), (0, USUAL_TWO)),
+    ((0, USUAL_TWO), (1, USUAL_TWO)),
+    ((-1, WORD), (1, WORD)),
     ((-1, WORD),),
     ((1, WORD),),
     ((-2, WORD),),
@@ -84,10 +93,12 @@ def _describe_readings(
         evidence = lexicon.evidence[[place(word) or place(word.rpartition("-")[2], -1) for word in words]]
         second = lexicon.evidence[[place(reading[1][0], -1) if reading[1:] else -1 for reading in readings]]
         is_compound = np.array(["-" in word for word in words], dtype=np.uint64)
-        rows[:, DICTIONARY] = evidence[:, 0] * 2 + is_compound
+        is_close = np.array([len(r) > 1 and r[1][1] - r[0][1] < _CLOSE for r in readings], dtype=np.uint64)
+        rows[:, DICTIONARY] = (evidence[:, 0] | second[:, 0] * is_close) * 2 + is_compound
         rows[:, USUAL] = evidence[:, 1] * 2 + is_compound
         rows[:, USUAL_TWO] = rows[:, USUAL] * 1024 + evidence[:, 2]
         rows[:, CAPITALS] = evidence[:, 3]
+        rows[:, VERBNESS] = evidence[:, 4]
         rows[:, RUNNER_UP] = second[:, 1]
     _hash_words(*_code_points(words), rows)
 
@@ -130,7 +141,7 @@ def _hash_printed(
         rows[place, 0, PRINTED], rows[place, 0, PRINTED_END] = _hash(plain), _hash(plain[-3:])
         shape, previous, capitals, first = np.uint64(1), 0, 0, 0
         for point in forms[form_bounds[place] : form_bounds[place + 1]]:
-            kind = np.int64(point)
+            kind = int(point)
             if 65 <= point <= 90 or 0xC0 <= point <= 0xDE:
                 kind, capitals = 1, capitals + 1
             elif 97 <= point <= 122 or 0xDF <= point < 0x2000:
@@ -139,6 +150,7 @@ def _hash_printed(
                 kind = 3
             if kind != previous:
                 shape, previous = _extend(shape, kind), kind
-            first = first or min(kind, 4)
+            if not first:
+                first = kind if kind < 4 else 4
         rows[place, 0, SHAPE] = shape
         rows[place, 0, CASE] = 5 if capitals > 1 and capitals == len(plain) else first

@@ -11,6 +11,17 @@ import polars as pl
 from semchange_assets.tagging.rewriting import Rewriter, Rule
 
 
+class Capitals(IntEnum):
+    """How often modern texts capitalise a word within a sentence."""
+
+    UNATTESTED = 1
+    UNATTESTED_NAME = 2
+    SELDOM = 3
+    SOMETIMES = 4
+    OFTEN = 5
+    ALWAYS = 6
+
+
 class Standing(IntEnum):
     CURRENT = 0
     DATED = 1  # in dictionaries, but found mostly in old books, where it may be another word: `prest`
@@ -25,15 +36,18 @@ class Lexicon:
     place: dict[str, int]
     word: list[str]
     modern: dict[str, str]  # `vexeth` is `vexes`
-    cost: list[float]  # minus the log of the word's frequency
+    cost: list[float]  # about minus the log of the word's frequency
     standing: list[int]
     tags: list[int]  # a mask of the Penn tags that the word can take
     noun_lemma: dict[str, str]
     verb_lemma: dict[str, str]
     graded_lemma: dict[str, str]
-    evidence: np.ndarray  # for the tagger: dictionary tags, usual tag, runner-up, how often capitalised
+    evidence: np.ndarray  # for the tagger: dictionary tags, usual tag, runner-up, capitals, verbness
     targets: np.ndarray  # the places of the words that the rewriter may propose, then -1
     rewriter: Rewriter
+
+    def capitals(self, word: str) -> int:
+        return int(self.evidence[self.place.get(word, -1), 3])
 
     @classmethod
     def of(cls, words: pl.DataFrame, rules: pl.DataFrame) -> "Lexicon":
@@ -42,7 +56,9 @@ class Lexicon:
 
         spelled = words["word"].to_list()
         targets = words.with_row_index().filter("is_target")
-        evidence = words.select("dictionary_tags", "usual_tag", "second_tag", "capitals").cast(pl.UInt64)
+        evidence = words.select("dictionary_tags", "usual_tag", "second_tag", "capitals", "verbness").cast(
+            pl.UInt64
+        )
         return cls(
             place=dict(zip(spelled, range(len(spelled)), strict=True)),
             word=[*spelled, ""],
@@ -53,7 +69,7 @@ class Lexicon:
             noun_lemma=mapping("noun_lemma"),
             verb_lemma=mapping("verb_lemma"),
             graded_lemma=mapping("graded_lemma"),
-            evidence=np.vstack([evidence.to_numpy(order="c"), np.zeros((1, 4), np.uint64)]),
+            evidence=np.vstack([evidence.to_numpy(order="c"), np.zeros((1, evidence.width), np.uint64)]),
             targets=np.append(targets["index"].to_numpy().astype(np.int64), -1),
             rewriter=Rewriter(
                 targets["word"].to_list(), targets["cost"].to_numpy(), [Rule(*row) for row in rules.rows()]

@@ -12,7 +12,8 @@ from semchange_assets.project.errors import SettingsError
 
 SHIPPED_FOLDER = Path(__file__).parent / "data"
 SHIPPED_MODEL = SHIPPED_FOLDER / "english.npz"
-FORMAT = 1  # weights mean nothing under other features, so this rises whenever those change
+MOST_LABELS = 64
+FORMAT = 2  # weights mean nothing under other features, so this rises whenever those change
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,12 @@ def load_model(path: Path) -> Model:
                 header["language"], labels, archive["weights"], json.loads(archive["lemmas"].tobytes())
             )
         rows, width = model.weights.shape
-        if model.weights.dtype != np.int8 or width != len(labels) or not width or rows.bit_count() != 1:
+        if (
+            model.weights.dtype != np.int8
+            or width != len(labels)
+            or not 0 < width <= MOST_LABELS
+            or rows.bit_count() != 1
+        ):
             raise ValueError("the weights do not fit the labels")
     except OSError as error:
         raise SettingsError(f"Cannot read the tagger model {path}: {error.strerror}. {remedy}") from error

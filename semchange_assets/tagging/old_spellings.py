@@ -29,7 +29,7 @@ ANYWHERE = _table(
     bee=be|bee:NN,NNP doe=do|doe:NN,NNP wee=we|wee:JJ then=then|than:IN ye=ye|the:DT
     yt,yat=that|it:PRP wch,whch,wche,wich=which wth,wt,wyt,wthe=with wthout,wtout,wthowt=without
     wthin,wtin=within wthall,wthal,wtall=withal yor,yowr,yowre,yo'r=your yors=yours
-    shal=shall wil=will|will:NNP vs=us|vs:IN vp=up|vp:NNP,NN deth,dethe=death
+    wo=will|woe:NN,UH ca=ca|can:MD shal=shall wil=will|will:NNP vs=us|vs:IN vp=up|vp:NNP,NN deth,dethe=death
     shew,shewe=show shews,shewes=shows shewed,shew'd,shewd=showed shewn,shewne,shewen=shown shewing=showing
     sheweth=shows
     """
@@ -38,7 +38,8 @@ ANYWHERE = _table(
 # These hold only among other old spellings.
 IN_OLD_TEXT = _table(
     """
-    yr=your|there:EX,RB yrs=yours ys=is|this:DT ym=them yn=than|then:RB yu,yow,yowe=you yey=they yer=there
+    yr=your|there:EX,RB yrs=yours ys=is|this:DT ym=them  yn=in|then:RB
+    yu,yow,yowe=you yey=they yer=there
     yf=if hit=it|hit:VB,VBD,VBN,VBP,NN hir,hyr=her hem=them|hem:NN hee=he mee=me shee=she yee=ye t=it
     the=the|thee:PRP thei,thay,thaye=they ther,thear,theare,thar=there|their:PRP$
     there=there|their:PRP$ their,theire,theyr,theyre,thair=their|there:EX,RB
@@ -55,13 +56,21 @@ IN_OLD_TEXT = _table(
     mad=mad|made:VBD,VBN past=past|passed:VBD,VBN mist=mist|missed:VBD,VBN
     wright,wryght=write|wright:NNP,NN writ,writt,writte=writ|write:VB,VBP wrot,wrott,wrotte,wroat=wrote
     wrat,wrate,wratt=wrote loose=loose|lose:VB,VBP dye=die|dye:NN dyed=died dyes=dies lye=lie lyes=lies
-    hart,harte=heart harts,hartes=hearts sonne=son sunne=sun deer=dear|deer:NN,NNS dere,deere=dear
-    tyme,tym=time mete=meet prey=prey|pray:VB,VBP wayt,waight=wait|weight:NN hole=hole|whole:JJ holle=whole
+    hop=hope rite,ryte=write|right:NN,JJ,RB|rite:NNP sone=soon|son:NN,NNP lat,lett=let|late:JJ,RB
+    tak=take mak=make toke=took slue=slew wan,wanne=won|wan:JJ woon,wonne=won thee=thee wist=wist
+    wast=wast|waste:NN,JJ,VB sate=sat mans=man's min=mine vz=viz dooen=done troth=troth
+    putt=put condempned,condempnyd=condemned condempne=condemn
+    hart,harte=heart harts,hartes=hearts sonne=son sunne=sun
+    deer=dear|deer:NN,NNS dere,deere=dear
+    tyme,tym=time
+    mete=meet prey=prey|pray:VB,VBP wayt,waight=wait|weight:NN hole=hole|whole:JJ holle=whole
     al=all ani,eny,anie=any wel=well ful=full til=till ons,ones=once|ones:NNS agen,ageyn=again
     frend,freind,frind,frynd=friend lettre,lre,lr~e,ltre=letter lettres,lres,lr~es,l~res=letters
     matie,maty,mtie,matye,ma'tie,majtie=majesty maties,matys,mties,mats,matis,majties=majesty's
-    lp,lop,lpp,lopp,lordp=lordship lps,lops,lpps,lopps=lordships lap,lapp=ladyship|lap:NN ld=lord lo=lo|lord:NN,NNP
-    sr=sir honble,hoble=honourable affte,affect~=affectionate servt,sert,sarvant=servant recd,rec'd=received
+    lp,lop,lpp,lopp,lordp=lordship lps,lops,lpps,lopps=lordships lap,lapp=ladyship|lap:NN
+    ld=lord lo=lo|lord:NN,NNP
+    sr=sir honble,hoble=honourable affte,affect~=affectionate servt,sert,sarvant=servant
+    recd,rec'd=received
     agt,agst=against cd=could wd=would shd=should wn=when wm=whom|william:NNP acct,accompt=account
     parlt,parlmt=parliament govr=governor xt=christ xpian,xtian=christian pson=person
     psons=persons pte=part ptes=parts psent,prsent=present psently,prsently=presently pceive=perceive

@@ -5,119 +5,178 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from semchange_assets.tagging.features import CONTEXT_TEMPLATES, LABEL, TYPE_TEMPLATES, Template
+from semchange_assets.tagging.features import (
+    COLUMNS,
+    CONTEXT_TEMPLATES,
+    LABEL,
+    LAST_VERB,
+    TYPE_TEMPLATES,
+    Template,
+)
+from semchange_assets.tagging.model import MOST_LABELS
 
 REACH = 3  # no template looks further than this from its token
-MIXER = 0x9E3779B97F4A7C15
+MIXERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
+_STRIDE = LAST_VERB + 1  # a token's share of the window: its type's row, then what tagging adds
 _MARGIN = 12  # training goes on until the right label leads by this much
 _DROPPED_FEATURES = 0.12  # so that no one feature, such as the word itself, is relied on
+_SMALLEST_WEIGHT = 1.0  # smaller ones say little, and would be most of the file
 
 
-def _as_array(templates: Sequence[Template], first_number: int) -> np.ndarray:
-    """A row is a template's number, then three (offset, column) pairs; a short one repeats its last part."""
-    padded = [[*template, template[-1], template[-1]][:3] for template in templates]
-    return np.array([[first_number + n, *np.ravel(parts)] for n, parts in enumerate(padded)], dtype=np.int64)
+def _as_array(templates: Sequence[Template], first_number: int, reach: int) -> np.ndarray:
+    """A row is a template's number, then three places in the window; a short one repeats its last part."""
+    places = [[(reach + offset) * _STRIDE + column for offset, column in parts] for parts in templates]
+    rows = [[first_number + number, *parts, parts[-1], parts[-1]][:4] for number, parts in enumerate(places)]
+    return np.array(rows, dtype=np.uint64)
 
 
-_OF_TYPE = _as_array(TYPE_TEMPLATES, 1)
-_OF_CONTEXT = _as_array(CONTEXT_TEMPLATES, 101)
+_OF_TYPE = _as_array(TYPE_TEMPLATES, 1, 0)
+_OF_CONTEXT = _as_array(CONTEXT_TEMPLATES, 101, REACH)
+_ALL = np.vstack([_as_array(TYPE_TEMPLATES, 1, REACH), _OF_CONTEXT])
 
 
-def predict(weights: np.ndarray, types: np.ndarray, type_id: np.ndarray, opens: np.ndarray) -> np.ndarray:
-    """Each token's label. `types` has a row for each type, and `opens` marks each sentence's first token."""
-    bounds = np.append(np.flatnonzero(opens), len(opens))
-    return _predict(weights, types, type_id, bounds, _OF_TYPE, _OF_CONTEXT)
+def verb_labels(labels: Sequence[tuple[str, str]]) -> np.ndarray:
+    return np.array([pos in ("VERB", "AUX") for _, pos in labels])
+
+
+class Perceptron:
+    def __init__(self, weights: np.ndarray, labels: Sequence[tuple[str, str]]) -> None:
+        # Tagging waits on memory, so each feature's weights are laid in exactly one cache line.
+        space = np.zeros((len(weights) + 1) * MOST_LABELS, np.int8)
+        first = -space.ctypes.data % MOST_LABELS
+        self._weights = space[first : first + len(weights) * MOST_LABELS].reshape(-1, MOST_LABELS)
+        self._weights[:, : len(labels)] = weights
+        self._is_verb = verb_labels(labels)
+
+    def predict(self, types: np.ndarray, type_id: np.ndarray, opens: np.ndarray) -> np.ndarray:
+        """Each token's label. `types` has a row for each type; `opens` marks where sentences begin."""
+        bounds = np.append(np.flatnonzero(opens), len(opens))
+        return _predict(self._weights, self._is_verb, types, type_id, bounds, _OF_TYPE, _OF_CONTEXT)
 
 
 def fit(
     types: np.ndarray,
     type_id: np.ndarray,
     opens: np.ndarray,
-    labels: np.ndarray,
-    label_count: int,
+    right: np.ndarray,
+    labels: Sequence[tuple[str, str]],
     rows: int,
-    epochs: int,
+    order: np.ndarray,
     seed: int,
 ) -> np.ndarray:
-    """Weights as bytes, of shape (rows, labels). A token labelled -1 is context only."""
+    """Weights as bytes, of shape (rows, labels), from the sentences in that order.
+
+    A token whose right label is -1 is context only.
+    """
     bounds = np.append(np.flatnonzero(opens), len(opens))
-    random = np.random.default_rng(seed)
-    order = np.concatenate([random.permutation(len(bounds) - 1) for _ in range(epochs)])
-    templates = np.vstack([_OF_TYPE, _OF_CONTEXT])
-    averaged = _fit(types, type_id, bounds, labels, order, templates, rows, label_count, seed)
-    # The few largest weights are clipped, which leaves finer steps for the rest. The smallest say
-    # little and would be most of the file.
+    averaged = _fit(verb_labels(labels), types, type_id, bounds, right, order, _ALL, rows, seed)
+    averaged = averaged[:, : len(labels)]
     sizes = np.abs(averaged[averaged != 0])
-    step = max(float(np.quantile(sizes, 0.99995)), 1e-6) / 127 if len(sizes) else 1.0
-    averaged[np.abs(averaged) < 0.7] = 0
+    if not len(sizes):
+        return averaged.astype(np.int8)
+    if rows < len(type_id):
+        averaged[np.abs(averaged) < _SMALLEST_WEIGHT] = 0
+    step = np.quantile(sizes, 0.99995) / 127  # clipping the very largest leaves finer steps for the rest
     return np.clip(np.rint(averaged / step), -127, 127).astype(np.int8)
 
 
 @njit(cache=True, inline="always")
-def _feature(templates: np.ndarray, template: int, window: np.ndarray, at: int, rows: int) -> int:
-    hashed = np.uint64(templates[template, 0]) * np.uint64(MIXER)
-    for part in range(1, 7, 2):
-        value = window[at + templates[template, part], templates[template, part + 1]]
-        hashed = (hashed ^ value) * np.uint64(MIXER)
-        hashed ^= hashed >> np.uint64(29)
-    return np.int64(hashed >> np.uint64(20)) & (rows - 1)
+def _find_features(templates: np.ndarray, window: np.ndarray, at: int, rows: int, found: np.ndarray) -> None:
+    origin = np.uint64(at)
+    for template in range(len(templates)):
+        hashed = (
+            (window[origin + templates[template, 1]] + (templates[template, 0] << np.uint64(56)))
+            * np.uint64(MIXERS[0])
+            + window[origin + templates[template, 2]] * np.uint64(MIXERS[1])
+            + window[origin + templates[template, 3]] * np.uint64(MIXERS[2])
+        )
+        hashed = (hashed ^ (hashed >> np.uint64(32))) * np.uint64(MIXERS[0])
+        found[template] = (hashed >> np.uint64(40)) & np.uint64(rows - 1)
+
+
+@njit(cache=True, inline="always")
+def _add_weights(scores: np.ndarray, weights: np.ndarray, features: np.ndarray, count: int) -> None:
+    for feature in range(count):
+        row = features[feature]
+        for label in range(MOST_LABELS):
+            scores[label] += weights[row, label]
+
+
+@njit(cache=True, inline="always")
+def _best(scores: np.ndarray, count: int) -> int:
+    """The first highest score, found without branches by packing each label under its score."""
+    best = np.int32(-(2**31))
+    for label in range(count):
+        best = max(best, np.int32(scores[label] * MOST_LABELS + (MOST_LABELS - 1 - label)))
+    return int(MOST_LABELS - 1 - (best & (MOST_LABELS - 1)))
 
 
 @njit(cache=True, inline="always")
 def _lay_out(window: np.ndarray, types: np.ndarray, type_id: np.ndarray, first: int, length: int) -> None:
     """Copy a sentence's rows into the window, between blank rows that stand for its edges."""
     for at in range(length):
-        for column in range(LABEL):
-            window[REACH + at, column] = types[type_id[first + at], column]
-    window[REACH + length : 2 * REACH + length] = 0
+        row, origin = np.uint64(type_id[first + at]), np.uint64((REACH + at) * _STRIDE)
+        for column in range(COLUMNS):
+            window[origin + np.uint64(column)] = types[row, column]
+    for place in range((REACH + length) * _STRIDE, (2 * REACH + length) * _STRIDE):
+        window[place] = 0
+
+
+@njit(cache=True, inline="always")
+def _record(window: np.ndarray, at: int, label: int, is_verb: np.ndarray) -> None:
+    origin = (REACH + at) * _STRIDE
+    window[origin + LABEL] = label + 1
+    window[origin + LAST_VERB] = (
+        np.uint64(label + 1) if is_verb[label] else window[origin - _STRIDE + LAST_VERB]
+    )
 
 
 @njit(cache=True)
 def _window_for(bounds: np.ndarray) -> np.ndarray:
     longest = np.diff(bounds).max() if len(bounds) > 1 else 0
-    return np.zeros((longest + 2 * REACH, LABEL + 1), np.uint64)
+    return np.zeros((longest + 2 * REACH) * _STRIDE, np.uint64)
 
 
 @njit(cache=True)
 def _predict(
     weights: np.ndarray,
+    is_verb: np.ndarray,
     types: np.ndarray,
     type_id: np.ndarray,
     bounds: np.ndarray,
     of_type: np.ndarray,
     of_context: np.ndarray,
 ) -> np.ndarray:
-    rows, width = weights.shape
-    type_scores = np.zeros((len(types), width), np.int16)
+    scores = np.zeros(MOST_LABELS, np.int16)
+    features = np.zeros(max(len(of_type), len(of_context)), np.uint64)
+    type_scores = np.zeros((len(types), MOST_LABELS), np.int16)
+    cells = types.ravel()
     for row in range(len(types)):
-        for template in range(len(of_type)):
-            feature = _feature(of_type, template, types, row, rows)
-            for label in range(width):
-                type_scores[row, label] += weights[feature, label]
+        _find_features(of_type, cells, row * COLUMNS, len(weights), features)
+        scores[:] = 0
+        _add_weights(scores, weights, features, len(of_type))
+        for label in range(MOST_LABELS):
+            type_scores[row, label] = scores[label]
 
     labels = np.zeros(len(type_id), np.int64)
     window = _window_for(bounds)
-    scores, features = np.zeros(width, np.int16), np.zeros(len(of_context), np.int64)
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         _lay_out(window, types, type_id, first, length)
         for at in range(length):
             row = type_id[first + at]
-            for label in range(width):
+            for label in range(MOST_LABELS):
                 scores[label] = type_scores[row, label]
-            # Finding all the features first lets their rows be fetched from memory together.
-            for template in range(len(of_context)):
-                features[template] = _feature(of_context, template, window, REACH + at, rows)
-            for feature in features:
-                for label in range(width):
-                    scores[label] += weights[feature, label]
-            labels[first + at] = scores.argmax()
-            window[REACH + at, LABEL] = labels[first + at] + 1
+            _find_features(of_context, window, at * _STRIDE, len(weights), features)
+            _add_weights(scores, weights, features, len(of_context))
+            labels[first + at] = _best(scores, len(is_verb))
+            _record(window, at, labels[first + at], is_verb)
     return labels
 
 
 @njit(cache=True)
 def _fit(
+    is_verb: np.ndarray,
     types: np.ndarray,
     type_id: np.ndarray,
     bounds: np.ndarray,
@@ -125,34 +184,33 @@ def _fit(
     order: np.ndarray,
     templates: np.ndarray,
     rows: int,
-    width: int,
     seed: int,
 ) -> np.ndarray:
     np.random.seed(seed)
-    weights = np.zeros((rows, width), np.int16)
-    timed_changes = np.zeros((rows, width), np.float32)  # gives the average without summing at every step
+    weights = np.zeros((rows, MOST_LABELS), np.int16)
+    timed_changes = np.zeros((rows, MOST_LABELS), np.float32)  # give the average without a sum at each step
     window = _window_for(bounds)
-    scores, features = np.zeros(width, np.int32), np.zeros(len(templates), np.int64)
+    scores, features = np.zeros(MOST_LABELS, np.int32), np.zeros(len(templates), np.uint64)
+    masks = np.random.random((4096, len(templates))) >= _DROPPED_FEATURES
     for step, sentence in enumerate(order):
         elapsed = step / len(order)
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         _lay_out(window, types, type_id, first, length)
         for at in range(length):
-            kept = 0
+            _find_features(templates, window, at * _STRIDE, rows, features)
+            kept, mask = 0, np.random.randint(len(masks))
             for template in range(len(templates)):
-                features[kept] = _feature(templates, template, window, REACH + at, rows)
-                kept += np.random.random() >= _DROPPED_FEATURES
+                features[kept] = features[template]
+                kept += masks[mask, template]
             scores[:] = 0
-            for feature in features[:kept]:
-                for label in range(width):
-                    scores[label] += weights[feature, label]
+            _add_weights(scores, weights, features, kept)
             # The history is the model's own guess, as it will be when tagging.
-            window[REACH + at, LABEL] = scores.argmax() + 1
+            _record(window, at, _best(scores, len(is_verb)), is_verb)
             right = labels[first + at]
             if right < 0:
                 continue
             scores[right] -= _MARGIN
-            rival = scores.argmax()
+            rival = _best(scores, len(is_verb))
             if rival != right:
                 for feature in features[:kept]:
                     weights[feature, right] += 1

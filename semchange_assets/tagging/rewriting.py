@@ -122,9 +122,10 @@ def _build_trie(
 @njit(cache=True, inline="always")
 def _child(children: np.ndarray, first_child: np.ndarray, node: int, code: int) -> int:
     mask = np.int64(children[node])
-    if not (mask >> code) & 1:
+    bit = 1 << np.int64(code)
+    if not mask & bit:
         return -1
-    before = mask & ((1 << code) - 1)  # its set bits are counted in parallel
+    before = mask & (bit - 1)  # its set bits are counted in parallel
     before -= (before >> 1) & 0x55555555
     before = (before & 0x33333333) + ((before >> 2) & 0x33333333)
     before = (before + (before >> 4)) & 0x0F0F0F0F
@@ -207,18 +208,18 @@ def _search_all(
         sizes[0], nodes[0, 0], spent[0, 0] = 1, 0, 0.0
         for at in range(length):
             # Plain letters go first: they are free, so they tighten the beam before any rule is tried.
-            code = np.int64(codes[offset + at])
+            code = codes[offset + at]
             for slot in range(sizes[at]):
-                for letter in range(26) if code == _ILLEGIBLE else range(code, code + 1):
+                for letter in range(
+                    0 if code == _ILLEGIBLE else code, 26 if code == _ILLEGIBLE else code + 1
+                ):
                     node = _child(children, first_child, nodes[at, slot], letter)
                     if node >= 0 and spent[at, slot] + hope[node] < limit[at + 1]:
                         _offer(nodes, spent, sizes, at + 1, node, spent[at, slot], hope)
                         limit[at + 1] = min(limit[at + 1], spent[at, slot] + hope[node] + beam)
             printed = 0
             for after in range(at + 1, length + 1):
-                printed = _child(
-                    rule_children, rule_first_child, printed, np.int64(codes[offset + after - 1])
-                )
+                printed = _child(rule_children, rule_first_child, printed, codes[offset + after - 1])
                 if printed < 0:
                     break
                 if first_rule[printed] < 0:
@@ -233,7 +234,7 @@ def _search_all(
                             break
                         node = origin
                         for place in range(modern_bounds[rule], modern_bounds[rule + 1]):
-                            node = _child(children, first_child, node, np.int64(modern[place]))
+                            node = _child(children, first_child, node, modern[place])
                             if node < 0:
                                 break
                         if node >= 0 and cost + hope[node] < limit[after]:

@@ -1,5 +1,6 @@
 """An installed spaCy pipeline in the place of our tagger."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,7 +12,7 @@ from semchange_assets.tagging.lexicon import Lexicon
 from semchange_assets.tagging.spelling import is_illegible
 from semchange_assets.tagging.tagger import MOST_FORMS
 from semchange_assets.tagging.tagsets import PLAIN_PENN_TAG, UNIVERSAL_OF_PENN, UNIVERSAL_TAGS
-from semchange_assets.tagging.tokens import Tokens, distinct, tokenise
+from semchange_assets.tagging.tokens import BARE_GAP, Tokens, distinct, tokenise
 from semchange_assets.tagging.vocabulary import Vocabulary
 
 
@@ -53,10 +54,7 @@ class SpacyTagger:
         if len(vocabulary.forms) > MOST_FORMS:
             vocabulary.forget()
         typed = vocabulary.types_of(tokens)
-        shown = [
-            cased_like(vocabulary.forms[entry >> 1], vocabulary.norm(entry, "NNP"))
-            for entry in typed.entry.tolist()
-        ]
+        shown = [self._modern_word(entry) for entry in typed.entry.tolist()]
         rows = []
         # One piece at a time: in a shared batch, rounding could make one text's tags depend on another.
         for places in np.split(np.arange(len(tokens.piece)), np.flatnonzero(np.diff(tokens.piece)) + 1):
@@ -69,12 +67,20 @@ class SpacyTagger:
             for word, type_id in zip(doc, type_ids, strict=True):
                 pos = word.pos_ if word.pos_ in UNIVERSAL_TAGS else UNIVERSAL_OF_PENN.get(word.tag_, "X")
                 tag = word.tag_ or PLAIN_PENN_TAG[pos]
+                if re.match(BARE_GAP, word.text):
+                    tag, pos = "XX", "X"
                 norm = vocabulary.norm(int(typed.entry[type_id]), tag)
                 is_usable = word.lemma_.strip() and norm == word.lower_ and not is_illegible(norm)
                 rows.append(
                     (norm, word.lemma_.lower() if is_usable else self.lemma(norm, tag, pos), pos, tag)
                 )
         return pl.DataFrame(rows, schema=["norm", "lemma", "pos", "tag"], orient="row")
+
+    def _modern_word(self, entry: int) -> str:
+        """The best guess before there is a tag: the boldest in old text, else the safest, as for a name."""
+        form = self._vocabulary.forms[entry >> 1]
+        is_bold = entry & 1 and not form[0].isupper()
+        return cased_like(form, self._vocabulary.norm(entry, "" if is_bold else "NNP"))
 
     def lemma(self, norm: str, tag: str, pos: str) -> str:
         return lemma_of(norm, tag, pos, self._lexicon) if self._lexicon else norm

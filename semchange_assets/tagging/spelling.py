@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semchange_assets.tagging.lexicon import Lexicon, Standing
+from semchange_assets.tagging.lexicon import Capitals, Lexicon, Standing
 from semchange_assets.tagging.old_spellings import ANYWHERE, IN_OLD_TEXT, Choices
 from semchange_assets.tagging.tagsets import TAG_BIT
 from semchange_assets.tagging.tokens import GAP_MARKS
@@ -21,20 +21,28 @@ SURE_MARGIN = 5.0
 BOLD_MARGIN = -1.5
 KNOWN_WORD_MARGIN = 2.5
 WRONG_TAG_COST = 5.0
-_DEAREST_SURE_REWRITING = 9.0
+_DEAREST_SURE_REWRITING = 8.0
+_SLIGHT_REWRITING = 4.2
+_COMMON_WORD_COST = 10.5  # about 30 uses in a million words
 _RUNNER_UP_WITHIN = 4.5
 
 _LETTERS = str.maketrans(
     {"ſ": "s", "’": "'", "‘": "'", "‐": "-", "\u00ad": None, "þ": "th", "ð": "th", "ȝ": "y", "ꝛ": "r"}
     | {"æ": "ae", "œ": "oe", "ꝑ": "per", "ꝓ": "pro", "ꝯ": "us", "ʒ": "z", "\u0304": "~", "\u0305": "~"}
 )
+_ADDRESS = re.compile(r"://|.@|^www\.")
 _RAISING_MARKS = re.compile(r"[=^{}]")
 _SEARCHABLE = re.compile(r"[a-z][a-z'~]+")
-_ROMAN_NUMERAL = re.compile(r"m*(?:c[md]|d?c{0,4})(?:x[cl]|l?x{0,4})(?:i[xv]|[vu]?i{0,3}[ij]?)")
+_ROMAN_NUMERAL = re.compile(
+    r"m*(?:c[md]|d?c{0,4})(?:x[cl]|l?x{0,4})(?:i[xv]|v?i{0,3}[ij]?)(?:th|(?<=x)t[iy]e?)?"
+)
 _GAP = re.compile(f"[{GAP_MARKS}]")
+_V_FOR_U = re.compile("^v(?=[mnpst])")
+_U_FOR_V = re.compile("(?<=[aei])u(?=[aeio])")
 _SAME_LETTER = str.maketrans("vj", "ui")
 
 Readings = tuple[tuple[str, float], ...]  # modern words with their costs, cheapest first
+Rivals = Mapping[str, tuple[Readings, float]]  # a spelling's other readings, and its cost as it stands
 
 
 class Spelling(NamedTuple):
@@ -42,13 +50,15 @@ class Spelling(NamedTuple):
     in_modern_text: Readings
     in_old_text: Readings
     as_name: str  # the norm when the form is capitalised and tagged as a name
-    is_old: bool  # the form is evidence that its passage is in old spelling
+    oldness: float  # from 0 to 1, the form's weight as evidence that its passage is in old spelling
 
 
 def plain_letters(form: str) -> str:
     """Lower case, with long s, ligatures and raised letters made plain, and a macron written as `~`."""
     lower = form.lower()
     if lower.isascii() and lower.isalpha():
+        return lower
+    if _ADDRESS.search(lower):
         return lower
     if lower.isascii() or is_illegible(lower):
         lower = lower.replace("ſ", "s")
@@ -66,7 +76,7 @@ def is_illegible(form: str) -> bool:
 
 def _unchanged(plain: str) -> Spelling:
     readings = ((plain, 0.0),)
-    return Spelling(plain, readings, readings, plain, False)
+    return Spelling(plain, readings, readings, plain, 0.0)
 
 
 def _listed(choices: Choices) -> Readings:
@@ -111,8 +121,7 @@ class Speller:
             ]
         return self._lexicon.modern.get(norm, norm)
 
-    def _search(self, plains: Iterable[str]) -> dict[str, tuple[Readings, float]]:
-        """For each spelling that has other readings: those, and its cost as it stands."""
+    def _search(self, plains: Iterable[str]) -> Rivals:
         lexicon = self._lexicon
         assert lexicon is not None
         spellings = [
@@ -137,10 +146,10 @@ class Speller:
                 results[plain] = tuple(others), own_cost
         return results
 
-    def _spell(self, form: str, plain: str, found: Mapping[str, tuple[Readings, float]]) -> Spelling:
+    def _spell(self, form: str, plain: str, found: Rivals) -> Spelling:
         if plain in self._own:
             own = ((self._own[plain], 0.0),)
-            return Spelling(plain, own, own, self._own[plain], False)
+            return Spelling(plain, own, own, self._own[plain], 0.0)
         lexicon = self._lexicon
         if lexicon is None:
             return _unchanged(plain)
@@ -148,55 +157,91 @@ class Speller:
         if plain in ANYWHERE:
             readings = _listed(ANYWHERE[plain])
             is_old = plain in ("hath", "doth") or (plain.isalpha() and len(plain) > 2 and not is_known)
-            return Spelling(plain, readings, readings, readings[0][0], is_old)
+            return Spelling(plain, readings, readings, readings[0][0], float(is_old))
         spelling = self._spell_word(form, plain, found, lexicon)
         if plain in IN_OLD_TEXT:
             return spelling._replace(in_old_text=_listed(IN_OLD_TEXT[plain]))
         return spelling
 
-    def _spell_word(
-        self, form: str, plain: str, found: Mapping[str, tuple[Readings, float]], lexicon: Lexicon
-    ) -> Spelling:
+    def _spell_word(self, form: str, plain: str, found: Rivals, lexicon: Lexicon) -> Spelling:
         if not plain.isalpha():
             if is_illegible(plain):
                 return _spell_illegible(plain, found.get(plain, ((), 0.0))[0])
+            if _ADDRESS.search(plain):
+                return _unchanged(plain)
             if len(parts := _parts(plain)) > 1:
                 return _joined(plain, [self._spell(part, part, found) for part in parts])
         standing = lexicon.standing[lexicon.place.get(plain, -1)]
-        if plain not in found or (plain[0] in "ivxlcm" and _ROMAN_NUMERAL.fullmatch(plain)):
-            bare = plain.replace("~", "n") if plain[0].isalpha() else plain
-            unchanged = _unchanged(bare.replace("vv", "w") if standing < 0 else bare)
-            return unchanged._replace(plain=plain, is_old=plain in lexicon.modern)
-
-        others, own_cost = found[plain]
-        best, best_cost = others[0]
-        others = tuple([other for other in others if other[1] < best_cost + _RUNNER_UP_WITHIN])
-        margin = own_cost - best_cost
-        rewriting = best_cost - lexicon.cost[lexicon.place[best]]
-        as_it_stands = ((plain, 0.0),)
         if standing in (Standing.CURRENT, Standing.INFLECTED):
-            rivals = sorted((*others, (plain, own_cost - KNOWN_WORD_MARGIN)), key=lambda reading: reading[1])
-            return Spelling(plain, as_it_stands, tuple(rivals), plain, plain in lexicon.modern)
+            return _spell_known(plain, *found.get(plain, ((), 0.0)), lexicon)
+        if not plain[0].isalpha() or (plain[0] in "ivxlcm" and _ROMAN_NUMERAL.fullmatch(plain)):
+            return _unchanged(plain)
+        return _spell_doubtful(form, plain, standing, *found.get(plain, ((), 0.0)), lexicon)
 
-        if standing == Standing.DATED:
-            is_sure, is_likely = margin > 1.5, margin > 0
-        elif standing == Standing.NAME:
-            is_sure, is_likely = form[0].islower() and margin > SURE_MARGIN, margin > 0
-        else:
-            is_cheap = rewriting < _DEAREST_SURE_REWRITING or "~" in plain
-            is_acronym = form.isupper() and len(form) < 5
-            is_sure = is_cheap and margin > SURE_MARGIN and not is_acronym
-            is_likely = margin > BOLD_MARGIN
-        bare = plain.replace("~", "n")
-        as_it_stands = ((bare, 0.0),)
-        is_name = standing == Standing.NAME and not _differ_only_in_letter_shapes(plain, best)
-        return Spelling(
-            plain,
-            others if is_sure else as_it_stands,
-            others if is_likely else as_it_stands,
-            best if margin > 2 and rewriting < 6 and not is_name else bare,
-            is_sure and form[0].islower() and len(plain) > 2,
-        )
+
+def _spell_known(plain: str, others: Readings, own_cost: float, lexicon: Lexicon) -> Spelling:
+    """A modern word stands, unless in old text it is a slight change from a far commoner one: `tel`."""
+    as_it_stands = ((plain, 0.0),)
+    rivals = [other for other in others if _rewriting(other, lexicon) < _SLIGHT_REWRITING]
+    in_old_text: Readings = as_it_stands
+    if rivals and own_cost > _COMMON_WORD_COST:
+        in_old_text = tuple(sorted([*rivals, (plain, own_cost - KNOWN_WORD_MARGIN)], key=lambda r: r[1]))
+    return Spelling(plain, as_it_stands, in_old_text, plain, float(plain in lexicon.modern))
+
+
+def _spell_doubtful(
+    form: str, plain: str, standing: int, others: Readings, own_cost: float, lexicon: Lexicon
+) -> Spelling:
+    """A form that is no current word may be an old spelling, or a name, or a word that we do not know."""
+    bare = plain.replace("~", "n")
+    # Among modern spellings a macron marks a long vowel, as in Kyōto, and not a dropped letter.
+    as_it_stands = (
+        (plain if bare == plain else unicodedata.normalize("NFC", plain.replace("~", "\u0304")), 0.0),
+    )
+    mended = _with_modern_letters(bare) if standing < 0 else bare
+    in_old_text = as_it_stands if mended == plain else ((mended, 0.0),)
+    if not others:
+        return Spelling(plain, as_it_stands, in_old_text, mended, 0.0)
+
+    best, best_cost = others[0]
+    others = tuple([other for other in others if other[1] < best_cost + _RUNNER_UP_WITHIN])
+    margin, rewriting = own_cost - best_cost, _rewriting(others[0], lexicon)
+    is_same = _differ_only_in_letter_shapes(plain, best)
+    is_plain_case = is_same or (rewriting < _SLIGHT_REWRITING and len(plain) > 3)
+    if standing == Standing.DATED:
+        is_sure = margin > 1.5 and is_plain_case
+    elif "~" in plain or "'" in plain:
+        is_sure = margin > SURE_MARGIN - 2 and (form[0].islower() or rewriting < _SLIGHT_REWRITING)
+    elif form[0].islower():
+        is_cheap = is_plain_case or rewriting < min(_DEAREST_SURE_REWRITING, 1.2 * len(plain))
+        is_sure = is_cheap and margin > SURE_MARGIN - 2 * is_plain_case
+    else:  # most unknown words with a capital are names
+        is_common = best_cost - rewriting < _COMMON_WORD_COST and len(plain) > 4 and standing < 0
+        is_sure = margin > SURE_MARGIN and (is_same or (is_plain_case and is_common))
+    is_likely = margin > (BOLD_MARGIN if standing < 0 else 0) and rewriting < 2 + 1.6 * len(plain)
+
+    # `Kinge` and `Spaine` are respelt, but Mr Gawdy does not become gaudy, nor Mr Browne brown.
+    respells_name = (form[0].isupper() and margin > 2 and rewriting < 6) and (
+        is_same or (standing != Standing.NAME and lexicon.capitals(best) >= Capitals.SOMETIMES)
+    )
+    return Spelling(
+        plain,
+        others if is_sure else as_it_stands,
+        others if is_likely else in_old_text,
+        best if respells_name else mended,
+        0.0 if not is_sure else 1.0 if is_plain_case else 0.4,
+    )
+
+
+def _rewriting(reading: tuple[str, float], lexicon: Lexicon) -> float:
+    return reading[1] - lexicon.cost[lexicon.place[reading[0]]]
+
+
+def _with_modern_letters(plain: str) -> str:
+    """The u, v and vv of an old word that has no modern counterpart, such as `vnpossible`."""
+    if "u" not in plain and "v" not in plain:
+        return plain
+    return _U_FOR_V.sub("v", _V_FOR_U.sub("u", plain.replace("vv", "w")))
 
 
 def _parts(plain: str) -> list[str]:
@@ -209,7 +254,7 @@ def _parts(plain: str) -> list[str]:
 def _joined(plain: str, parts: Sequence[Spelling]) -> Spelling:
     modern = "".join(part.in_modern_text[0][0] if len(part.plain) > 3 else part.plain for part in parts)
     old = "".join(part.in_old_text[0][0] if len(part.plain) > 2 else part.plain for part in parts)
-    return Spelling(plain, ((modern, 0.0),), ((old, 0.0),), "".join(part.as_name for part in parts), False)
+    return Spelling(plain, ((modern, 0.0),), ((old, 0.0),), "".join(part.as_name for part in parts), 0.0)
 
 
 def _is_mostly_legible(plain: str) -> bool:
@@ -217,14 +262,18 @@ def _is_mostly_legible(plain: str) -> bool:
     return gaps <= 2 and len(plain) >= 4 * gaps and re.fullmatch("[a-z•]+", plain) is not None
 
 
+def _fits(plain: str, word: str) -> bool:
+    return len(plain) == len(word) and all(
+        seen in ("•", letter) for seen, letter in zip(plain, word, strict=True)
+    )
+
+
 def _spell_illegible(plain: str, readings: Readings) -> Spelling:
     """A gap is filled only when one word fits it letter for letter, and no other reading comes close."""
-    fitting = (
-        [word for word, _ in readings if re.fullmatch(plain.replace("•", "."), word)] if readings else []
-    )
+    fitting = [word for word, _ in readings if _fits(plain, word)]
     has_rival = len(readings) > 1 and readings[1][1] - readings[0][1] < _RUNNER_UP_WITHIN
     if len(fitting) == 1 and fitting[0] == readings[0][0] and not has_rival:
-        return Spelling(plain, readings[:1], readings[:1], plain, False)
+        return Spelling(plain, readings[:1], readings[:1], plain, 0.0)
     return _unchanged(plain)
 
 

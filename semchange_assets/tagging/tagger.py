@@ -8,8 +8,8 @@ import polars as pl
 from semchange_assets.tagging.lemmas import lemma_of
 from semchange_assets.tagging.lexicon import Lexicon
 from semchange_assets.tagging.model import Model, lemma_key
-from semchange_assets.tagging.perceptron import predict
-from semchange_assets.tagging.tokens import GAP_MARKS, Tokens, tokenise
+from semchange_assets.tagging.perceptron import Perceptron
+from semchange_assets.tagging.tokens import BARE_GAP, Tokens, tokenise
 from semchange_assets.tagging.vocabulary import Vocabulary, ranks
 
 MOST_FORMS = 400_000  # what is remembered of forms is dropped beyond this, which bounds memory
@@ -18,6 +18,7 @@ MOST_FORMS = 400_000  # what is remembered of forms is dropped beyond this, whic
 class PerceptronTagger:
     def __init__(self, model: Model, lexicon: Lexicon | None, own_spellings: Mapping[str, str]) -> None:
         self._model = model
+        self._perceptron = Perceptron(model.weights, model.labels)
         self._lexicon = lexicon
         self._vocabulary = Vocabulary(lexicon, own_spellings)
         self._labels = [*model.labels, ("XX", "X"), ("NFP", "PUNCT")]
@@ -33,7 +34,7 @@ class PerceptronTagger:
             self._vocabulary.forget()
             self._words.clear()
         typed = self._vocabulary.types_of(tokens)
-        labels = predict(self._model.weights, typed.rows, typed.type_id, tokens.opens_sentence)
+        labels = self._perceptron.predict(typed.rows, typed.type_id, tokens.opens_sentence)
         self._overrule(tokens, labels)
 
         count = len(self._labels)
@@ -73,4 +74,4 @@ class PerceptronTagger:
         is_content = pos.is_in(["NOUN", "PROPN", "VERB", "AUX", "ADJ", "ADV"]).to_numpy()[labels]
         labels[matching(r"^[^\p{L}\p{N}%]+$") & is_content] = mark
         labels[matching(r"\p{L}") & (pos == "PUNCT").to_numpy()[labels]] = unknown
-        labels[matching(f"^(?:•+|[{GAP_MARKS[1:]}].*[\u232a\u3009\u27e9])$")] = unknown
+        labels[matching(BARE_GAP)] = unknown

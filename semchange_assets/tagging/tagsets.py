@@ -57,7 +57,7 @@ def _governs(tags: Sequence[str], place: int, wanted: str) -> bool:
 
 
 def universal_tags(norms: Sequence[str], tags: Sequence[str]) -> list[str]:
-    """Universal tags for a sentence with Penn tags, which alone do not tell AUX from VERB or DET from PRON."""
+    """Universal tags for a sentence. Its Penn tags alone do not tell AUX from VERB, or DET from PRON."""
     universal = []
     for place, (norm, tag) in enumerate(zip(norms, tags, strict=True)):
         pos = UNIVERSAL_OF_PENN[tag]

@@ -15,6 +15,7 @@ GAP_MARKS = "•\u2329\u3008\u27e8"
 LONGEST_PIECE = 100_000  # characters; a longer passage is worked on in pieces
 
 _GAP = "[\u2329\u3008\u27e8][^\u232a\u3009\u27e9]{1,40}[\u232a\u3009\u27e9]"
+BARE_GAP = f"^(?:•+|{_GAP})$"
 _LETTER = rf"(?:[\p{{L}}\p{{M}}\p{{N}}•]|{_GAP})"
 _RAISED = r"=[A-Za-z]{1,6}=|\^\{[A-Za-z]{1,6}\}|\^[A-Za-z]+\^?|~"  # w=ch=, w^{ch}, w^ch, lr~es
 _WORD = rf"{_LETTER}(?:{_LETTER}|{_RAISED}|['’\-‐\u00ad]{_LETTER})*"
@@ -44,11 +45,11 @@ _SPACED_TOKEN = rf"[\s_]*(?:{_TOKEN})"
 _PRONOUN = "i|he|she|it|we|you|ye|they|thou|who|that|there|what|where|how"
 _FUSED = re.compile(
     r"(can)(not)|(shal|shall|ſhal|ſhall|wil|will|wyl|wyll|wol)(bee?)|(['’]t)(is|was|were|will|would)"
-    r"|(t)(is|was|were|will)|(.+)(n['’]t)|(.+)(['’](?:s|ll|re|ve))|(i)(['’]m)"
+    r"|(as)(well?|so+ne?|much|far+e?)|(t)(is|was|were|will)|(.+)(n['’]t)|(.+)(['’](?:s|ll|re|ve))|(i)(['’]m)"
     rf"|({_PRONOUN})(['’](?:d|ld|le|l))|(th['’])(.{{3,}})|(is|was|do|to|on|in|for|of|by)(['’]t)",
     re.IGNORECASE,
 )
-_MAY_BE_FUSED = r"(?i)['’]|^(?:cannot|tis|twas|twere|[sſw][a-z]{2,4}bee?)$"
+_MAY_BE_FUSED = r"(?i)['’]|^(?:cannot|as[wsmf][a-z]{2,4}|tis|twas|twere|[sſw][a-z]{2,4}bee?)$"
 _COMMON_OPENING = r"^(?:The|This|That|These|There|Then|And|But|For|In|It|I|He|She|We|They|A|If|When|Our)$"
 
 

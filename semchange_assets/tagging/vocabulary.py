@@ -10,7 +10,7 @@ from semchange_assets.tagging.lexicon import Lexicon
 from semchange_assets.tagging.spelling import Speller, Spelling
 from semchange_assets.tagging.tokens import Tokens
 
-OLD_SHARE = 0.012  # a passage is in old spelling when more than this share of its tokens show it
+OLD_SHARE = 0.012  # a passage is in old spelling when this share of its tokens, and at least one, show it
 
 
 class Typed(NamedTuple):
@@ -42,14 +42,14 @@ class Vocabulary:
         self.spellings: list[Spelling] = []
         self._place: dict[str, int] = {}
         self._rows = np.zeros((0, 2, COLUMNS), np.uint64)
-        self._is_old = np.zeros(0, dtype=bool)
+        self._oldness = np.zeros(0)
 
     def types_of(self, tokens: Tokens) -> Typed:
         self._learn([form for form in dict.fromkeys(tokens.forms) if form not in self._place])
         place = np.fromiter(map(self._place.__getitem__, tokens.forms), np.int64, len(tokens.forms))
         token_place = place[tokens.form_id]
-        old_tokens = np.bincount(tokens.piece, weights=self._is_old[token_place])
-        is_old_piece = old_tokens > OLD_SHARE * np.bincount(tokens.piece)
+        old_tokens = np.bincount(tokens.piece, weights=self._oldness[token_place])
+        is_old_piece = old_tokens >= np.maximum(1, OLD_SHARE * np.bincount(tokens.piece))
         entry, type_id = ranks(2 * token_place + is_old_piece[tokens.piece], 2 * len(self.forms))
         return Typed(self._rows.reshape(-1, COLUMNS)[entry], entry, type_id)
 
@@ -66,7 +66,7 @@ class Vocabulary:
             grown[:first] = self._rows[:first]
             self._rows = grown
         self._rows[first:end] = describe_types(forms, spellings, self.lexicon)
-        self._is_old = np.append(self._is_old, [spelling.is_old for spelling in spellings])
+        self._oldness = np.append(self._oldness, [spelling.oldness for spelling in spellings])
         self._place.update(zip(forms, range(first, end), strict=True))
         self.forms += forms
         self.spellings += spellings

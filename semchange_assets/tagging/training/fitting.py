@@ -7,13 +7,12 @@ import numpy as np
 
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.tagging.lexicon import Lexicon
-from semchange_assets.tagging.model import Model, lemma_key
+from semchange_assets.tagging.model import MOST_LABELS, Model, lemma_key
 from semchange_assets.tagging.perceptron import fit
 from semchange_assets.tagging.tagsets import PLAIN_PENN_TAG
 from semchange_assets.tagging.training.sentences import Sentence, as_tokens
 from semchange_assets.tagging.vocabulary import Vocabulary
 
-MOST_LABELS = 64  # a feature's weights then fill one cache line
 _MOST_ROWS = 1 << 18
 
 
@@ -41,7 +40,9 @@ def fit_model(
     typed = Vocabulary(lexicon).types_of(tokens)
     right = np.array([number.get((word.tag, word.pos), -1) for word in words])
     rows = min(_MOST_ROWS, 1 << (16 * len(words)).bit_length())
-    weights = fit(typed.rows, typed.type_id, tokens.opens_sentence, right, len(labels), rows, epochs, seed)
+    chance = np.random.default_rng(seed)
+    order = np.concatenate([chance.permutation(len(sentences)) for _ in range(epochs)])
+    weights = fit(typed.rows, typed.type_id, tokens.opens_sentence, right, labels, rows, order, seed)
 
     lemmas: dict[str, str] = {}
     if lexicon is None:

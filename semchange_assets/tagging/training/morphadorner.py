@@ -13,17 +13,22 @@ _TAGS_KEPT = 150
 _OPEN_TAGS = ("n1", "n2", "np1", "j", "vvi", "vvb", "vvd", "vvn", "vvg", "vvz", "av-j", "fw-la")
 _FUNCTION_TAGS = "DT PDT WDT WP WP$ WRB IN CC CD PRP PRP$ EX TO RP UH LS POS"
 # The Penn tags that a NUPOS tag allows, by its beginning; the first match counts.
+# Those in brackets it only half allows.
 _PENN_BY_PREFIX = (
-    ("np", "NNP NNPS NN NNS"), ("njp", "NNP NNPS NN NNS JJ"), ("n-vvg", "NN VBG"), ("n-jn", "NN JJ NNP"),
-    ("n2", "NNS NNPS"), ("ng", "NN NNS NNP NNPS"), ("n", "NN NNP"),
-    ("j-vvn", "JJ VBN"), ("j-vvg", "JJ VBG"), ("jc", "JJR JJ"), ("js", "JJS JJ"), ("jp", "JJ NNP"), ("j", "JJ"),
-    ("av-d", "RB RBR RBS DT JJ JJR JJS"), ("av", "RB RBR RBS"), ("a-acp", "RB RP IN EX"), ("xx", "RB"),
-    ("vm", "MD"), ("vvi", "VB"), ("vvb", "VBP VB"), ("vv2", "VBP"), ("vvz", "VBZ"), ("vvd", "VBD"),
-    ("vvn", "VBN"), ("vvg", "VBG"), ("v", "VB VBP VBZ VBD VBN VBG"),
+    ("np", "NNP NNPS NN NNS"), ("njp", "NNP NNPS NN NNS JJ"), ("n-vvg", "NN (VBG)"), ("n-jn", "NN JJ NNP"),
+    ("n2", "NNS NNPS"), ("ng", "NN NNS NNP NNPS"), ("n", "NN NNP"), ("j-vvn", "JJ (VBN)"),
+    ("j-vvg", "JJ (VBG)"), ("jc", "JJR JJ"), ("js", "JJS JJ"), ("jp", "JJ (NNP)"), ("j", "JJ"),
+    ("av-d", "RB RBR RBS (DT) (JJ) (JJR) (JJS)"), ("av", "RB RBR RBS"), ("a-acp", "RB RP IN EX"),
+    ("xx", "RB"), ("vm", "MD"), ("vvi", "VB"), ("vvb", "VBP VB"), ("vv2", "VBP"), ("vvz", "VBZ"),
+    ("vvd", "VBD"), ("vvn", "VBN"), ("vvg", "VBG"), ("v", "VB VBP VBZ VBD VBN VBG"),
     ("pi", "NN PRP CD DT NNS"), ("pc-acp", "TO EX RB"), ("po", "PRP$"), ("pn", "PRP"), ("px", "PRP"),
     ("p", "IN RP"), ("ord", "JJ RB"), ("crd", "CD"), ("uh", "UH RB"), ("fw", "FW NNP NN"),
     ("d", f"{_FUNCTION_TAGS} JJ JJR JJS"), ("c", f"{_FUNCTION_TAGS} RB"), ("", ""),
 )  # fmt: skip
+
+
+def _allowance(allowed: str, tag: str) -> float:
+    return 1.0 if not allowed or tag in allowed.split() else 0.25 if f"({tag})" in allowed else 0.0
 
 
 def read_entries(folder: Path) -> Entries:
@@ -47,7 +52,7 @@ class TrigramTeacher:
         self._totals = np.array([totals[tag] for tag in tags], dtype=float)
         self._transitions = self._read_transitions(folder / "emetransmat.mat.gz")
         allowed = [next(penn for start, penn in _PENN_BY_PREFIX if tag.startswith(start)) for tag in tags]
-        self._allows = np.array([[not penn or tag in penn.split() for tag in penn_tags] for penn in allowed])
+        self._allows = np.array([[_allowance(penn, tag) for tag in penn_tags] for penn in allowed])
         self._emissions: dict[tuple[str, str], tuple[np.ndarray, np.ndarray, bool]] = {}
 
     def _read_transitions(self, path: Path) -> np.ndarray:

@@ -9,12 +9,15 @@ from semchange_assets.project.errors import SettingsError
 from semchange_assets.tagging.annotate import TaggerChoice, tagger_identity
 from semchange_assets.tagging.lexicon import Lexicon, Standing
 from semchange_assets.tagging.model import SHIPPED_MODEL, Model
+from semchange_assets.tagging.spelling import plain_letters
+from semchange_assets.tagging.tagsets import universal_tags
 from semchange_assets.tagging.training.fitting import fit_model
 from semchange_assets.tagging.training.gold import read_gold
 from semchange_assets.tagging.training.morphadorner import read_entries
 from semchange_assets.tagging.training.reference import paragraphs_by_text
 from semchange_assets.tagging.training.respelling import Respeller
 from semchange_assets.tagging.training.rewrite_rules import learn_rules, spelling_pairs
+from semchange_assets.tagging.training.scoring import FIVE_CLASSES
 from semchange_assets.tagging.training.sentences import Sentence
 from semchange_assets.tagging.training.teachers import Opinions, Teachers, decide, sample_paragraphs
 from semchange_assets.tagging.training.word_list import build_word_list, with_usage
@@ -30,7 +33,7 @@ SAMPLES = (
 )
 LAST_EARLY_YEAR = 1799  # MorphAdorner's counts vote up to here
 EPOCHS = 5
-_GOLD_REPEATS = 5  # human labels are few, and worth more than the teachers'
+_GOLD_REPEATS = 8  # human labels are few, and worth more than the teachers'
 
 
 def consult_teachers(teachers: Teachers, corpus: Path, words: int, seed: int) -> Iterator[Opinions]:
@@ -39,6 +42,22 @@ def consult_teachers(teachers: Teachers, corpus: Path, words: int, seed: int) ->
         yield from teachers.consult(
             sample_paragraphs(texts, int(share * words), seed), last <= LAST_EARLY_YEAR
         )
+
+
+def with_teachers_classes(gold: Sequence[Sentence]) -> list[Sentence]:
+    """Where the treebank's two tags differ in class, as for `United` (NNP, ADJ), follow the Penn tag."""
+    sentences = []
+    for words in gold:
+        implied = universal_tags(
+            [plain_letters(w.form).replace("n't", "not") for w in words], [w.tag for w in words]
+        )
+        sentences.append(
+            [
+                word if FIVE_CLASSES.get(pos) == FIVE_CLASSES.get(word.pos) else word._replace(pos=pos)
+                for word, pos in zip(words, implied, strict=True)
+            ]
+        )
+    return sentences
 
 
 def teach(
@@ -64,7 +83,7 @@ def rebuild(
         if not needed.exists():
             raise SettingsError(f"The reference data lacks {needed}.")
     tagger_identity(TaggerChoice(spacy=pipeline))
-    gold = read_gold([reference / "gold" / "tagging" / "ud_ewt_dev.conllu"])
+    gold = with_teachers_classes(read_gold([reference / "gold" / "tagging" / "ud_ewt_dev.conllu"]))
 
     report("Listing modern words")
     words = build_word_list(corpus, scowl)
@@ -75,6 +94,7 @@ def rebuild(
     report(f"Labelling {size:,} words")
     lexicon = Lexicon.of(words, rules)
     teachers = Teachers(pipeline, counts, entries, lexicon)
+    teachers.adapt(gold, seed)
     taught = decide(consult_teachers(teachers, corpus, size, seed), teachers.tags, lexicon)
     report("Training")
     words = with_usage(words, taught)

@@ -15,7 +15,11 @@ from semchange_assets.tagging.old_spellings import ANYWHERE, IN_OLD_TEXT
 from semchange_assets.tagging.tagsets import TAG_BIT
 from semchange_assets.tagging.training.sentences import Sentence, Word
 
-_FAVOURITES = {"the": "ye", "that": "yt", "it": "yt", "than": "then", "be": "bee", "do": "doe", "we": "wee"}
+_FAVOURITES = {
+    "the": "ye", "you": "ye", "that": "yt", "it": "yt", "than": "then", "be": "bee", "do": "doe", "we": "wee",
+}  # fmt: skip
+# The modern words that those look like are too rare to be learnt from, so they stand in for others.
+_LOOK_ALIKES = {"NN": ("bee", "doe"), "JJ": ("wee",)}
 _RARE_CONFUSIONS = ("off", "too", "on", "or", "there", "their", "here", "hear")
 
 
@@ -58,6 +62,8 @@ class Respeller:
 
     def _spelling(self, word: Word, wildness: float) -> str:
         chance, norm = self._chance, word.norm or word.form.lower()
+        if word.tag in _LOOK_ALIKES and word.pos != "PRON" and chance.random() < 0.006:
+            return chance.choice(_LOOK_ALIKES[word.tag])
         if norm in _FAVOURITES and chance.random() < (0.8 if norm == "than" else 0.35 * wildness):
             return _FAVOURITES[norm]
         if norm in self._listed and chance.random() < 0.3 * wildness:

@@ -26,10 +26,16 @@ _WRITTEN_RULES = {
     1.5: "vv>w ^v>^u u>v",
     2.5: "e$>$ y>i 'd$>ed$ ^ff>^f cion>tion cyon>tion c~on>tion con~>tion ^i>^j ie$>y$ es$>s$ ll$>l$",
     3.5: "~> yd$>ed$ id$>ed$ ith$>eth$ yth$>eth$ ys$>s$ ys$>es$ is$>es$ w>u tt$>t$ mt$>ment$ mts$>ments$ "
-    "aun>an oun>on ff$>f$ d$>ed$ de$>ed$ t$>ed$ 't$>ed$ ei>ie ey>ai ey>ay eing$>ing$ ck$>c$ j$>i$ fs>ss",
+    "ttail>ttl ttayl>ttl eruail>arvel eruayl>arvel aruail>arvel aruayl>arvel aucth>auth auct>auth "
+    "ompt>ount sodain>sudden sodayn>sudden sodein>sudden nsail>nsel nsayl>nsel "
+    "ut>ubt wt>ubt ^det>^debt ft$>fth$ "
+    "pt$>ped$ pt$>pped$ st$>sed$ st$>ced$ st$>ssed$ kt$>ked$ ht$>hed$ xt$>xed$ ct$>ked$ "
+    "aun>an oun>on ff$>f$ d$>ed$ de$>ed$ 't$>ed$ ei>ie ey>ai ey>ay eing$>ing$ ck$>c$ j$>i$ "
+    "fs>ss",
     4.5: "f>s ff>ss e>ea e>ee ee>ea ea>ee ea>e ee>ie i>y e>i y>e i>e o>oo oo>o o>ou ow>o ou>o o>oa oa>o ar>er "
     "er>ar s>c c>s s>z z>s ss>c k>c k>ck ck>k sch>sh ssh>sh ie>ei e>ei e>ie ea>ei ay>a ai>a a>ai v>u is$>s$ "
-    "re$>er$ eng$>ing$ ^pr>^pre ^p~>^per ^p~>^pre ^p~>^pro ^p~>^par bd$>bbed$ pd$>pped$ ld$>lled$ '>e",
+    "re$>er$ eng$>ing$ ^pr>^pre ^p~>^per ^p~>^pre ^p~>^pro ^p~>^par bd$>bbed$ pd$>pped$ "
+    "ld$>lled$ '>e",
     5.5: "^p>^per ^p>^par ^p>^pro r$>er$ r$>our$ in$>ing$ f>v wh>w w>wh ^h>^wh ^r>^wr t>ght te>ght ght>te "
     "th>t ht>ght gth>ght th>d d>th g>dg dg>g g>j sh>ti sh>ci sh>s c>t s>t x>ct qu>wh ew>ue ew>u u>ew "
     "i>ee i>ea u>oo u>ou ^n>^kn '> ^>^h ^h>^",
@@ -108,7 +114,7 @@ def _general_rules() -> Iterator[tuple[str, str, float]]:
 def learn_rules(pairs: Mapping[tuple[str, str], int]) -> pl.DataFrame:
     """A rewrite's cost is minus the log of the share of its modern side's uses that were printed that way."""
     rewritten: dict[tuple[str, str], float] = {}
-    witnesses: Counter[tuple[str, str]] = Counter()
+    witnesses: dict[tuple[str, str], set[str]] = {}
     chances: dict[str, float] = {}
     for (printed, modern), count in pairs.items():
         weight = count**0.3  # a few very frequent words must not set the costs for all the others
@@ -122,13 +128,13 @@ def learn_rules(pairs: Mapping[tuple[str, str], int]) -> pl.DataFrame:
                 old, new = ("".join(side) for side in zip(*columns[start:end], strict=True))
                 if old and new and old != new:
                     rewritten[old, new] = rewritten.get((old, new), 0.0) + weight
-                    witnesses[old, new] += 1
+                    witnesses.setdefault((old, new), set()).add(modern[:4])
     costs = {
         (printed, modern): cost for printed, modern, cost in sorted(_general_rules(), key=lambda r: -r[2])
     }
     for rule in sorted(rewritten, key=lambda rule: (len(rule[0]) + len(rule[1]), rule)):
-        cost = -math.log(rewritten[rule] / (chances[rule[1]] + 10))
-        if witnesses[rule] >= 4 and cost < min(_DEAREST, _cost_without_context(*rule, costs) - 0.4):
+        cost = -math.log(rewritten[rule] / (chances[rule[1]] + 20))
+        if len(witnesses[rule]) >= 4 and cost < min(_DEAREST, _cost_without_context(*rule, costs) - 0.4):
             costs[rule] = round(cost, 2)
     rows = [(*rule, cost) for rule, cost in sorted(costs.items())]
     return pl.DataFrame(rows, schema=["printed", "modern", "cost"], orient="row")

@@ -41,7 +41,7 @@ def _class_under_universal_rules(word: Word, norm: str) -> str | None:
 
 
 def compare(sentences: Sequence[Sentence], choice: TaggerChoice, retokenise: bool = False) -> pl.DataFrame:
-    """A row for each gold word that is not punctuation, beside the token of ours that starts where it does."""
+    """A row for each gold word but punctuation, beside the token of ours that starts where it does."""
     passages, rows = [], []
     for number, sentence in enumerate(sentences):
         start, tokens = 0, []
@@ -56,9 +56,7 @@ def compare(sentences: Sequence[Sentence], choice: TaggerChoice, retokenise: boo
     token = pl.Struct(
         {"start": pl.Int32, "end": pl.Int32, "lemma": pl.String, "pos": pl.String, "tag": pl.String}
     )
-    schema = pl.Schema(
-        {"doc_id": pl.String, "passage": pl.Int32, "text": pl.String, "tokens": pl.List(token)}
-    )
+    schema = {"doc_id": pl.String(), "passage": pl.Int32(), "text": pl.String(), "tokens": pl.List(token)}
     frame = pl.DataFrame(passages, schema=schema, orient="row")
     ours = {
         (passage, start): rest

@@ -5,6 +5,7 @@ import gzip
 import importlib.util
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ import polars as pl
 
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.tagging.lemmas import OLD_VERB_FORMS
-from semchange_assets.tagging.lexicon import Standing
+from semchange_assets.tagging.lexicon import Capitals, Standing
 from semchange_assets.tagging.tagsets import TAG_BIT, tag_mask
 from semchange_assets.tagging.training.reference import paragraphs_by_text
 from semchange_assets.tagging.training.sentences import Sentence
@@ -21,6 +22,7 @@ from semchange_assets.tagging.training.sentences import Sentence
 _COMMON_LEVEL, _TARGET_LEVEL, _RAREST_LEVEL = 50, 70, 80  # SCOWL's sizes
 _SLOTS = {"noun": ["NNS"], "verb": ["VBD", "VBN", "VBG", "VBZ"], "adj": ["JJR", "JJS"], "adv": ["RBR", "RBS"]}
 _BASE_TAGS = {"noun": ["NN"], "verb": ["VB", "VBP"], "adj": ["JJ"], "adv": ["RB"]}
+_VERB_FORMS = ("VBN", "VBG", "VB", "VBZ")
 _WORD = re.compile("[a-z]+")
 
 
@@ -46,6 +48,12 @@ def old_inflection(lemma: str, gerund: str, ending: str) -> str:
     return re.sub("(?<=[^aeiou])y$", "i", gerund.removesuffix("ing")) + ending
 
 
+def _cost(rate: float) -> float:
+    """The commonest words are seldom misspelt, so their lead is cut, or `ant` would be read as `and`."""
+    cost = -math.log(rate)
+    return max(cost, 7 + (cost - 7) / 3)
+
+
 def _scowl_levels(folder: Path) -> tuple[dict[str, int], dict[str, int]]:
     """The smallest list that holds each common word, and each name."""
     words: dict[str, int] = {}
@@ -57,6 +65,7 @@ def _scowl_levels(folder: Path) -> tuple[dict[str, int], dict[str, int]]:
             continue
         if level <= (_COMMON_LEVEL if kind == "abbreviations" else _RAREST_LEVEL):
             for word in path.read_text(encoding="utf-8", errors="replace").split():
+                word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))  # cafe for café
                 levels = words if word.islower() else names
                 if _WORD.fullmatch(word.lower()):
                     levels[word.lower()] = min(level, levels.get(word.lower(), level))
@@ -97,6 +106,8 @@ def build_word_list(corpus: Path, scowl: Path) -> pl.DataFrame:
         forms.setdefault((lemma, tag), form)
         if tag not in ("NN", "VB", "VBP", "JJ", "RB"):
             lemmas["J" if tag[0] == "R" else tag[0]][form].add(lemma)
+    for word in OLD_VERB_FORMS.keys() - tags.keys():
+        tags[word] = {"VBP", "MD"} if word.endswith("t") and word[-2] in "lrs" else {"VBD", "VBN"}
     for word in ("more", "most", "less", "least", "further"):  # Universal Dependencies leaves these alone
         lemmas["J"].pop(word, None)
 
@@ -104,16 +115,26 @@ def build_word_list(corpus: Path, scowl: Path) -> pl.DataFrame:
         options = lemmas[kind].get(word)
         return max(sorted(options), key=lambda lemma: (lemma != word, modern[lemma])) if options else None
 
+    def verbness(word: str) -> int:
+        """From 1 to 8, how common the participles of a word's verb are beside its base and -s forms."""
+        lemma = word if "VB" in tags.get(word, ()) else likeliest("V", word)
+        if lemma is None:
+            return 0
+        counts = [modern[form] + middle[form] for form in (forms.get((lemma, t), "") for t in _VERB_FORMS)]
+        ratio = (counts[0] + counts[1] + 1) / (counts[2] + counts[3] + 1)
+        return min(8, max(1, round(math.log(ratio) + 6)))
+
     def row(word: str, standing: Standing, rate: float, is_target: bool) -> dict[str, object]:
         return {
             "word": word,
             "standing": int(standing),
-            "cost": round(-math.log(rate) * 4) / 4,
+            "cost": round(_cost(rate) * 4) / 4,
             "is_target": is_target,
             "dictionary_tags": tag_mask(tags.get(word, ())),
-            "capitals": 1 + (standing == Standing.NAME)
+            "verbness": verbness(word),
+            "capitals": Capitals.UNATTESTED + (standing == Standing.NAME)
             if modern[word] < 5
-            else 3 + sum(capitalised[word] / modern[word] > share for share in (0.1, 0.4, 0.9)),
+            else Capitals.SELDOM + sum(capitalised[word] / modern[word] > share for share in (0.1, 0.4, 0.9)),
             "modern": None,
             "noun_lemma": likeliest("N", word),
             "verb_lemma": likeliest("V", word),
@@ -139,7 +160,8 @@ def build_word_list(corpus: Path, scowl: Path) -> pl.DataFrame:
             older_rate = min(older_rate, 3 * (uses + 1) / modern_total)
         rates[word] = (uses / modern_total + older_rate) / 2 + (4e-8 if level <= _COMMON_LEVEL else 1e-8)
         is_target = level <= 60 or uses >= 8 or (level <= _TARGET_LEVEL and uses + middle[word] > 0)
-        rows[word] = row(word, standing, rates[word], is_target)
+        is_fragment = len(word) < 3 and word not in ("a", "i", "o") and (len(word) == 1 or level > 35)
+        rows[word] = row(word, standing, rates[word], is_target and not is_fragment)
 
     for (lemma, tag), present in sorted(forms.items()):
         if tag != "VBZ" or (lemma, "VBG") not in forms or lemma in ("be", "have"):

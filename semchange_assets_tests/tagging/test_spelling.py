@@ -1,0 +1,77 @@
+import pytest
+
+from semchange_assets.tagging.annotate import normalise_phrase
+
+
+@pytest.mark.parametrize(
+    ("form", "norm", "lemma"),
+    [
+        ("stabd", "stabbed", "stab"),
+        ("kil'd", "killed", "kill"),
+        ("burnt", "burnt", "burn"),
+        ("prest", "pressed", "press"),
+        ("sterued", "starved", "starve"),
+        ("ſtarued", "starved", "starve"),
+        ("frightened", "frightened", "frighten"),
+        ("co\u0304demned", "condemned", "condemn"),
+        ("vvhipped", "whipped", "whip"),
+    ],
+)
+def test_participles_get_modern_verb_lemmas(tag, form, norm, lemma):
+    word = tag(f"He was {form} to death.").row(2, named=True)
+    assert (word["form"], word["norm"], word["lemma"], word["tag"]) == (form, norm, lemma, "VBN")
+
+
+@pytest.mark.parametrize(
+    ("text", "lemmas"),
+    [
+        ("It vexeth me and hath done", "it vex i and have do"),
+        ("Thou knowest what he spake", "thou know what he speak"),
+        ("They found the men who lay there", "they find the man who lie there"),
+        ("They will lay better eggs", "they will lay good egg"),
+    ],
+)
+def test_lemmas(tag, text, lemmas):
+    assert " ".join(tag(text)["lemma"]) == lemmas
+
+
+@pytest.mark.parametrize(
+    ("printed", "modern"),
+    [
+        ("to deathe", "to death"),
+        ("to deth", "to death"),
+        ("To Deathe", "to death"),
+        ("the fhip", "the ship"),
+        ("half-starued", "half-starved"),
+        ("Iohn neuer came vnto the citie", "john never came unto the city"),
+        ("yor lettre w=ch= shalbe sent wth speede", "your letter which shall be sent with speed"),
+        ("I thinke yt ye king is wiser then I", "i think that the king is wiser than i"),
+        ("if ye will haue yt, then come", "if ye will have it , then come"),
+        ("wee doe hope to bee there", "we do hope to be there"),
+        ("I loue thee, it is vnpossible", "i love thee , it is unpossible"),
+    ],
+)
+def test_old_spellings_become_modern(printed, modern):
+    assert " ".join(normalise_phrase(printed)) == modern
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A bee stung the doe , and then a wee lad saw the hart",
+        "The colour of the theatre was realised in grey , whilst the gaol burnt",
+        "Syme met Browne , Clarke and Tomasz Staub in Kyiv",
+        "She tweeted a selfie of the quokka to her fam",
+        "His fame will dye the cloth of the café or cafe",
+        "They flew to Hokkaidō , says https://example.org/~haue?a=b",
+    ],
+)
+def test_modern_words_are_left_alone(text):
+    assert normalise_phrase(text) == text.lower().split()
+
+
+def test_an_illegible_word_is_read_only_when_one_word_fits(tag):
+    frame = tag("He •illed the s••••e \u3008◊\u3009 to d•ath")
+    assert frame["form"].to_list() == ["He", "•illed", "the", "s••••e", "\u3008◊\u3009", "to", "d•ath"]
+    assert frame["lemma"].to_list() == ["he", "•illed", "the", "s••••e", "\u3008◊\u3009", "to", "death"]
+    assert frame["pos"][4] == "X"
