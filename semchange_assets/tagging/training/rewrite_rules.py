@@ -34,8 +34,8 @@ _WRITTEN_RULES = {
     "fs>ss",
     4.5: "f>s ff>ss e>ea e>ee ee>ea ea>ee ea>e ee>ie i>y e>i y>e i>e o>oo oo>o o>ou ow>o ou>o o>oa oa>o ar>er "
     "er>ar s>c c>s s>z z>s ss>c k>c k>ck ck>k sch>sh ssh>sh ie>ei e>ei e>ie ea>ei ay>a ai>a a>ai v>u is$>s$ "
-    "re$>er$ eng$>ing$ ^pr>^pre ^p~>^per ^p~>^pre ^p~>^pro ^p~>^par bd$>bbed$ pd$>pped$ "
-    "ld$>lled$ '>e",
+    "re$>er$ eng$>ing$ ^pr>^pre ^p~>^per ^p~>^pre ^p~>^pro ^p~>^par bd$>bbed$ "
+    "pd$>pped$ ld$>lled$ '>e",
     5.5: "^p>^per ^p>^par ^p>^pro r$>er$ r$>our$ in$>ing$ f>v wh>w w>wh ^h>^wh ^r>^wr t>ght te>ght ght>te "
     "th>t ht>ght gth>ght th>d d>th g>dg dg>g g>j sh>ti sh>ci sh>s c>t s>t x>ct qu>wh ew>ue ew>u u>ew "
     "i>ee i>ea u>oo u>ou ^n>^kn '> ^>^h ^h>^",

@@ -69,7 +69,7 @@ class Teachers:
         import spacy
 
         self._spacy: Any = spacy.load(pipeline, enable=["tok2vec", "tagger"])
-        self.tags: list[str] = list(self._spacy.get_pipe("tagger").labels)
+        self.tags: list[str] = list(self._spacy.pipe_labels["tagger"])
         self._trigram = TrigramTeacher(morphadorner, entries, self.tags)
         self._lexicon = lexicon
         self._vocabulary = Vocabulary(lexicon)
