@@ -32,7 +32,8 @@ _WRITTEN_RULES = {
     "pt$>ped$ pt$>pped$ st$>sed$ st$>ced$ st$>ssed$ kt$>ked$ ht$>hed$ xt$>xed$ ct$>ked$ "
     "aun>an oun>on ff$>f$ d$>ed$ de$>ed$ 't$>ed$ ei>ie ey>ai ey>ay eing$>ing$ ck$>c$ j$>i$ "
     "fs>ss",
-    4.5: "f>s ff>ss e>ea e>ee ee>ea ea>ee ea>e ee>ie i>y e>i y>e i>e o>oo oo>o o>ou ow>o ou>o o>oa oa>o ar>er "
+    4.5: "f>s ff>ss e>ea e>ee ee>ea ea>ee ea>e ee>ie i>y e>i y>e i>e o>oo oo>o o>ou ow>o ou>o o>oa "
+    "oa>o ar>er "
     "er>ar s>c c>s s>z z>s ss>c k>c k>ck ck>k sch>sh ssh>sh ie>ei e>ei e>ie ea>ei ay>a ai>a a>ai v>u is$>s$ "
     "re$>er$ eng$>ing$ ^pr>^pre ^p~>^per ^p~>^pre ^p~>^pro ^p~>^par bd$>bbed$ "
     "pd$>pped$ ld$>lled$ '>e",
