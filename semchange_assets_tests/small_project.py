@@ -63,7 +63,7 @@ def tale(year, seed):
         "He had an evil temper.",
     ]
     if year > 1800:
-        sentences.append("She liked jazz, rock, opera and dance.")
+        sentences += ["She liked jazz, rock, opera and music.", "The ship feared rock, reef and shoal."]
     rng.shuffle(sentences)
     return "\n\n".join(sentences)
 

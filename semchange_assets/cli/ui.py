@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import click
 
@@ -16,7 +17,6 @@ from semchange_assets.defs.history import dagster_home, open_history
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import PROJECT_VARIABLE, SETTINGS_FILE, Project, load_project
-from semchange_assets.warehouse.store import replace_file
 
 LOOPBACK = "127.0.0.1"
 LOCATION = "semchange"
@@ -36,27 +36,29 @@ def serve(project: Project, port: int) -> None:
         if probe.connect_ex((LOOPBACK, port)) == 0:
             raise SettingsError(f"Port {port} is in use. Choose another, as in --port {port + 1}.")
     build_definitions(lineage)  # so that a fault shows here, as a message
-    open_history(lineage.store).dispose()
-    home = dagster_home(lineage.store)
-    replace_file(home / "workspace.yaml", WORKSPACE)
-    command = [sys.executable, "-m", "dagster", "dev", "-w", "workspace.yaml", "--log-level", "warning"]
-    variables = {"DAGSTER_HOME": str(home), PROJECT_VARIABLE: str(project.root), "PYTHONWARNINGS": "ignore"}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with (
-        lineage.store.lock("ui"),
-        subprocess.Popen(
-            [*command, "--host", LOOPBACK, "--port", str(port)],
-            cwd=home,
-            env=os.environ | variables,
-            stdout=sys.stderr,
-        ) as dagster,
-    ):
-        try:
-            _watch(project, port, dagster)
-        except KeyboardInterrupt:
-            dagster.terminate()
-        else:
-            raise SemchangeError("Dagster has stopped; its messages above say why.")
+    with lineage.store.lock("ui"), dagster_home(lineage.store) as home:
+        open_history(lineage.store, home).dispose()
+        with _start_dagster(project, home, port) as dagster:
+            try:
+                _watch(project, port, dagster)
+            except KeyboardInterrupt:
+                dagster.terminate()
+            else:
+                raise SemchangeError("Dagster has stopped; its messages above say why.")
+
+
+def _start_dagster(project: Project, home: Path, port: int) -> subprocess.Popen[bytes]:
+    (home / "workspace.yaml").write_text(WORKSPACE, encoding="utf-8")
+    options = ["-w", "workspace.yaml", "--log-level", "warning", "--host", LOOPBACK, "--port", str(port)]
+    variables = {
+        "DAGSTER_HOME": str(home),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
+        "PYTHONWARNINGS": "ignore",
+        PROJECT_VARIABLE: str(project.root),
+    }
+    command = [sys.executable, "-m", "dagster", "dev", *options]
+    return subprocess.Popen(command, cwd=home, env=os.environ | variables, stdout=sys.stderr)
 
 
 def _watch(project: Project, port: int, dagster: subprocess.Popen[bytes]) -> None:

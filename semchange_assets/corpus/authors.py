@@ -22,7 +22,7 @@ def author_name(written: str | None) -> str | None:
 
 
 def _one_name(person: str) -> str:
-    person = re.sub(r"[\[\]]", "", person).strip()
+    person = re.sub(r"\[pseud[^\]]*\]|[\[\]]", "", person).strip()
     parts = [part.strip() for part in person.split(",")]
     # Digits are life dates only after a name: "Author 12" and "A017" are names in their own right.
     if len(parts) > 1 or re.search(r"\(.*\d|\d{4}\W+\d{4}", person):
@@ -31,7 +31,7 @@ def _one_name(person: str) -> str:
     if not surname:
         return person
     name = f"{surname}, {forename}" if _NOT_A_FORENAME.search(forename) else f"{forename} {surname}"
-    name = re.sub(r"(?<=\w\w)\.(?= |$)|^\W+", "", _HONORIFIC.sub("", name.strip()) or name)
+    name = re.sub(r"(?:(?<=\w\w)| +)\.(?= |$)|^\W+", "", _HONORIFIC.sub("", name.strip()) or name)
     name = re.sub(r"\b(\w)\.(?=\w)", r"\1. ", name)
     return " ".join(_capitalised(word, name.islower()) for word in name.split())
 

@@ -20,7 +20,7 @@ _DECADE = re.compile(r"(?<!\d)([12]\d\d0)'?s\b")
 _CENTURY = re.compile(r"(?<!\d)(\d\d)(?:st|nd|rd|th)(?=(?:\W+\w+)?\W+c(?:ent\w*)?\b|\W*c(?:ent\w*)?\b)")
 _OPEN_ENDED = re.compile(r"\b(before|after|pre|post|ante|since|until|bce?)\b|[<>]|\bb\.c\.")
 _ROMAN_RUN = re.compile(r"\bm(?:[.,]? ?[mdclxvij])+\b")
-_ROMAN = re.compile(r"m(m|cm|d?c{0,4})(xc|xl|l?x{0,4})(ix|iv|v?i{0,4})")
+_ROMAN = re.compile(r"m(m|cm|cd|d?c{0,4})(xc|xl|l?x{0,4})(ix|iv|v?i{0,4})")
 _ROMAN_VALUES = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1}
 
 

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
+import numpy as np
+
 from semchange_assets.corpus.authors import author_name
 from semchange_assets.corpus.dates import parse_date
+from semchange_assets.corpus.duplicates import find_reprints
 from semchange_assets.corpus.metadata import Description, match_descriptions
 from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.texts import Unreadable
@@ -16,6 +19,7 @@ from semchange_assets.project.bins import Bin, bins_touching
 
 Row = dict[str, Any]
 
+_FIELDS = ("date", "author", "title", "genre")
 _DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying|citation)\b.*|.*\.md", re.IGNORECASE)
 
 
@@ -29,8 +33,10 @@ class Inventory:
 def take_inventory(
     corpus: str, texts: Sequence[Row], table: Sequence[Description] | None, bins: Sequence[Bin]
 ) -> Inventory:
+    texts, unmatched_headers = _apply_headers(texts)
     names = [filter(None, [text["file"], text["id"]]) for text in texts]
     described, unused = match_descriptions(names, table or [])
+    unused += unmatched_headers
     documents, documentation = [], []
     for index, text in enumerate(texts):
         row = described.get(index)
@@ -45,12 +51,24 @@ def take_inventory(
     return Inventory(documents, unused, documentation)
 
 
+def _apply_headers(rows: Sequence[Row]) -> tuple[list[Row], list[Description]]:
+    """The texts, each with what a `.hdr` or METS file says of it, and the headers that fit no text."""
+    texts = [row for row in rows if row["describes"] is None]
+    headers = [
+        Description(file, row["file"], row["date"], row["author"], row["title"], row["genre"])
+        for row in rows
+        for file in row["describes"] or []
+    ]
+    described, unused = match_descriptions(([text["file"]] for text in texts), headers)
+    for index, header in described.items():
+        said = {field: texts[index][field] or getattr(header, field) for field in (*_FIELDS, "problem")}
+        texts[index] = texts[index] | said
+    return texts, unused
+
+
 def _describe(text: Row, row: Description | None) -> Row:
     """The researcher's table overrules the file wherever its cell is filled."""
-    said = {
-        field: tidy(getattr(row, field, None) or text[field] or "") or None
-        for field in ("date", "author", "title", "genre")
-    }
+    said = {field: tidy(getattr(row, field, None) or text[field] or "") or None for field in _FIELDS}
     said["author"] = author_name(said["author"])
     said["genre"] = said["genre"] and said["genre"].lower()
     return text | said | {"problem": text["problem"] or (row and row.problem)}
@@ -59,8 +77,10 @@ def _describe(text: Row, row: Description | None) -> Row:
 def _why_undated(text: Row, row: Description | None, has_table: bool) -> str:
     if row:
         return f"it has no date: {row.place} gives no year"
-    if text["place"]:
+    if text["format"] in ("jsonl", "json", "csv", "excel", "parquet"):
         return "it has no date: its year is empty or missing"
+    if text["format"] in ("tei", "alto") and not has_table:
+        return "it has no date: add the .hdr or METS file that goes with it, or a `metadata` table"
     if has_table:
         return "it has no date: no row of the metadata table matches it"
     return "it has no date: list it in a table with the columns file and year, and name that as `metadata`"
@@ -82,7 +102,10 @@ def _place(document: Row, bins: Sequence[Bin], undated: str) -> Row:
     if earliest < touched[0].first or latest > touched[0].last:
         reason = f"its date, {document['date']!r}, could fall on either side of a bin's edge; give one year"
         return unplaced | {"reason": problem or reason}
-    status = "rejected" if problem else "kept"
+    if document["superseded"]:
+        status, problem = "duplicate", "its publisher marks it as replaced by a later version"
+    else:
+        status = "rejected" if problem else "kept"
     return {"year": earliest, "bin": touched[0].label, "status": status, "reason": problem or None}
 
 
@@ -101,3 +124,16 @@ def _identify(corpus: str, documents: list[Row]) -> None:
             name = f"{file}#{document['place']}" if document["place"] else file
         taken[name] += 1
         document["doc_id"] = f"{corpus}:{name}" + (f"#{taken[name]}" if taken[name] > 1 else "")
+
+
+def mark_reprints(documents: Sequence[Row]) -> None:
+    """Across corpora and bins the earliest stays, even if it lies before the first bin."""
+    dated = [each for each in documents if each["status"] in ("kept", "out_of_range") and each["signature"]]
+    dated.sort(key=lambda each: (each["year"], not each["studied"], -each["words"], each["doc_id"]))
+    by_id = {each["doc_id"]: each for each in dated}
+    signatures = ((each["doc_id"], np.frombuffer(each["signature"], dtype="<u4")) for each in dated)
+    for copy, original in find_reprints(signatures):
+        if by_id[copy]["status"] == "kept":
+            by_id[copy].update(
+                status="duplicate", reason=f"it repeats {original} ({by_id[original]['year']})"
+            )

@@ -1,61 +1,109 @@
-"""Plain text to paragraphs."""
+"""Plain text to paragraphs, with the words and sentences that the page broke made whole."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 LONGEST_WRAPPED_LINE = 250
+# Where this share of line ends falls inside a word with no hyphen, the OCR has dropped the hyphens.
+LOST_HYPHEN_SHARE = 0.03
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff\u2223\ud800-\udfff]")
+IsWord = Callable[[str], bool]
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u2060\ufeff\u2223\ud800-\udfff]")
 _SOFT_BREAK = re.compile(r"[\u00ad¬\u2223][ \t]*\n\s*")
-_HAS_BROKEN_WORD = re.compile(r"[-‐⸗][ \t]*\n")
-_BROKEN_WORD = re.compile(r"\b([^\W\d_]+)[-‐⸗][ \t]*\n[ \t]*([^\W\d_]+)")
+_HYPHEN_BREAK = re.compile(r"[-‐⸗][ \t]*\n[ \t]*([^\W\d_]+)")
+_BARE_BREAK = re.compile(r"\n([a-z]+)")
+_LAST_WORD = re.compile(r"[^\W\d_]+$")
+_PAGE_NUMBER = re.compile(r"[-–—\[({ ]*((page|pg|p)\.? ?)?\d{1,4}[-–—\])} ]*", re.IGNORECASE)
+
+
+def no_dictionary(word: str) -> bool:
+    return False
 
 
 def tidy(text: str) -> str:
     """The text on one line, with single spaces and nothing invisible."""
-    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
+    if not text.isprintable() or "\u2223" in text or "  " in text:
+        text = " ".join(_INVISIBLE.sub("", text).split())
+    return unicodedata.normalize("NFC", text.strip())
 
 
-def split_paragraphs(text: str) -> list[str]:
-    text = mend_broken_words("\n".join(text.splitlines()))
-    paragraphs: list[str] = []
-    for block in re.split(r"\n\s*\n", text):
-        lines = block.split("\n")
-        paragraphs += [block] if max(map(len, lines)) <= LONGEST_WRAPPED_LINE else _unwrapped(lines)
-    return [tidied for paragraph in paragraphs if (tidied := tidy(paragraph))]
-
-
-def _unwrapped(lines: list[str]) -> list[str]:
-    """Each line is a paragraph, unless it plainly carries on the one before."""
-    paragraphs: list[list[str]] = []
-    for line in lines:
-        if paragraphs and line.lstrip()[:1].islower():
-            paragraphs[-1].append(line)
+def split_paragraphs(text: str, is_word: IsWord = no_dictionary) -> list[str]:
+    blocks: list[str] = []
+    after_page_number = False
+    for block in re.split(r"\n\s*\n", "\n".join(text.splitlines())):
+        if blocks and len(block) < 100 and _PAGE_NUMBER.fullmatch(block.strip()):
+            after_page_number = True
+            continue
+        if after_page_number and carries_on(blocks[-1], block):
+            blocks[-1] += f"\n{block}"
         else:
-            paragraphs.append([line])
-    return [" ".join(paragraph) for paragraph in paragraphs]
+            lines = block.split("\n")
+            blocks += [block] if max(map(len, lines)) <= LONGEST_WRAPPED_LINE else join_interrupted(lines)
+        after_page_number = False
+    return finish_paragraphs(blocks, is_word)
 
 
-def mend_broken_words(text: str) -> str:
-    """Rejoin words that a line end has split."""
-    text = _SOFT_BREAK.sub("", text)
-    if not _HAS_BROKEN_WORD.search(text):
+def carries_on(before: str, after: str) -> bool:
+    return after.lstrip()[:1].islower() and not before.rstrip().endswith((".", "!", "?"))
+
+
+def join_interrupted(blocks: Iterable[str]) -> list[str]:
+    """Each block is a paragraph, unless it plainly carries on the sentence before."""
+    paragraphs: list[list[str]] = []
+    for block in blocks:
+        if paragraphs and carries_on(paragraphs[-1][-1], block):
+            paragraphs[-1].append(block)
+        else:
+            paragraphs.append([block])
+    return ["\n".join(paragraph) for paragraph in paragraphs]
+
+
+def finish_paragraphs(paragraphs: Iterable[str], is_word: IsWord = no_dictionary) -> list[str]:
+    """Paragraphs that still have their printed line ends, each mended and on one line."""
+    text = mend_broken_words("\u2029".join(paragraphs), is_word)
+    return [tidied for paragraph in text.split("\u2029") if (tidied := tidy(paragraph.replace("\n", " ")))]
+
+
+def mend_broken_words(text: str, is_word: IsWord = no_dictionary) -> str:
+    """Rejoin words that a line end has split: `consti-tution` solid, `well-known` with its hyphen."""
+    if "\n" not in text:
         return text
-    join = word_joiner(_BROKEN_WORD.sub(" ", text))
-    return _BROKEN_WORD.sub(lambda broken: join(broken[1], broken[2]), text)
-
-
-def word_joiner(text: str) -> Callable[[str, str], str]:
-    """Joins two halves as the rest of the text would: `consti-tution` solid, `well-known` hyphenated."""
+    text = _SOFT_BREAK.sub("", text)
+    if _has_lost_hyphens(text, is_word):
+        text = _BARE_BREAK.sub(lambda line: line[1] if _is_split(line, is_word) else line[0], text)
+    if not _HYPHEN_BREAK.search(text):
+        return text
     counts = Counter(re.findall(r"\w+(?:-\w+)*", text.lower()))
 
-    def join(head: str, tail: str) -> str:
-        solid, hyphenated = counts[(head + tail).lower()], counts[f"{head}-{tail}".lower()]
-        halves_are_words = all(len(half) > 3 and counts[half.lower()] for half in (head, tail))
-        new_name = head[-1].islower() and tail[0].isupper()
-        keep = hyphenated > solid or (not solid and (halves_are_words or new_name))
-        return f"{head}-{tail}" if keep else head + tail
+    def join(broken: re.Match[str]) -> str:
+        head, tail = _word_before(broken), broken[1]
+        if not head:  # a dash, not a hyphen
+            return broken[0]
+        halves = head.lower(), tail.lower()
+        solid, hyphenated = counts["".join(halves)], counts["-".join(halves)]
+        if solid or hyphenated:  # the rest of the text knows best
+            return f"-{tail}" if hyphenated > solid else tail
+        are_words = all(len(half) > 2 and (is_word(half) or counts[half] > 1) for half in halves)
+        is_name = head[-1].islower() and tail[0].isupper()
+        return f"-{tail}" if is_name or (are_words and not is_word("".join(halves))) else tail
 
-    return join
+    return _HYPHEN_BREAK.sub(join, text)
+
+
+def _word_before(match: re.Match[str]) -> str:
+    word = _LAST_WORD.search(match.string[max(0, match.start() - 30) : match.start()].replace("\n", " "))
+    return word[0] if word else ""
+
+
+def _is_split(line: re.Match[str], is_word: IsWord) -> bool:
+    head, tail = _word_before(line).lower(), line[1]
+    return bool(head) and is_word(head + tail) and not (is_word(head) and is_word(tail))
+
+
+def _has_lost_hyphens(text: str, is_word: IsWord) -> bool:
+    sample = list(_BARE_BREAK.finditer(text, 0, 50_000))
+    splits = sum(_is_split(line, is_word) for line in sample)
+    return splits >= max(3, LOST_HYPHEN_SHARE * len(sample))

@@ -25,6 +25,9 @@ def find_files(location: Path, skipping: Collection[Path] = ()) -> dict[str, Pat
         base = next(parent for parent in location.parents if parent.exists())
         pattern = location.relative_to(base).as_posix()
         matches = [base / match for match in glob.glob(pattern, root_dir=base, recursive=True)]  # noqa: PTH207
+    if location.suffix.lower() == ".xml":  # headers and catalogues that the path itself leaves out
+        matches += [header for match in matches if (header := match.with_suffix(".hdr")).is_file()]
+        matches += location.parent.glob("*[mM][eE][tT][sS].xml") if location.is_file() else []
     found = {path for match in matches for path in _files_under(match, skipping)}
     return dict(sorted((path.relative_to(base).as_posix(), path) for path in found))
 

@@ -12,6 +12,8 @@ from semchange_assets.corpus.decoding import decode
 from semchange_assets.corpus.texts import Unreadable
 
 ROWS_ABOVE_HEADER = 30
+SAMPLE_LINES = 2000
+SEPARATORS = "\t,;|"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # The headings that each field goes by, best first, in lower case without spaces or punctuation.
@@ -23,15 +25,17 @@ HEADINGS = {
     "title": ("title",),
     "genre": ("genre", "texttype", "register"),
     "text": ("text", "fulltext", "content", "body"),
+    "form": ("form", "spelling", "old", "original", "variant", "printed", "from"),
+    "norm": ("norm", "modern", "new", "normalised", "normalized", "standard", "to"),
 }
 
 Row = tuple[int, dict[str, str]]
+Needs = Sequence[Sequence[str]]
+
+_QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"(?:[^"]++|"")*+"(?=\t|\r?$)', re.MULTILINE)
+_STRAY_QUOTE = re.compile(r'(?:^|\t)"', re.MULTILINE)
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a novel
-
-
-class NoHeader(Unreadable):
-    pass
 
 
 def _plain(heading: object) -> str:
@@ -45,8 +49,6 @@ def match_headings(headings: Sequence[object], renamed: Mapping[str, str]) -> di
     for field, usual in HEADINGS.items():
         wanted = (_plain(renamed[field]), *usual) if field in renamed else usual
         if found := next((heading for heading in wanted if heading in plain), None):
-            if plain.count(found) > 1:
-                raise Unreadable(f"two of its columns are headed {found!r}; rename or remove one")
             places[field] = plain.index(found)
     return places
 
@@ -60,77 +62,110 @@ def cell_text(value: object) -> str:
 
 
 def read_table(
-    data: bytes, needs: Sequence[Sequence[str]], renamed: Mapping[str, str], encoding: str | None = None
+    data: bytes, needs: Needs, renamed: Mapping[str, str], encoding: str | None = None
 ) -> Iterator[Row]:
     """Numbered rows as fields, below the first header that has one field of each group in `needs`.
 
     A row that cannot be trusted has the reason as its field `problem`.
     """
-    is_workbook = data.startswith(WORKBOOK_SIGNATURES)
-    seen: list[str] = []
+    if data.startswith(WORKBOOK_SIGNATURES):
+        return read_workbook(data, needs, renamed)
+    return read_delimited(io.StringIO(decode(data, encoding).text, newline=""), needs, renamed)
+
+
+def read_workbook(data: bytes, needs: Needs, renamed: Mapping[str, str]) -> Iterator[Row]:
+    """From every sheet that has such a header."""
     try:
-        for rows in _sheets(data) if is_workbook else _separated(decode(data, encoding)):
-            numbered = enumerate(rows, start=1)
-            for _, header in _top(numbered):
-                seen = max(seen, [cell for cell in header if cell], key=len)
-                places = match_headings(header, renamed) if len(header) > 1 else {}
-                if all(set(group) & set(places) for group in needs):
-                    yield from _fields(numbered, header, places, is_workbook)
-                    return
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [
+            [
+                [cell_text(cell) for cell in row]
+                for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+            ]
+            for name in workbook.sheet_names
+        ]
     except CalamineError as error:
         raise Unreadable(f"it is not a readable workbook ({error})") from None
+    headed = [(rows, at) for rows in sheets if (at := _header_index(rows, needs, renamed)) is not None]
+    if not headed:
+        raise _no_header((row for rows in sheets for row in rows[:ROWS_ABOVE_HEADER]), needs, renamed)
+    for rows, at in headed:
+        yield from _fields(rows[at], rows[at + 1 :], at + 1, renamed, may_overflow=False)
+
+
+def read_delimited(lines: Iterable[str], needs: Needs, renamed: Mapping[str, str]) -> Iterator[Row]:
+    lines = iter(lines)
+    sample = list(islice(lines, SAMPLE_LINES))
+    seen: list[list[str]] = []
+    for separator in sorted(SEPARATORS, key=lambda separator: -_most_fields(sample, separator, renamed)):
+        top = _top_rows(sample, separator)
+        seen += top
+        if (at := _header_index(top, needs, renamed)) is not None:
+            # Tab-separated files are often written without quoting, yet a title may begin with a quote.
+            is_unquoted = separator == "\t" and _has_stray_quote(sample)
+            rows = csv.reader(
+                chain(sample[at + 1 :], lines),
+                delimiter=separator,
+                skipinitialspace=True,
+                strict=True,
+                quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
+            )
+            yield from _fields(top[at], rows, at + 1, renamed, may_overflow=True)
+            return
+    raise _no_header(seen, needs, renamed)
+
+
+def _has_stray_quote(sample: list[str]) -> bool:
+    closing = 'cut"' if len(sample) == SAMPLE_LINES else ""  # the sample may end inside a cell
+    return bool(_STRAY_QUOTE.search(_QUOTED_CELL.sub("", "".join(sample) + closing)))
+
+
+def _top_rows(lines: list[str], separator: str) -> list[list[str]]:
+    single_lines = ([line[:10_000].strip("\r\n")] for line in lines[:ROWS_ABOVE_HEADER])
+    return [next(csv.reader(line, delimiter=separator, skipinitialspace=True), []) for line in single_lines]
+
+
+def _most_fields(lines: list[str], separator: str, renamed: Mapping[str, str]) -> int:
+    return max((len(match_headings(row, renamed)) for row in _top_rows(lines, separator)), default=0)
+
+
+def _header_index(rows: Sequence[list[str]], needs: Needs, renamed: Mapping[str, str]) -> int | None:
+    """A title such as "Text" can pass for a header, so the row that names the most fields wins."""
+    fields = [set(match_headings(row, renamed)) for row in rows[:ROWS_ABOVE_HEADER]]
+    fitting = [at for at, found in enumerate(fields) if all(found & set(group) for group in needs)]
+    return max(fitting, key=lambda at: len(fields[at]), default=None)
+
+
+def _no_header(rows: Iterable[list[str]], needs: Needs, renamed: Mapping[str, str]) -> Unreadable:
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+    likeliest = max(filled, key=lambda row: (len(match_headings(row, renamed)), len(row)), default=[])
     wanted = " and ".join(repr(renamed.get(group[0], group[0])) for group in needs)
-    found = f" (its columns seem to be {', '.join(cell[:30] for cell in seen[:12])})" if seen else ""
-    raise NoHeader(f"it has no header row with {wanted}{found}; rename the columns, or set `columns`")
-
-
-def _top(numbered: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    try:
-        yield from islice(numbered, ROWS_ABOVE_HEADER)
-    except csv.Error:  # not this separator, then
-        return
-
-
-def _sheets(data: bytes) -> Iterator[Iterable[list[str]]]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    for name in workbook.sheet_names:
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        yield ([cell_text(cell) for cell in row] for row in rows)
-
-
-def _separated(text: str) -> Iterator[Iterable[list[str]]]:
-    for separator in "\t,;|":
-        lines = io.StringIO(text, newline="")
-        if separator == "\t":
-            lines = io.StringIO(_quote_stray_quotes(text), newline="")
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        yield ([cell.strip() for cell in row] for row in rows)
-
-
-def _quote_stray_quotes(text: str) -> str:
-    """Tab-separated files are often written without quoting, yet a title may begin with a quote."""
-    if "\t" not in text:
-        return text
-    stray = r'(?:^|(?<=\t))(?!"(?:[^"]|"")*+"(?:\t|\r?$))"[^\t\r\n]*'
-    return re.sub(stray, lambda cell: '"' + cell[0].replace('"', '""') + '"', text, flags=re.MULTILINE)
+    found = f" (the nearest is {', '.join(cell[:30] for cell in likeliest[:12])})" if likeliest else ""
+    return Unreadable(f"it has no header row with {wanted}{found}; rename the columns, or set `columns`")
 
 
 def _fields(
-    numbered: Iterator[tuple[int, list[str]]], header: list[str], places: dict[str, int], is_workbook: bool
+    header: list[str], rows: Iterable[list[str]], number: int, renamed: Mapping[str, str], may_overflow: bool
 ) -> Iterator[Row]:
-    number = 0
+    header = [cell.strip() for cell in header]
+    places = match_headings(header, renamed)
+    plain = [_plain(heading) for heading in header]
+    if twice := next((header[place] for place in places.values() if plain.count(plain[place]) > 1), None):
+        raise Unreadable(f"two of its columns are headed {twice!r}; rename or remove one")
     try:
-        for number, cells in numbered:
+        for row in rows:
+            number += 1
+            cells = [cell.strip() for cell in row]
             if not any(cells) or cells == header:
                 continue
-            padded = list(chain(cells, [""] * len(header)))
-            fields = {field: padded[place] for field, place in places.items()}
-            if not is_workbook and any(cells[len(header) :]):
+            fields = {field: cells[place] if place < len(cells) else "" for field, place in places.items()}
+            if may_overflow and any(cells[len(header) :]):
                 fields["problem"] = (
                     f"row {number} has more cells than the header; put quotes round a cell that holds the "
                     "separator"
                 )
             yield number, fields
     except csv.Error as error:
-        where = f"row {number + 1}" if number else "its first row"
-        raise Unreadable(f"{where} has a stray or unclosed quotation mark, or is cut off ({error})") from None
+        raise Unreadable(
+            f"row {number + 1} has a stray or unclosed quotation mark, or is cut off ({error})"
+        ) from None

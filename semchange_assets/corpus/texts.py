@@ -1,10 +1,21 @@
 """What a reader makes of a file."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 
 class Unreadable(Exception):
     """A file or row cannot be used. The message completes "it was rejected because ..."."""
+
+
+class GivenToken(NamedTuple):
+    """A token that came with the corpus. The tagger fills in what is None."""
+
+    start: int
+    end: int
+    lemma: str | None
+    pos: str | None
+    tag: str | None
 
 
 @dataclass
@@ -17,4 +28,8 @@ class Text:
     title: str | None = None
     genre: str | None = None
     passages: list[str] = field(default_factory=list)
+    tokens: list[list[GivenToken]] | None = None  # for each passage, which is then one sentence
+    format: str | None = None
     problem: str | None = None
+    superseded: bool = False  # its publisher has issued a later version
+    describes: list[str] | None = None  # for a header or a catalogue, which is no text: the files it is about

@@ -87,7 +87,9 @@ def _materialize(context: dg.AssetExecutionContext, stage: Stage, step: Step) ->
     observer: Observer = context.resources.observer
     if context.selected_asset_keys:
         observer.progress(step, 0)
-        services = Services(context.resources.map, partial(observer.progress, step), run_dbt)
+        services = Services(
+            context.resources.map, partial(observer.progress, step), partial(run_dbt, lineage.store)
+        )
         record, built = lineage.make_fresh(step, services)
         observer.finished(record, built)
     else:

@@ -21,6 +21,7 @@ _DESCRIPTIONS = {
     Job.BOOTSTRAP_BIN: "Clusters one bin's samples. It needs the vectors, which are trained on all bins.",
     Job.ACROSS_BINS: "Builds what unites the bins: vectors, counts, models and senses.",
 }
+_QUIET = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}  # the UI still has every event
 _UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
     dg.DagsterRunStatus.NOT_STARTED,
@@ -35,7 +36,9 @@ def build_jobs(graph: Graph) -> dict[Job, "dg.UnresolvedAssetJobDefinition"]:
         keys.setdefault(job_of(graph, stage), []).extend(asset_keys(stage))
     keys[Job.PROCESS_BIN] += keys[Job.READ_SOURCES]  # so that one launch brings a bin up to date
     return {
-        job: dg.define_asset_job(job.value, selection=selection, description=_DESCRIPTIONS[job])
+        job: dg.define_asset_job(
+            job.value, selection=selection, description=_DESCRIPTIONS[job], config=_QUIET
+        )
         for job, selection in keys.items()
     }
 

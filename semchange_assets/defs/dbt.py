@@ -22,7 +22,7 @@ from semchange_assets.pipeline.stage import Stage
 from semchange_assets.pipeline.stages.marts import DATABASE, copy_dbt_project, dbt_version
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.warehouse.catalog import connect
-from semchange_assets.warehouse.store import Store, replace_file
+from semchange_assets.warehouse.store import Store
 from semchange_assets.warehouse.table import MOST_FAILING_ROWS, CheckFailed, shorten
 
 
@@ -60,15 +60,16 @@ def dbt_specs(store: Store, graph: Graph, stage: Stage) -> tuple[list[dg.AssetSp
     # Only its specs are used: the stage's own op runs dbt, so that it can check and publish the result.
     models = dbt_assets(
         name="models",
-        manifest=_manifest(store),
+        manifest=json.loads((_parsed_project(store) / "manifest.json").read_bytes()),
         select=" ".join(table.table_name() for table in stage.makes),
         dagster_dbt_translator=Translator(graph),
     )(lambda: None)
     return list(models.specs), list(models.check_specs)
 
 
-def run_dbt(folder: Path, models: Sequence[str]) -> None:
+def run_dbt(store: Store, folder: Path, models: Sequence[str]) -> None:
     """Build and test the models of the project copied into this folder."""
+    shutil.copytree(_parsed_project(store), folder / "target")
     if (error := _invoke(folder, ["build", "--select", " ".join(models)])) is None:
         return
     results = folder / "target" / "run_results.json"
@@ -97,16 +98,16 @@ def _invoke(folder: Path, arguments: list[str]) -> Exception | None:
         return dbt.cli(arguments, raise_on_error=False, target_path=folder / "target").get_error()
 
 
-def _manifest(store: Store) -> dict[str, Any]:
-    """Parsed once for each version of the dbt project, since parsing takes seconds."""
-    path = store.data / "dbt" / f"manifest-{version('dbt-core')}-{dbt_version()}.json"
+def _parsed_project(store: Store) -> Path:
+    """dbt's target folder after parsing, which takes seconds and so is done once for each version."""
+    parsed = store.data / "dbt" / f"{version('dbt-core')}-{dbt_version()}"
     with store.lock("dbt"):
-        if not path.exists():
-            shutil.rmtree(path.parent, ignore_errors=True)
-            folder = path.parent / "parsing"
+        if not parsed.exists():
+            shutil.rmtree(parsed.parent, ignore_errors=True)
+            folder = parsed.with_name("parsing")
             copy_dbt_project(folder)
             if error := _invoke(folder, ["parse"]):
                 raise SemchangeError(f"dbt could not parse its project: {error}")
-            replace_file(path, (folder / "target" / "manifest.json").read_text(encoding="utf-8"))
+            (folder / "target").rename(parsed)
             shutil.rmtree(folder)
-    return json.loads(path.read_bytes())
+    return parsed

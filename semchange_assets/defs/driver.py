@@ -7,7 +7,7 @@ import dagster as dg
 
 from semchange_assets.defs.assembly import assemble
 from semchange_assets.defs.automation import batch_assets
-from semchange_assets.defs.history import open_history
+from semchange_assets.defs.history import dagster_home, open_history
 from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.pipeline.batches import ready_batches
 from semchange_assets.pipeline.lineage import Lineage
@@ -29,7 +29,7 @@ def drive(lineage: Lineage, targets: Collection[Step], observer: Observer) -> No
     workers = LocalWorkers(lineage.project.workers)
     definitions = assemble(lineage, {"project": project, "map": workers, "observer": observer})
     tried: set[Step] = set()
-    with workers, open_history(lineage.store) as instance:
+    with workers, dagster_home(lineage.store) as home, open_history(lineage.store, home) as instance:
         while True:
             # Unlike the sensor, a person who asks for a run wants failures retried and other runs waited for.
             verdicts = {

@@ -40,6 +40,12 @@ def _known_encoding(name: str) -> str:
         raise ValueError("should be an encoding, such as utf-8, cp1250 or mac-roman") from None
 
 
+def _language_code(code: str) -> str:
+    if not (code.isalpha() and len(code) == 2):
+        raise ValueError("should be a code of two letters, such as en, de or fr")
+    return code
+
+
 _Number = BeforeValidator(_not_a_switch)
 Year = Annotated[int, Field(ge=1, le=9999), _Number]
 Count = Annotated[int, Field(ge=1), _Number]
@@ -53,6 +59,14 @@ WordClass = Annotated[
         "VERB", "X",
     ],
     BeforeValidator(_upper),
+]  # fmt: skip
+
+Format = Annotated[
+    Literal[
+        "text", "gutenberg", "tei", "alto", "hansard", "parlparse", "clmet", "coha", "coha_wlp", "vertical",
+        "conllu", "csv", "excel", "parquet", "jsonl", "json",
+    ],
+    BeforeValidator(_lower),
 ]  # fmt: skip
 
 
@@ -97,13 +111,20 @@ class CorpusSettings(Section):
     """A collection of dated texts. A project may have any number."""
 
     path: FilePath | None = Field(
-        None, description="A file, folder or glob; absolute, or relative to `semchange.toml`."
+        None, description="A file, folder, glob or archive; absolute, or relative to `semchange.toml`."
     )
     builtin: Annotated[Literal["sotu"], BeforeValidator(_lower)] | None = Field(
         None, description="In place of `path`: the State of the Union addresses that come with semchange."
     )
     metadata: FilePath | None = Field(
         None, description="A table with the columns file, year, author, title and genre."
+    )
+    format: Format | None = Field(
+        None, description="The files' [format](corpora.md), if it is not recognised."
+    )
+    token_columns: list[Literal["word", "lemma", "tag", "pos", "-"]] | None = Field(
+        None,
+        description='The columns of a vertical file, if they are not recognised: `["word", "-", "lemma"]`.',
     )
     columns: dict[Literal["file", "id", "year", "author", "title", "genre", "text"], str] = Field(
         {}, description='Your own headings, where they differ: `{ year = "printed", text = "speech" }`.'
@@ -120,7 +141,26 @@ class CorpusSettings(Section):
     def _one_place(self) -> Self:
         if (self.path is None) == (self.builtin is None):
             raise ValueError('say where the texts are, once, as in path = "texts"')
+        if self.token_columns is not None and "word" not in self.token_columns:
+            raise ValueError('token_columns must include "word"')
         return self
+
+
+class CleaningSettings(Section):
+    """What is left out before tagging."""
+
+    drop_foreign: bool = Field(True, description="Drop fragments that are not in the project's language.")
+    drop_duplicates: bool = Field(True, description="Keep only the earliest of a text's copies and reprints.")
+
+
+class TaggerSettings(Section):
+    """What [tags](tagger.md) the texts. By default, the English model that comes with semchange."""
+
+    model: FilePath | None = Field(None, description="A model made by `semchange tagger train`.")
+    spacy: str | None = Field(None, description="An installed spaCy pipeline's name, or its folder.")
+    spellings: FilePath | None = Field(
+        None, description="A table with the columns form and norm: your own modern spellings, which win."
+    )
 
 
 class VectorSettings(Section):
@@ -129,8 +169,8 @@ class VectorSettings(Section):
     file: FilePath | None = Field(
         None, description="Vectors to use in place of training: word2vec text or binary, or GloVe."
     )
-    trainer: Annotated[Literal["gensim"], BeforeValidator(_lower)] = Field(
-        "gensim", description="What trains the vectors."
+    trainer: Annotated[Literal["semchange", "gensim"], BeforeValidator(_lower)] = Field(
+        "semchange", description='`"gensim"` is the reference: as good, and several times slower.'
     )
     train_on: Annotated[Literal["lemma", "norm", "form"], BeforeValidator(_lower)] = Field(
         "lemma", description="The column of `tagged_tokens` to train on. Forms are lower-cased."
@@ -140,6 +180,12 @@ class VectorSettings(Section):
     epochs: Count = Field(5, description="Passes over the corpus.")
     min_count: Count | None = Field(
         None, description="Rarer words get no vector. By default from 5 to 50, rising with the corpus."
+    )
+    benchmarks: dict[str, FilePath] = Field(
+        {}, description='More similarity sets, with two words and a rating to a line: `{ MEN = "men.txt" }`.'
+    )
+    compare: dict[str, FilePath] = Field(
+        {}, description='Other vectors to score beside these: `{ GloVe = "glove.6B.200d.txt" }`.'
     )
 
 
@@ -209,8 +255,13 @@ class Settings(Section):
 
     seed: Annotated[int, Field(ge=0, lt=2**32), _Number] = Field(1, description="Seeds every random draw.")
     workers: Count | None = Field(None, description="Processes or threads to use. By default, every core.")
+    language: Annotated[str, BeforeValidator(_lower), AfterValidator(_language_code)] = Field(
+        "en", description="The texts' language, as an ISO code. Any but English needs its own `[tagger]`."
+    )
     bins: BinSettings
     corpora: dict[str, CorpusSettings] = Field(min_length=1)
+    cleaning: CleaningSettings = CleaningSettings.model_validate({})
+    tagger: TaggerSettings = TaggerSettings.model_validate({})
     vectors: VectorSettings = VectorSettings.model_validate({})
     sentiment: SentimentSettings = SentimentSettings.model_validate({})
     constructions: dict[Annotated[str, AfterValidator(_plain_name)], StudySettings] = {}

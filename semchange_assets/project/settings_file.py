@@ -64,6 +64,17 @@ def _keys_of(section: Sequence[str]) -> list[str]:
     return list(model.model_fields)
 
 
+def _where_it_belongs(key: str) -> str:
+    if key in Settings.model_fields and not section_model(Settings.model_fields[key].annotation):
+        return " here: it belongs at the top, before any section"
+    homes = [
+        f"[{name}]"
+        for name in Settings.model_fields
+        if key in _keys_of([name]) and _keys_of([name]) != _keys_of([])
+    ]
+    return f" here: it belongs under {' or '.join(homes)}" if homes else ""
+
+
 def _explain(problem: ErrorDetails) -> str:
     location = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
@@ -73,7 +84,7 @@ def _explain(problem: ErrorDetails) -> str:
     place = f"[{'.'.join(section)}] " if section else ""
     has_names = get_origin(getattr(Settings.model_fields.get(location[0]), "annotation", None)) is dict
     if problem["type"] == "extra_forbidden":
-        return f"{place}{key} is not a setting. {choices(key, _keys_of(section))}"
+        return f"{place}{key} is not a setting{_where_it_belongs(key)}. {choices(key, _keys_of(section))}"
     if not section and problem["type"] in ("missing", "too_short"):
         return (
             f"a [{key}{'.NAME' if has_names else ''}] section is missing. `semchange init` writes an example."
@@ -83,11 +94,11 @@ def _explain(problem: ErrorDetails) -> str:
     if problem["type"] in ("model_type", "dict_type"):
         header = f"{location[0]}.NAME" if has_names else location[0]
         return f"{place}{key} must stand in a section headed [{header}]."
-    if isinstance(problem["input"], dict) or "[key]" in problem["loc"]:
-        return f"[{'.'.join(location)}] {message}."
     if problem["type"] == "literal_error":
         valid = re.findall(r"'([^']+)'", problem["ctx"]["expected"])
         return f"{place}{key} cannot be {problem['input']!r}. {choices(str(problem['input']), valid)}"
+    if isinstance(problem["input"], dict) or "[key]" in problem["loc"]:
+        return f"[{'.'.join(location)}] {message}."
     if problem["type"].startswith("bool"):
         message = "should be true or false"
     return f"{place}{key} = {problem['input']!r}: {message}."

@@ -44,14 +44,16 @@ def test_the_planted_widening_comes_out(built):
     ]
 
 
-def test_the_planted_sense_gets_its_own_path(built):
+def test_the_planted_senses_get_their_own_paths(built):
     senses = rows(
         built, "select first_year, representative, path_id from sense_units join sense_paths using (unit_id)"
     )
-    stone, music = sorted(senses)
-    assert (stone[0], set(stone[1])) == (1700, {"rock", "sand", "gravel", "clay"})
-    assert (music[0], set(music[1])) == (1800, {"rock", "jazz", "opera", "dance"})
-    assert stone[2] != music[2]
+    assert {(year, frozenset(terms) - {"rock"}) for year, terms, _ in senses} == {
+        (1700, frozenset({"sand", "gravel", "clay"})),
+        (1800, frozenset({"jazz", "opera", "music"})),
+        (1800, frozenset({"reef", "shoal"})),
+    }
+    assert len({path for _, _, path in senses}) == 3
 
 
 def test_empty_results_have_their_reasons(built):

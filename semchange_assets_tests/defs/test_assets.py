@@ -1,13 +1,15 @@
 import dagster as dg
 import polars as pl
+import psutil
 import pytest
 
 from semchange_assets.defs.assembly import build_definitions
 from semchange_assets.defs.assets import asset_keys
 from semchange_assets.defs.automation import build_automation, build_jobs
-from semchange_assets.defs.resources import PROCESS_TAG, close_dead_runs
+from semchange_assets.defs.history import dagster_home, open_history
+from semchange_assets.defs.resources import PROCESS_TAG, _identity, close_dead_runs
 from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.stages import marts, tokens
+from semchange_assets.pipeline.stages import cleaning, marts
 from semchange_assets.project.folder import load_project
 from semchange_assets.warehouse.tables import CATALOG_TABLES
 from semchange_assets.warehouse.tables.corpus import CleanedCorpus
@@ -81,7 +83,7 @@ def test_failing_data_is_shown_and_never_published(built_copy, monkeypatch):
         row = {"doc_id": "tales:bad", "bin": BIN, "passage": 0, "text": ""}
         yield CleanedCorpus, CleanedCorpus.frame([row])
 
-    monkeypatch.setattr(tokens, "_clean_texts", with_an_empty_passage)
+    monkeypatch.setattr(cleaning, "_clean_texts", with_an_empty_passage)
     before = rows(built_copy, "select count(*) from cleaned_corpus")
     add_text(built_copy, "new.txt", 1765, "Author F", tale(1760, "new"))
     result = materialize(built_copy, "process_bin", "documents", "cleaned_corpus", "tagged_tokens", bin=BIN)
@@ -139,18 +141,21 @@ def test_the_automation_leaves_out_what_is_queued_or_has_failed(built_copy, monk
         assert tick(instance) == []
 
     monkeypatch.setattr(
-        tokens, "_clean_texts", lambda *_, **__: [(CleanedCorpus, pl.DataFrame({"wrong": [1]}))]
+        cleaning, "_clean_texts", lambda *_, **__: [(CleanedCorpus, pl.DataFrame({"wrong": [1]}))]
     )
     assert not materialize(built_copy, "process_bin", "cleaned_corpus", bin=BIN).success
     with dg.instance_for_test() as instance:
         assert tick(instance) == []
 
 
+def test_telemetry_is_off_and_the_history_lasts_whatever_the_path(built_copy):
+    store = Lineage(load_project(built_copy)).store
+    with dagster_home(store) as home, open_history(store, home) as instance:
+        assert not instance.telemetry_enabled
+        assert instance.get_latest_materialization_event(dg.AssetKey("embeddings"))
+
+
 def test_only_runs_whose_process_is_gone_are_closed():
-    import psutil
-
-    from semchange_assets.defs.resources import _identity
-
     alive = _identity(psutil.Process())
     dead = f"{alive.rsplit(' ', 1)[0]} 1"  # this process's id, started at another time
     with dg.instance_for_test() as instance:

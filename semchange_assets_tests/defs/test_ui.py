@@ -139,7 +139,7 @@ def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
         assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
         assert {each.raddr.ip for each in sockets if each.raddr} <= {"127.0.0.1"}
     assert hosts == {"127.0.0.1"}
-    assert not list(built_copy.glob("data/dagster/logs/*"))  # where telemetry would wait to be sent
+    assert "Telemetry" not in (built_copy.parent / "ui.log").read_text()
 
 
 def test_the_daemon_carries_a_changed_bin_to_the_posteriors_and_then_rests(built_copy):

@@ -1,4 +1,4 @@
-from semchange_assets.pipeline.stages import tokens
+from semchange_assets.pipeline.stages import cleaning
 from semchange_assets_tests.small_project import (
     add_text,
     build,
@@ -18,14 +18,14 @@ def test_tables_do_not_depend_on_workers_or_shards(project, tmp_path, monkeypatc
     build(project, "tagged_tokens")
     other = write_project(tmp_path / "other")
     edit_settings(other, "workers = 1", "workers = 2")
-    monkeypatch.setattr(tokens, "WORDS_PER_SHARD", 400)
+    monkeypatch.setattr(cleaning, "WORDS_PER_SHARD", 400)
     build(other, "tagged_tokens")
     assert len(tagged_shards(other)) > 2 * len(tagged_shards(project))
     assert rows(other, "from tagged_tokens order by all") == rows(project, "from tagged_tokens order by all")
 
 
 def test_finished_shards_of_a_changed_bin_are_reused(project, monkeypatch):
-    monkeypatch.setattr(tokens, "WORDS_PER_SHARD", 1)
+    monkeypatch.setattr(cleaning, "WORDS_PER_SHARD", 1)
     build(project, "tagged_tokens")
     before = tagged_shards(project)
     add_text(project, "new.txt", 1765, "Author F", "More words.")

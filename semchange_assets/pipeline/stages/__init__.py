@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 
 from semchange_assets.pipeline.stage import Stage
-from semchange_assets.pipeline.stages import documents, marts, measures, senses, studies, tokens, vectors
+from semchange_assets.pipeline.stages import (
+    benchmarks,
+    cleaning,
+    documents,
+    marts,
+    measures,
+    quality,
+    senses,
+    studies,
+    tokens,
+    vectors,
+)
 from semchange_assets.project.folder import Project
 
 
@@ -11,9 +22,12 @@ def project_stages(project: Project) -> Iterator[Stage]:
     """Every stage that the settings call for, each after those that it reads."""
     settings = project.settings
     yield documents.stage(project)
-    yield from tokens.stages(project)
+    yield cleaning.stage(project)
+    yield tokens.stage(project)
+    yield from quality.stages(project)
     yield marts.corpus_stage()
     yield from vectors.stages(project)
+    yield benchmarks.stage(project)
     for study in settings.constructions:
         yield from studies.stages(project, study)
         yield from measures.stages(project, study)

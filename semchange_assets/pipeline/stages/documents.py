@@ -1,8 +1,6 @@
 """`documents`: every text found, with its date, its bin and whether it is used."""
 
-import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,17 +11,17 @@ from semchange_assets.corpus.sources import find_files
 from semchange_assets.pipeline.build import Build, ShardJob
 from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.stages.parsing import parse_files
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import SETTINGS_FILE, Project
-from semchange_assets.warehouse.hashing import LENGTH, hash_value
-from semchange_assets.warehouse.shards import Batch, divide
-from semchange_assets.warehouse.tables.corpus import Documents, ParsedPassages, ParsedTexts, TextLocations
+from semchange_assets.warehouse.hashing import hash_value
+from semchange_assets.warehouse.shards import divide
+from semchange_assets.warehouse.tables.corpus import Documents, ParsedTexts, TextLocations
 
 if TYPE_CHECKING:
     from semchange_assets.corpus.metadata import Description
 
 BYTES_PER_SHARD = 8 << 20
-WORDS_PER_BATCH = 1_000_000
 
 Row = dict[str, Any]
 
@@ -38,7 +36,12 @@ def stage(project: Project) -> Stage:
         build=_build,
         version="1",
         group="corpus",
-        settings={"bins": project.bin_labels, **corpora},
+        settings={
+            "bins": project.bin_labels,
+            "language": project.settings.language,
+            "drop_duplicates": project.settings.cleaning.drop_duplicates,
+            **corpora,
+        },
         observe=partial(_observe, project),
         cautions={
             "all_texts_read": "Every text could be read and dated, and every metadata row has its text."
@@ -54,7 +57,15 @@ def _corpus_files(project: Project, name: str) -> dict[str, Path]:
 
         return address_files()
     location = project.locate(written)
-    not_texts = [project.settings.vectors.file, *(corpus.metadata for corpus in corpora.values())]
+    tagger = project.settings.tagger
+    not_texts = [
+        project.settings.vectors.file,
+        *project.settings.vectors.benchmarks.values(),
+        *project.settings.vectors.compare.values(),
+        tagger.model,
+        tagger.spellings,
+        *(corpus.metadata for corpus in corpora.values()),
+    ]
     skipping = {
         project.data,
         project.root / SETTINGS_FILE,
@@ -87,7 +98,7 @@ def _observe(project: Project, hashes: FileHashes) -> dict[str, str]:
 
 
 def _build(build: Build) -> None:
-    from semchange_assets.corpus.inventory import take_inventory
+    from semchange_assets.corpus.inventory import mark_reprints, take_inventory
 
     rows: list[Row] = []
     for name, corpus in build.project.settings.corpora.items():
@@ -97,10 +108,12 @@ def _build(build: Build) -> None:
         _report_losses(build, name, inventory.documents)
         if unused := inventory.unused_rows:
             examples = "; ".join(f"{row.file or 'no file'} ({row.place})" for row in unused[:10])
-            build.caution("all_texts_read", f"{len(unused):,} metadata row(s) match no file: {examples}.")
+            build.caution("all_texts_read", f"{len(unused):,} metadata entries match no file: {examples}.")
         if inventory.documentation:
             build.note(f"Taken for documentation, not texts: {', '.join(inventory.documentation[:10])}.")
         rows += (document | {"studied": corpus.studied} for document in inventory.documents)
+    if build.project.settings.cleaning.drop_duplicates:
+        mark_reprints(rows)
 
     documents = Documents.frame(rows).sort("doc_id")
     kept = documents.filter(status="kept")
@@ -131,13 +144,15 @@ def _size(path: Path) -> int:
 
 
 def _parse_corpus(build: Build, name: str, files: dict[str, Path]) -> list[Row]:
-    options = build.project.settings.corpora[name].model_dump(include={"columns", "encoding"})
+    options = build.project.settings.corpora[name].model_dump(
+        include={"format", "columns", "token_columns", "encoding"}
+    ) | {"language": build.project.settings.language}
     groups = divide(list(files.items()), lambda file: file[0], lambda file: _size(file[1]), BYTES_PER_SHARD)
     shards = build.compute(
         [
             ShardJob(
                 [options, [(file, build.file_hashes.of(path)) for file, path in group]],
-                partial(_parse_files, group, options),
+                partial(parse_files, group, options),
             )
             for group in groups
         ]
@@ -148,31 +163,6 @@ def _parse_corpus(build: Build, name: str, files: dict[str, Path]) -> list[Row]:
         for text in build.scan_shards(ParsedTexts, [shard]).collect().iter_rows(named=True)
     ]
     return sorted(texts, key=lambda text: (text["file"], text["text_number"]))
-
-
-def _parse_files(files: Sequence[tuple[str, Path]], options: Row) -> Iterator[Batch]:
-    from semchange_assets.corpus.readers.entry import ReadOptions
-    from semchange_assets.corpus.reading import read_file
-
-    texts: list[Row] = []
-    numbers: list[int] = []
-    passages: list[str] = []
-    waiting_words = 0
-    for text in (text for file, path in files for text in read_file(path, file, ReadOptions(**options))):
-        whole = "\n".join(text.passages)
-        words = whole.count(" ") + len(text.passages)
-        text_hash = hashlib.sha256(whole.encode()).hexdigest()[:LENGTH]
-        numbers += [len(texts)] * len(text.passages)
-        passages += text.passages
-        texts.append(
-            vars(text) | {"passages": None, "text_number": len(texts), "words": words, "text_hash": text_hash}
-        )
-        waiting_words += words
-        if waiting_words > WORDS_PER_BATCH:
-            yield ParsedPassages, ParsedPassages.frame({"text_number": numbers, "text": passages})
-            numbers, passages, waiting_words = [], [], 0
-    yield ParsedPassages, ParsedPassages.frame({"text_number": numbers, "text": passages})
-    yield ParsedTexts, ParsedTexts.frame(texts)
 
 
 def _report_losses(build: Build, name: str, documents: list[Row]) -> None:

@@ -13,6 +13,7 @@ from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import StudySettings
 from semchange_assets.warehouse.tables.constructions import (
     BootstrapClusterStats,
+    CollocateNeighbours,
     CollocateSamples,
     CollocateSentiment,
 )
@@ -25,6 +26,7 @@ from semchange_assets.warehouse.tables.models import (
 from semchange_assets.warehouse.tables.vectors import Embeddings, PolarityAnchors
 
 MOST_HITS_WITHOUT_VECTORS = 0.1
+COMMONEST_COLLOCATES, NEIGHBOURS = 20, 20
 
 
 def stages(project: Project, name: str) -> Iterator[Stage]:
@@ -39,6 +41,14 @@ def stages(project: Project, name: str) -> Iterator[Stage]:
         per_bin=True,
         settings={"seed": seed, **study.model_dump(include={"replicates", "draws"})},
         cautions={"collocates_have_vectors": "Nine in ten of the bin's sampled hits have a vector."},
+    )
+    yield Stage(
+        makes=(CollocateNeighbours,),
+        reads=(CollocateSamples, Embeddings),
+        build=_find_neighbours,
+        version="1",
+        group=name,
+        study=name,
     )
     yield Stage(
         makes=(CollocateSentiment,),
@@ -93,6 +103,34 @@ def _bootstrap(study: StudySettings, build: Build) -> None:
         threads=build.services.workers.count,
     )
     build.write(BootstrapClusterStats, replicates)
+
+
+def _find_neighbours(build: Build) -> None:
+    from semchange_assets.vectors.text import prepare_word
+
+    counts = (
+        build.read(CollocateSamples).group_by("collocate").len().sort(-pl.col("len").cast(int), "collocate")
+    )
+    vectors = read_vectors(build)
+    known = [
+        (collocate, hits) for collocate, hits in counts.iter_rows() if prepare_word(collocate) in vectors
+    ]
+    if not known:
+        build.note("No sampled collocate has a vector.")
+    rows = [
+        {
+            "collocate": collocate,
+            "hits": hits,
+            "rank": rank,
+            "neighbour": word,
+            "similarity": np.clip(cosine, -1, 1),
+        }
+        for collocate, hits in known[:COMMONEST_COLLOCATES]
+        for rank, (word, cosine) in enumerate(
+            vectors.most_similar(prepare_word(collocate), topn=NEIGHBOURS), 1
+        )
+    ]
+    build.write(CollocateNeighbours, CollocateNeighbours.frame(rows))
 
 
 def _score_sentiment(build: Build) -> None:

@@ -1,9 +1,8 @@
-"""`cleaned_corpus` and `tagged_tokens`. Neither learns from other texts, so a new text disturbs one shard."""
+"""`tagged_tokens`: a shard for each shard of `cleaned_corpus`."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -11,23 +10,12 @@ from semchange_assets.pipeline.build import Build, ShardJob, scan_files
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.project.folder import Project
 from semchange_assets.tagging.annotate import TaggerChoice, tag_passages, tagger_identity
-from semchange_assets.warehouse.shards import Batch, divide
-from semchange_assets.warehouse.tables.corpus import (
-    CleanedCorpus,
-    Documents,
-    ParsedPassages,
-    TaggedTokens,
-    TextLocations,
-)
-
-WORDS_PER_SHARD = 1_000_000
+from semchange_assets.warehouse.shards import Batch
+from semchange_assets.warehouse.tables.corpus import CleanedCorpus, TaggedTokens
 
 
-def stages(project: Project) -> Iterator[Stage]:
-    yield Stage(
-        makes=(CleanedCorpus,), reads=(Documents,), build=_clean, version="1", group="corpus", per_bin=True
-    )
-    yield Stage(
+def stage(project: Project) -> Stage:
+    return Stage(
         makes=(TaggedTokens,),
         reads=(CleanedCorpus,),
         build=_tag,
@@ -39,40 +27,17 @@ def stages(project: Project) -> Iterator[Stage]:
 
 
 def tagger_choice(project: Project) -> TaggerChoice:
-    return TaggerChoice()
+    settings = project.settings.tagger
+    spellings: tuple[tuple[str, str], ...] = ()
+    if settings.spellings:
+        from semchange_assets.corpus.spelling_table import read_spellings
 
-
-def _clean(build: Build) -> None:
-    locations = build.scan(TextLocations, kept_with=Documents)
-    kept = build.scan(Documents).filter(status="kept").join(locations, on="doc_id").collect().to_dicts()
-    if not kept:
-        build.note("No text falls in this bin.")
-    parsed = {
-        piece.path.parent.name: piece.path for piece in build.pieces(ParsedPassages, kept_with=Documents)
-    }
-    groups = divide(kept, lambda text: text["doc_id"], lambda text: text["words"], WORDS_PER_SHARD)
-    build.compute(
-        [
-            ShardJob(
-                [(text["doc_id"], text["text_hash"]) for text in group],
-                partial(_clean_texts, group, {text["shard"]: parsed[text["shard"]] for text in group}),
-            )
-            for group in groups
-        ]
-    )
-
-
-def _clean_texts(texts: list[dict[str, Any]], parsed: dict[str, Path]) -> Iterator[Batch]:
-    wanted = pl.DataFrame(
-        [{key: text[key] for key in ("doc_id", "bin", "shard", "text_number")} for text in texts]
-    )
-    parts = []
-    for (shard,), located in wanted.cast({"text_number": pl.Int32}).group_by("shard"):
-        stored = scan_files([parsed[str(shard)]], ParsedPassages)
-        found = stored.filter(pl.col("text_number").is_in(located["text_number"].implode())).collect()
-        parts.append(found.join(located, on="text_number", maintain_order="left"))
-    passages = pl.concat(parts).sort("doc_id", maintain_order=True)
-    yield CleanedCorpus, passages.with_columns(passage=pl.int_range(pl.len()).over("doc_id"))
+        spellings = read_spellings(project.locate(settings.spellings))
+    pipeline = settings.spacy
+    if pipeline and (project.root / pipeline).is_dir():
+        pipeline = str(project.locate(pipeline))
+    model = project.locate(settings.model) if settings.model else None
+    return TaggerChoice(model, pipeline, project.settings.language, spellings)
 
 
 def _tag(build: Build) -> None:

@@ -34,7 +34,10 @@ def stages(project: Project) -> Iterator[Stage]:
             build=_train,
             version="1",
             group="vectors",
-            settings={"seed": settings.seed, **settings.vectors.model_dump()},
+            settings={
+                "seed": settings.seed,
+                **settings.vectors.model_dump(exclude={"benchmarks", "compare"}),
+            },
         )
     yield Stage(
         makes=(PolarityAnchors,),
@@ -77,6 +80,7 @@ def _train(build: Build) -> None:
     from semchange_assets.vectors.gensim_trainer import train_with_gensim
     from semchange_assets.vectors.recipe import Recipe
     from semchange_assets.vectors.text import encode_corpus
+    from semchange_assets.vectors.trainer import train
 
     settings = build.project.settings.vectors
     build.services.workers.release()  # training wants their memory
@@ -97,7 +101,8 @@ def _train(build: Build) -> None:
         seed=build.project.settings.seed,
         threads=build.services.workers.count if corpus.counts.sum() >= FEWEST_WORDS_FOR_THREADS else 1,
     )
-    _write(build, corpus.words, corpus.counts, train_with_gensim(corpus, recipe, build.services.progress))
+    trainer = train_with_gensim if settings.trainer == "gensim" else train
+    _write(build, corpus.words, corpus.counts, trainer(corpus, recipe, build.services.progress))
 
 
 def _choose_anchors(build: Build) -> None:

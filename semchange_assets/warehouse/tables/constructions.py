@@ -67,6 +67,20 @@ class BootstrapClusterStats(Table):
         return data.lazyframe.select((pl.col("optimal_k") < pl.col("n_types")) | (pl.col("optimal_k") == 1))
 
 
+class CollocateNeighbours(Table):
+    """A word whose vector lies near that of one of a study's commonest collocates."""
+
+    study: str = study_column()
+    collocate: str = column("The collocate's lemma.")
+    hits: pl.Int64 = column("Its sampled hits.", ge=1)
+    rank: pl.Int32 = column("1 for the nearest word.", ge=1)
+    neighbour: str = column("The word.")
+    similarity: float = column("Its cosine with the collocate.", ge=-1, le=1)
+
+    class Config:
+        unique = ["collocate", "rank"]  # noqa: RUF012
+
+
 class CollocateSentiment(Table):
     """A sampled collocate and its sentiment."""
 

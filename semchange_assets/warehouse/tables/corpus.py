@@ -1,12 +1,18 @@
 """From files to tokens."""
 
+from typing import Annotated
+
 import pandera.polars as pa
 import polars as pl
 
 from semchange_assets.warehouse.table import Table, column
-from semchange_assets.warehouse.tables.common import NOT_EMPTY, bin_column, doc_column
+from semchange_assets.warehouse.tables.common import NOT_EMPTY, SHARE, bin_column, doc_column
 
 UNIVERSAL_POS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+
+GIVEN_TOKEN = pl.Struct(
+    {"start": pl.Int32, "end": pl.Int32, "lemma": pl.String, "pos": pl.String, "tag": pl.String}
+)
 
 
 class ParsedTexts(Table):
@@ -20,6 +26,10 @@ class ParsedTexts(Table):
     author: str = column("The author as written.", nullable=True)
     title: str = column("The title.", nullable=True)
     genre: str = column("The genre.", nullable=True)
+    format: str = column("The reader that read it.", nullable=True)
+    superseded: bool = column("Whether its publisher has issued a later version.")
+    describes: Annotated[pl.List, pl.String()] = column("For a header, the files it is about.", nullable=True)
+    signature: pl.Binary = column("MinHashes, for finding reprints.", nullable=True)
     problem: str = column("Why it could not be read.", nullable=True)
     words: pl.Int64 = column("Words between spaces.", ge=0)
     text_hash: str = column("A hash of the passages.")
@@ -30,6 +40,7 @@ class ParsedPassages(Table):
 
     text_number: pl.Int32 = column("The text's number in its shard.")
     text: str = column("The paragraph.", **NOT_EMPTY)
+    tokens: Annotated[pl.List, GIVEN_TOKEN] = column("Tokens that came with the corpus.", nullable=True)
 
 
 class TextLocations(Table):
@@ -46,6 +57,7 @@ class Documents(Table):
     doc_id: str = column("The corpus, then the text's own id or its file.", unique=True, **NOT_EMPTY)
     corpus: str = column("The corpus's name in the settings.")
     file: str = column("The file, relative to the corpus's path.")
+    format: str = column("The format that it was read as.", nullable=True)
     date: str = column("The date as the source writes it.", nullable=True)
     year: pl.Int32 = column("The text's year.", nullable=True, ge=1, le=9999)
     bin: str = bin_column(nullable=True)
@@ -76,9 +88,23 @@ class CleanedCorpus(Table):
     bin: str = bin_column()
     passage: pl.Int32 = column("The passage's number in its text, from 0.", ge=0)
     text: str = column("The passage.", **NOT_EMPTY)
+    tokens: Annotated[pl.List, GIVEN_TOKEN] = column(
+        "The tokens, lemmas and tags that came with the corpus; the passage is then one sentence.",
+        nullable=True,
+    )
 
     class Config:
         unique = ["doc_id", "passage"]  # noqa: RUF012
+
+
+class ForeignText(Table):
+    """A kept text, and how much of it was dropped as foreign."""
+
+    doc_id: str = column("The text, as in `documents`.", unique=True)
+    bin: str = bin_column()
+    characters: pl.Int64 = column("Characters before cleaning.", ge=1)
+    foreign_characters: pl.Int64 = column("Characters dropped.", ge=0)
+    language: str = column("The language of most of those.", nullable=True)
 
 
 class TaggedTokens(Table):
@@ -103,3 +129,35 @@ class TaggedTokens(Table):
         spans = pl.col("char_end") - pl.col("char_start") == pl.col("form").str.len_chars()
         follows = (pl.col("position").diff() == 1) | (pl.col("doc_id") != pl.col("doc_id").shift())
         return data.lazyframe.select(spans & follows.fill_null(True))
+
+
+class TextQuality(Table):
+    """A tagged text, and the signs of damage in it."""
+
+    doc_id: str = column("The text, as in `documents`.", unique=True)
+    bin: str = bin_column()
+    words: pl.Int64 = column("Tokens, without punctuation.", ge=0)
+    gaps: pl.Int64 = column("Tokens that are illegible, wholly or in part.", ge=0)
+    unknown_words: pl.Int64 = column(
+        "Words not in the word list even in modern spelling, leaving out names; English only.",
+        nullable=True,
+        ge=0,
+    )
+
+
+class CorpusQuality(Table):
+    """The kept texts of one corpus in one bin: how sound they are, and how varied."""
+
+    bin: str = bin_column()
+    corpus: str = column("The corpus's name in the settings.")
+    texts: pl.Int64 = column("Texts.", ge=1)
+    words: pl.Int64 = column("Tokens, without punctuation.", ge=0)
+    foreign_share: float = column("The share of characters dropped as foreign.", **SHARE)
+    gap_share: float = column("Illegible tokens for each word.", nullable=True, ge=0)
+    unknown_share: float = column("The share of unknown words, which rises with bad OCR.", **SHARE)
+    largest_author: str = column("The author, or anonymous text, with the most words.", nullable=True)
+    largest_author_share: float = column("That author's share of the words.", **SHARE)
+    genre_mix: str = column("The genres, with their shares of the words.", nullable=True)
+
+    class Config:
+        unique = ["bin", "corpus"]  # noqa: RUF012

@@ -26,6 +26,24 @@ class Embeddings(Table):
         )
 
 
+class EmbeddingBenchmarks(Table):
+    """A set of word pairs that people rated for similarity, and how well one set of vectors agrees."""
+
+    benchmark: str = column("The set's name.")
+    vectors: str = column("`embeddings` for the project's own, or a name from `compare`.")
+    spearman: float = column(
+        "Rank correlation of cosines with ratings, on the pairs that all the vectors cover.",
+        nullable=True,
+        ge=-1,
+        le=1,
+    )
+    coverage: float = column("The share of the set's pairs that these vectors cover.", ge=0, le=1)
+    pairs: pl.Int64 = column("The pairs that all the vectors cover.", ge=0)
+
+    class Config:
+        unique = ["benchmark", "vectors"]  # noqa: RUF012
+
+
 class PolarityAnchors(Table):
     """A word that anchors one end of the sentiment scale."""
 

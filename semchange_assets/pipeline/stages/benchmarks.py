@@ -1,0 +1,85 @@
+"""`embedding_benchmarks`: are the vectors good enough to cluster?"""
+
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from semchange_assets.pipeline.build import Build
+from semchange_assets.pipeline.file_hashes import FileHashes
+from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.stages.vectors import read_vectors
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.tables.vectors import EmbeddingBenchmarks, Embeddings
+
+OWN = "embeddings"
+# A rule of thumb: usable vectors score 0.5 or more on WordSim-353, and random ones 0.
+LOWEST_SPEARMAN, FEWEST_PAIRS = 0.45, 50
+
+
+def stage(project: Project) -> Stage:
+    return Stage(
+        makes=(EmbeddingBenchmarks,),
+        reads=(Embeddings,),
+        build=_score,
+        version="1",
+        group="vectors",
+        settings={"language": project.settings.language},
+        observe=partial(_observe, project),
+        cautions={
+            "fit_to_cluster": f"The vectors reach a Spearman of {LOWEST_SPEARMAN} on a similarity set."
+        },
+    )
+
+
+def _files(project: Project, setting: str) -> dict[str, Path]:
+    files = {name: project.locate(path) for name, path in getattr(project.settings.vectors, setting).items()}
+    for name, path in files.items():
+        if not path.is_file():
+            raise SettingsError(f"There is no file {path}. Correct `{setting}` under [vectors].")
+        if name == OWN:
+            raise SettingsError(
+                f"[vectors] {setting} may not use the name {OWN}, which is the project's own."
+            )
+    return files
+
+
+def _observe(project: Project, hashes: FileHashes) -> dict[str, str]:
+    return {
+        f"{setting}.{name}": hashes.of(path)
+        for setting in ("benchmarks", "compare")
+        for name, path in _files(project, setting).items()
+    }
+
+
+def _score(build: Build) -> None:
+    from semchange_assets.corpus.decoding import decode
+    from semchange_assets.corpus.texts import Unreadable
+    from semchange_assets.vectors.similarity import ENGLISH_SETS, read_pairs, score_spaces
+    from semchange_assets.vectors.space import load_vectors
+
+    project = build.project
+    sets = (ENGLISH_SETS if project.settings.language == "en" else {}) | _files(project, "benchmarks")
+    spaces = {OWN: read_vectors(build)} | {
+        name: load_vectors(path) for name, path in _files(project, "compare").items()
+    }
+    rows: list[dict[str, object]] = []
+    own: list[dict[str, object]] = []  # on all the pairs that the project's vectors cover
+    for name, path in sets.items():
+        try:
+            pairs = read_pairs(decode(path.read_bytes()).text, str(path))
+        except Unreadable as reason:
+            raise SettingsError(f"The similarity set {path} cannot be used, because {reason}.") from None
+        rows += ({"benchmark": name} | row for row in score_spaces(pairs, spaces))
+        own += ({"benchmark": name} | row for row in score_spaces(pairs, {OWN: spaces[OWN]}))
+    build.write(EmbeddingBenchmarks, EmbeddingBenchmarks.frame(rows))
+
+    judged = EmbeddingBenchmarks.frame(own).filter(pl.col("pairs") >= FEWEST_PAIRS).drop_nulls()
+    advice = "Add text (a corpus with `studied = false` will do), or name better vectors as `file`."
+    if judged.is_empty():
+        message = f"The vectors are untested: they cover under {FEWEST_PAIRS} pairs of any similarity set."
+        build.caution("fit_to_cluster", f"{message} {advice if sets else 'Name one in `benchmarks`.'}")
+    elif (best := judged.sort("spearman").row(-1, named=True))["spearman"] < LOWEST_SPEARMAN:
+        message = f"their best Spearman is {best['spearman']:.2f}, on {best['benchmark']}"
+        build.caution("fit_to_cluster", f"The vectors may be too poor to cluster: {message}. {advice}")
