@@ -7,7 +7,7 @@ import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
-from semchange_assets.vectors.recipe import Recipe
+from semchange_assets.vectors.recipe import NEGATIVE_POWER, NEGATIVES, Recipe
 from semchange_assets.vectors.text import SENTENCE_END, EncodedCorpus
 
 LONGEST_LINE = 5000  # gensim silently drops what follows the 10,000th word of a line
@@ -40,7 +40,8 @@ def train_on_lines(
         window=recipe.window,
         alpha=recipe.rate,
         min_alpha=recipe.final_rate,
-        negative=recipe.negatives,
+        negative=NEGATIVES,
+        ns_exponent=NEGATIVE_POWER,
         sample=recipe.subsampling,
         min_count=1,
         seed=recipe.seed,

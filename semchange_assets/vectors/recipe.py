@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+NEGATIVES = 5
+NEGATIVE_POWER = 0.75
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -12,7 +15,6 @@ class Recipe:
     epochs: int = 5
     rate: float = 0.025
     final_rate: float = 0.0001
-    negatives: int = 5
     subsampling: float = 1e-3
     seed: int = 1
     threads: int = 1

@@ -1,0 +1,30 @@
+"""Speed and memory, as ratios within one run: python -m semchange_assets_tests.benchmarks --help"""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from semchange_assets_tests.benchmarks import bootstrap, study, tagging, vectors
+
+reference = click.argument("reference", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+spacy = click.option("--spacy", default="en_core_web_sm", show_default=True, help="Its name or folder.")
+
+
+@click.group()
+@click.option(
+    "--keep", type=click.Path(resolve_path=True, path_type=Path), help="A new folder to work in and keep."
+)
+@click.pass_context
+def benchmarks(context, keep):
+    """REFERENCE is a folder with english/<source>/<bin>.jsonl.zst and gold/wordsim/."""
+    context.obj = keep or Path(context.with_resource(tempfile.TemporaryDirectory()))
+
+
+benchmarks.command("tagging", help=tagging.__doc__)(reference(spacy(click.pass_obj(tagging.run))))
+benchmarks.command("vectors", help=vectors.__doc__)(reference(click.pass_obj(vectors.run)))
+benchmarks.command("bootstrap", help=bootstrap.__doc__)(bootstrap.run)
+benchmarks.command("study", help=study.__doc__)(reference(spacy(click.pass_obj(study.run))))
+
+if __name__ == "__main__":
+    benchmarks()
