@@ -5,6 +5,7 @@ from functools import cache
 import polars as pl
 
 from semchange_assets.tagging.model import SHIPPED_FOLDER
+from semchange_assets.tagging.tagsets import TAG_BIT
 
 
 @cache
@@ -21,3 +22,21 @@ def _common_words() -> frozenset[str]:
 
 def is_common_word(word: str) -> bool:
     return word in _common_words()
+
+
+@cache
+def _verbs_by_participle() -> dict[str, str]:
+    tags = pl.col("dictionary_tags")
+    # The dictionary lists many regular participles only as past tenses.
+    is_regular = (tags & TAG_BIT["VBD"] != 0) & pl.col("word").str.ends_with("ed")
+    participles = (
+        pl.scan_parquet(SHIPPED_FOLDER / "words.parquet", glob=False)
+        .filter((tags & TAG_BIT["VBN"] != 0) | is_regular)
+        .select("word", verb=pl.coalesce("verb_lemma", "word"))
+    )
+    return dict(participles.collect().iter_rows())
+
+
+def verb_of_participle(norm: str) -> str | None:
+    """The verb of a past participle, however it was tagged. A compound goes by its last word."""
+    return _verbs_by_participle().get(norm.rpartition("-")[2])
