@@ -35,6 +35,7 @@ posterior_draws = 200
 [constructions.unheard]
 phrase = "out of kilter"
 collocate = "VERB"
+even_bins = true
 
 [senses]
 words = ["rock", "telephone"]
@@ -128,10 +129,12 @@ def build(root, *stages):
     from semchange_assets.pipeline.lineage import Lineage
     from semchange_assets.pipeline.workers import LocalWorkers
     from semchange_assets.project.folder import load_project
+    from semchange_assets.warehouse.catalog import refresh_catalog
 
     lineage = Lineage(load_project(root))
     lineage.tidy()
     with LocalWorkers(lineage.project.workers) as workers:
         for step in lineage.plan(choose_steps(lineage.graph, stages, [])):
             lineage.make_fresh(step, Services(workers))
+    refresh_catalog(lineage.store)
     return lineage

@@ -35,3 +35,12 @@ models:
             total: hits
             rows_of: source('semchange', 'attestations')
             counting: "status = 'kept'"
+
+  - name: collocate_classes
+    data_tests:
+      - sum_matches:
+          name: every_hit_has_a_class
+          arguments:
+            total: hits
+            rows_of: source('semchange', 'attestations')
+            counting: "status = 'kept'"

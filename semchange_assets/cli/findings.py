@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from semchange_assets.cli.terminal import console, grid
+from semchange_assets.cli.verdicts import state_verdicts
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
@@ -21,28 +22,34 @@ with commonest as (
           where study = $1 and status = 'kept' group by all)
     group by bin
 ),
+classes as (
+    select bin, array_to_string(list_sort(list(format('{} {:.0f}%', collocate_pos, 100 * share))), ', ')
+        as shares
+    from collocate_classes where study = $1 group by bin
+),
 clusters as (
     select bin, round(avg(optimal_k), 1) as mean from bootstrap_cluster_stats where study = $1 group by bin
 )
-select bin, hits, round(hits_per_million, 1), types, clusters.mean, array_to_string(collocates, ', ')
+select bin, hits, round(hits_per_million, 1), types, clusters.mean,
+    classes.shares, array_to_string(collocates, ', ')
 from construction_frequencies left join commonest using (bin) left join clusters using (bin)
+left join classes using (bin)
 where study = $1 order by bin
 """
-# Always the paper's model, so that the choice of model does not depend on the result.
-_TRENDS = """
-select outcome, model, mean, r_hat from posterior_summaries
-where study = $1 and parameter = 'total_effect' and model like 'mono%'
-qualify model = max(model) over (partition by outcome) order by outcome
+_DRIVERS = """
+select collocate, share_before, share_after from shift_drivers join change_tests using (study)
+where study = $1 and measure = 'shift' and verdict = 'changed' order by contribution desc limit 5
+"""
+_WARNINGS = """
+select concat(stage || ' ' || bin || ': ', message) from notes
+where kind = 'warning' and stage similar to '(corpus_quality|embedding_benchmarks|.*/collocate_samples)'
+order by stage, bin
 """
 _WORDS = "select word from sense_units group by word order by sum(n_clusters) desc, word limit $1"
 _UNITS = """
 select first_year || '-' || last_year, n_clusters, list_filter(representative, lambda term: term <> word)
 from sense_units where word = $1 order by n_clusters desc, len(representative) desc, unit_id
 """
-_OUTCOMES = {
-    "optimal_k": "the best number of clusters by {:+.1f}",
-    "sentiment": "the sentiment of new collocates by {:+.2f} standard deviations",
-}
 
 
 def print_findings(project: Project) -> None:
@@ -60,12 +67,19 @@ def _rows(project: Project, query: str, *parameters: object) -> list[tuple[Any, 
 
 def _findings(project: Project) -> Iterator[RenderableType]:
     for name, study in project.settings.constructions.items():
-        yield Text(
-            f'\nFindings for {name}: "{study.phrase}" + {" or ".join(study.collocate)}\n', style="bold"
-        )
-        headings = ["bin", "hits", "per million", "types", "clusters", "commonest collocates"]
-        yield grid(headings, _rows(project, _BY_BIN, name))
-        yield from _trends(project, name)
+        sought = " or ".join([*(f'"{phrase}"' for phrase in study.phrase), *study.query])
+        slot = f" + {' or '.join(study.collocate)}" if study.collocate else ""
+        yield Text(f"\nFindings for {name}: {sought}{slot}\n", style="bold")
+        headings = ["bin", "hits", "per million", "types", "clusters", "classes", "commonest collocates"]
+        shown = [
+            at for at, heading in enumerate(headings) if heading != "classes" or len(study.collocate) > 1
+        ]
+        rows = [[row[at] for at in shown] for row in _rows(project, _BY_BIN, name)]
+        yield grid([headings[at] for at in shown], rows)
+        yield from _verdicts(project, name)
+    if project.settings.constructions and (warnings := _rows(project, _WARNINGS)):
+        yield Text("\nBear in mind\n", style="bold")
+        yield from (message for (message,) in warnings)
     if senses := project.settings.senses:
         for word in senses.words or [word for (word,) in _rows(project, _WORDS, MOST_WORDS)]:
             yield from _senses(project, word)
@@ -75,20 +89,16 @@ def _findings(project: Project) -> Iterator[RenderableType]:
     )
 
 
-def _trends(project: Project, study: str) -> Iterator[RenderableType]:
-    from semchange_assets.inference.caveats import MAX_R_HAT
-
-    if not (trends := _rows(project, _TRENDS, study)):
-        yield "\nNo trend could be fitted; `semchange status` says why."
-        return
-    yield "\nFrom the first bin with a sample to the last, the monotonic model moves"
-    for outcome, model, effect, r_hat in trends:
-        if r_hat > MAX_R_HAT:
-            yield f"  {outcome} in no settled direction: its chains disagree"
-        else:
-            control = ", at an equal number of types" if model.endswith("+s") else ""
-            yield f"  {_OUTCOMES[outcome].format(effect)}{control}"
-    yield "This describes these samples. It is not evidence of change: chance alone gives such trends too."
+def _verdicts(project: Project, study: str) -> Iterator[RenderableType]:
+    tests, controls = (
+        [row for (row,) in _rows(project, f"select {table} from {table} where study = $1", study)]
+        for table in ("change_tests", "robustness")
+    )
+    yield ""
+    yield from state_verdicts(tests, controls)
+    if drivers := _rows(project, _DRIVERS, study):
+        moves = (f"{word} ({before:.0%} to {after:.0%})" for word, before, after in drivers)
+        yield f"The shift comes most from {', '.join(moves)}."
 
 
 def _senses(project: Project, word: str) -> Iterator[RenderableType]:

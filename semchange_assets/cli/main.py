@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` and `sql` start at once."""
 
+import io
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -17,6 +18,14 @@ def semchange() -> None:
 
     Commands act on the project in the current folder, or on the one at SEMCHANGE_PROJECT.
     """
+
+
+_bins_option = click.option(
+    "--bin", "bins", multiple=True, metavar="1700-1749", help="Only this bin. May be repeated."
+)
+_format_option = click.option(
+    "--format", "style", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table"
+)
 
 
 def _template(name: str) -> str:
@@ -62,7 +71,7 @@ def demo(folder: Path | None) -> None:
 
 @semchange.command()
 @click.argument("tables", metavar="[TABLE]...", nargs=-1)
-@click.option("--bin", "bins", multiple=True, metavar="1700-1749", help="Only this bin. May be repeated.")
+@_bins_option
 def run(tables: tuple[str, ...], bins: tuple[str, ...]) -> None:
     """Build tables (default: all), and whatever they need that is missing or stale.
 
@@ -103,10 +112,23 @@ def ui(port: int) -> None:
 
 
 @semchange.command()
-@click.argument("query")
+@click.argument("words", metavar="PHRASE_OR_QUERY", nargs=-1, required=True)
+@_bins_option
 @click.option(
-    "--format", "style", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table"
+    "--limit", type=click.IntRange(1), help="Lines to print. Default: 40 in a table, otherwise all."
 )
+@_format_option
+def kwic(words: tuple[str, ...], bins: tuple[str, ...], limit: int | None, style: str) -> None:
+    """Print a concordance of a phrase, or of a CQL query such as '@[pos="VERB"] "to" "death"'."""
+    from semchange_assets.cli.kwic import print_concordance
+    from semchange_assets.project.folder import load_project
+
+    print_concordance(load_project(), " ".join(words), bins, limit, style)
+
+
+@semchange.command()
+@click.argument("query")
+@_format_option
 def sql(query: str, style: str) -> None:
     """Run a read-only SQL query. `show tables` lists what there is."""
     from semchange_assets import open_project
@@ -120,6 +142,8 @@ semchange.add_command(tagger)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that has no long s
     try:
         semchange()
     except SemchangeError as error:

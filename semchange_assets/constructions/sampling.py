@@ -39,3 +39,26 @@ def sample_hits(
         chosen = drawn.sort("turn", "lot").head(max_hits)
     largest = chosen.group_by("voice").len()["len"].to_numpy().max()
     return Sample(chosen.select(hits.columns).sort("attestation_id"), largest / len(chosen))
+
+
+def draw_random_words(
+    hits: pl.DataFrame, tokens: pl.DataFrame, rng: np.random.Generator, tries: int = 3
+) -> pl.DataFrame:
+    """For each hit, lemmas of its collocate's class from its own text; several, as some have no vector.
+
+    `hits` needs `attestation_id`, `doc_id` and `collocate_pos`; `tokens` needs `doc_id`, `pos` and `lemma`.
+    """
+    pools = (
+        tokens.group_by("doc_id", collocate_pos="pos")
+        .agg("lemma")
+        .rows_by_key(["doc_id", "collocate_pos"], unique=True)
+    )
+    rows = [
+        (hit, draw, pool[0][at])
+        for hit, doc_id, pos in hits.select("attestation_id", "doc_id", "collocate_pos").iter_rows()
+        if (pool := pools.get((doc_id, pos)))
+        for draw, at in enumerate(rng.integers(len(pool[0]), size=tries).tolist())
+    ]
+    return pl.DataFrame(
+        rows, {"attestation_id": pl.String, "draw": pl.Int32, "word": pl.String}, orient="row"
+    )

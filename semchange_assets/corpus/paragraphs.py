@@ -71,7 +71,7 @@ def mend_broken_words(text: str, is_word: IsWord = no_dictionary) -> str:
     """Rejoin words that a line end has split: `consti-tution` solid, `well-known` with its hyphen."""
     if "\n" not in text:
         return text
-    text = _SOFT_BREAK.sub("", text)
+    text = _SOFT_BREAK.sub("", unicodedata.normalize("NFC", text))
     if _has_lost_hyphens(text, is_word):
         text = _BARE_BREAK.sub(lambda line: line[1] if _is_split(line, is_word) else line[0], text)
     if not _HYPHEN_BREAK.search(text):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from semchange_assets.project.settings import UNIVERSAL_POS
+
 Tags = tuple[str | None, str | None]  # Universal, Penn
 Tagset = Mapping[str, Tags]
 
@@ -13,10 +15,7 @@ def _tagset(entries: str) -> dict[str, Tags]:
     return {tag: (pos, None if penn == "-" else penn) for pos, penn, *tags in lines for tag in tags}
 
 
-UNIVERSAL: Tagset = {
-    pos: (pos, None)
-    for pos in "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
-}
+UNIVERSAL: Tagset = {pos: (pos, None) for pos in UNIVERSAL_POS}
 # With TreeTagger's and CLMET's variants.
 PENN = _tagset("""
 NOUN NN NN

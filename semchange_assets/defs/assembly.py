@@ -9,15 +9,19 @@ from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.workers import LocalWorkers
+from semchange_assets.warehouse.catalog import refresh_catalog
 
 
 def build_definitions(lineage: Lineage) -> dg.Definitions:
     @dg.resource(description="The project's settings and store, and the state of its source files.")
-    def project(context: dg.InitResourceContext) -> Lineage:
+    def project(context: dg.InitResourceContext) -> Iterator[Lineage]:
         claim_run(context)
         lineage.observe()
         lineage.tidy()
-        return lineage
+        try:
+            yield lineage
+        finally:
+            refresh_catalog(lineage.store)
 
     @dg.resource(description="The processes that compute shards.")
     def workers() -> Iterator[LocalWorkers]:

@@ -12,6 +12,7 @@ from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.pipeline.batches import ready_batches
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.workers import LocalWorkers
+from semchange_assets.warehouse.catalog import refresh_catalog
 from semchange_assets.warehouse.records import Step
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -37,6 +38,7 @@ def drive(lineage: Lineage, targets: Collection[Step], observer: Observer) -> No
                 for step, verdict in lineage.plan(targets).items()
                 if step not in tried
             }
+            refresh_catalog(lineage.store)
             batches = ready_batches(lineage.graph, verdicts)
             if not batches:
                 return

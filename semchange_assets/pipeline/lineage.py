@@ -85,7 +85,6 @@ class Lineage:
             except BaseException:  # an interruption is no fault of the step's
                 self.store.forget_attempt(step)
                 raise
-        refresh_catalog(self.store)
         return record, True
 
     def _build(self, step: Step, fingerprint: Fingerprint, facts: Facts, services: Services) -> Record:

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from semchange_assets.project.bins import Bin, bins_from_edges
 
+UNIVERSAL_POS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
@@ -52,6 +54,7 @@ Count = Annotated[int, Field(ge=1), _Number]
 Share = Annotated[float, Field(ge=0, le=1), _Number]
 Word = Annotated[str, Field(min_length=1), BeforeValidator(_lower)]
 Words = Annotated[list[Word], Field(min_length=1), BeforeValidator(_as_list)]
+Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_as_list)]
 FilePath = Annotated[str, Field(min_length=1)]
 WordClass = Annotated[
     Literal[
@@ -199,27 +202,46 @@ class SentimentSettings(Section):
 class StudySettings(Section):
     """A study of one construction. A project may have any number."""
 
-    phrase: str = Field(min_length=1, description="The construction's fixed words, in modern spelling.")
-    collocate: Annotated[list[WordClass], Field(min_length=1), BeforeValidator(_as_list)] = Field(
-        description="The collocate's Universal POS tag, or a list of them."
+    phrase: Texts = Field([], description="The construction's fixed words, or a list of such phrases.")
+    query: Texts = Field([], description="A [CQL query](constructions.md#queries), or a list of them.")
+    collocate: Annotated[list[WordClass], BeforeValidator(_as_list)] = Field(
+        [], description="The collocate's Universal POS tag, or a list. Not needed if every query has an `@`."
     )
     side: Annotated[Literal["left", "right", "either"], BeforeValidator(_lower)] = Field(
         "either", description="Where the collocate stands."
     )
     window: Count = Field(15, description="Greatest distance of the collocate, in words.")
+    exclude: Texts = Field([], description="Phrases or queries; a hit that overlaps one is set aside.")
+    exclude_collocates: Annotated[list[Word], BeforeValidator(_as_list)] = Field(
+        [], description="Lemmas whose hits are set aside."
+    )
+    start: Year | None = Field(None, description="Leave out earlier texts.")
+    end: Year | None = Field(None, description="Leave out later texts.")
+    corpora: Texts = Field([], description="Search only these corpora.")
+    genres: Annotated[list[Word], BeforeValidator(_as_list)] = Field(
+        [], description="Search only these genres."
+    )
     max_hits: Count = Field(800, description="Most hits sampled from a bin.")
+    even_bins: bool = Field(False, description="Cut every bin's sample to the size of the smallest.")
     min_hits: Count = Field(10, description="A bin with fewer hits is left out.")
     max_author_share: Annotated[Share, Field(gt=0)] = Field(
         0.25, description="Greatest share of a bin's sample that one author may have."
     )
     replicates: Count = Field(1000, description="Bootstrap replicates for each bin.")
     draws: Count = Field(500, description="Collocates drawn, with replacement, in each replicate.")
+    permutations: Annotated[Count, Field(ge=999)] = Field(
+        999, description="Shuffles of the dates in each test."
+    )
     posterior_draws: Annotated[Count, Field(ge=100)] = Field(
         1000, description="Draws in each of the four chains of a regression."
     )
 
     @model_validator(mode="after")
-    def _room_for_a_sample(self) -> Self:
+    def _coherent(self) -> Self:
+        if not (self.phrase or self.query):
+            raise ValueError('needs phrase or query, as in phrase = "to death"')
+        if self.start and self.end and self.end < self.start:
+            raise ValueError(f"end ({self.end}) lies before start ({self.start})")
         if self.max_hits < self.min_hits:
             raise ValueError(f"max_hits ({self.max_hits}) is below min_hits ({self.min_hits})")
         return self

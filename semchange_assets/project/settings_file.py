@@ -16,7 +16,7 @@ from semchange_assets.project.settings import Section, Settings
 
 def read_settings(path: Path) -> Settings:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig").replace("\u00a0", " ")  # as pasted from a web page
     except UnicodeDecodeError:
         raise SettingsError(f"{path} is not saved as UTF-8. Save it again with that encoding.") from None
     try:

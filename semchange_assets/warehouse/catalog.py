@@ -3,6 +3,7 @@
 import glob
 import stat
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,11 +27,11 @@ def quote(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+@cache
 def column_types(table: "type[Table]") -> dict[str, str]:
     """The table's columns with their types as DuckDB names them."""
-    with connect() as connection:
-        relation = connection.from_arrow(table.frame().to_arrow())
-        return dict(zip(relation.columns, map(str, relation.types), strict=True))
+    relation = duckdb.from_arrow(table.frame().to_arrow())
+    return dict(zip(relation.columns, map(str, relation.types), strict=True))
 
 
 def create_view(connection: duckdb.DuckDBPyConnection, table: "type[Table]", files: Sequence[Path]) -> None:
@@ -39,8 +40,7 @@ def create_view(connection: duckdb.DuckDBPyConnection, table: "type[Table]", fil
         # By name, since after an upgrade bins may differ in their columns until all are rebuilt.
         source = f"from read_parquet([{paths}], hive_partitioning = false, union_by_name = true)"
     else:
-        relation = connection.from_arrow(table.frame().to_arrow())
-        columns = zip(relation.columns, relation.types, strict=True)
+        columns = column_types(table).items()
         source = "select " + ", ".join(f'null::{kind} as "{name}"' for name, kind in columns) + " where false"
     connection.execute(f"create view {table.table_name()} as {source}")
     connection.execute(f"comment on view {table.table_name()} is {quote(table.summary())}")

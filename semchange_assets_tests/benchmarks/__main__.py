@@ -1,11 +1,11 @@
-"""Speed and memory, as ratios within one run: python -m semchange_assets_tests.benchmarks --help"""
+"""Speed, memory and error rates: python -m semchange_assets_tests.benchmarks --help"""
 
 import tempfile
 from pathlib import Path
 
 import click
 
-from semchange_assets_tests.benchmarks import bootstrap, study, tagging, vectors
+from semchange_assets_tests.benchmarks import bootstrap, calibration, collocates, study, tagging, vectors
 
 reference = click.argument("reference", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 spacy = click.option("--spacy", default="en_core_web_sm", show_default=True, help="Its name or folder.")
@@ -13,7 +13,7 @@ spacy = click.option("--spacy", default="en_core_web_sm", show_default=True, hel
 
 @click.group()
 @click.option(
-    "--keep", type=click.Path(resolve_path=True, path_type=Path), help="A new folder to work in and keep."
+    "--keep", type=click.Path(resolve_path=True, path_type=Path), help="A folder to work in and keep."
 )
 @click.pass_context
 def benchmarks(context, keep):
@@ -25,6 +25,8 @@ benchmarks.command("tagging", help=tagging.__doc__)(reference(spacy(click.pass_o
 benchmarks.command("vectors", help=vectors.__doc__)(reference(click.pass_obj(vectors.run)))
 benchmarks.command("bootstrap", help=bootstrap.__doc__)(bootstrap.run)
 benchmarks.command("study", help=study.__doc__)(reference(spacy(click.pass_obj(study.run))))
+benchmarks.command("collocates", help=collocates.__doc__)(reference(click.pass_obj(collocates.run)))
+benchmarks.command("calibration", help=calibration.__doc__)(calibration.run)
 
 if __name__ == "__main__":
     benchmarks()

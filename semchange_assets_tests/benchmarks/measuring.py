@@ -32,7 +32,7 @@ def write_project(folder, reference, files="**/*.jsonl.zst"):
     sets = {
         name: (reference / "gold" / "wordsim" / file).as_posix() for name, file in SIMILARITY_SETS.items()
     }
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "semchange.toml").write_text(
         "[bins]\nstart = 1550\nend = 1949\nwidth = 50\n"
         f"[corpora.english]\npath = {json.dumps((reference / 'english' / files).as_posix())}\n"

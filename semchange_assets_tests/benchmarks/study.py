@@ -1,6 +1,7 @@
 """The whole reference corpus from files to posteriors, a tenth of it, and then one more construction."""
 
 import json
+import shutil
 from collections import defaultdict
 
 from joblib import cpu_count
@@ -12,7 +13,7 @@ from semchange_assets.vectors.recipe import Recipe
 from semchange_assets_tests.benchmarks.bootstrap import reference_seconds
 from semchange_assets_tests.benchmarks.measuring import count, measure, spacy_rate, write_project
 from semchange_assets_tests.benchmarks.vectors import encoded, timed
-from semchange_assets_tests.small_project import publications, rebuilt, rows
+from semchange_assets_tests.small_project import build, publications, rebuilt, rows
 
 ANOTHER_STUDY = '[constructions.greatly]\nphrase = "greatly"\ncollocate = ["VERB", "ADJ"]\n'
 
@@ -71,8 +72,15 @@ def baseline_cpu_seconds(project, spacy):
     }
 
 
+def timed_step(project, table):
+    """CPU seconds to build the study's table again."""
+    shutil.rmtree(project / "data" / "store" / f"to_death.{table}")
+    return timed(lambda: build(project, table))[2]
+
+
 def run(folder, reference, spacy):
     whole = write_project(folder / "whole", reference)
+    assert not (whole / "data").exists(), "this measures a run from nothing, so it needs a new folder"
     cost = measure(whole, "run")
     report(whole, cost)
     parts = baseline_cpu_seconds(whole, spacy)
@@ -81,10 +89,15 @@ def run(folder, reference, spacy):
     print("\nbaseline CPU s:", ", ".join(f"{name} {seconds:,.0f}" for name, seconds in parts.items()))
     print(f"ratio {by_clock / cost.seconds:.1f} by the clock, {baseline / cost.cpu_seconds:.1f} by CPU time")
 
+    tests = sum(timed_step(whole, name) for name in ("change_tests", "robustness"))
+    print(
+        f"tests and controls: {tests:.0f} CPU s, {tests / parts['scikit-learn']:.2f} of the scikit-learn loop"
+    )
+
     before = publications(whole)
     with (whole / "semchange.toml").open("a") as settings:
         settings.write(ANOTHER_STUDY)
-    added = measure(whole, "run")
+    added = measure(whole, "run", "posterior_summaries")
     print(f"\none more construction: {added}; 1/{by_clock / added.seconds:.0f} of the baseline by the clock")
     print("it built", ", ".join(sorted({stage for stage, _ in rebuilt(whole, before)})))
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.pipeline.stages import (
     benchmarks,
+    change,
     cleaning,
     documents,
     marts,
     measures,
     quality,
+    samples,
     senses,
     studies,
     tokens,
@@ -29,8 +31,10 @@ def project_stages(project: Project) -> Iterator[Stage]:
     yield from vectors.stages(project)
     yield benchmarks.stage(project)
     for study in settings.constructions:
-        yield from studies.stages(project, study)
+        yield studies.stage(project, study)
+        yield from samples.stages(project, study)
         yield from measures.stages(project, study)
+        yield from change.stages(project, study)
     if settings.constructions:
         yield marts.construction_stage()
     if settings.senses:

@@ -11,6 +11,7 @@ from semchange_assets.warehouse.table import Table
 from semchange_assets.warehouse.tables.constructions import Attestations, SearchedWords
 from semchange_assets.warehouse.tables.corpus import Documents, TaggedTokens
 from semchange_assets.warehouse.tables.marts import (
+    CollocateClasses,
     ConstructionFrequencies,
     CorpusComposition,
     FirstAttestations,
@@ -27,7 +28,10 @@ def corpus_stage() -> Stage:
 
 
 def construction_stage() -> Stage:
-    return _stage((ConstructionFrequencies, FirstAttestations), (Documents, Attestations, SearchedWords))
+    return _stage(
+        (ConstructionFrequencies, CollocateClasses, FirstAttestations),
+        (Documents, Attestations, SearchedWords),
+    )
 
 
 def _stage(makes: tuple[type[Table], ...], reads: tuple[type[Table], ...]) -> Stage:

@@ -8,7 +8,8 @@ import polars as pl
 
 from semchange_assets.pipeline.build import Build
 from semchange_assets.pipeline.stage import Stage
-from semchange_assets.pipeline.stages.vectors import read_vectors
+from semchange_assets.pipeline.stages.samples import bin_rng
+from semchange_assets.pipeline.stages.vectors import read_poles, read_vectors
 from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import StudySettings
 from semchange_assets.warehouse.tables.constructions import (
@@ -93,11 +94,10 @@ def _bootstrap(study: StudySettings, build: Build) -> None:
         build.caution("collocates_have_vectors", message)
     if known.is_empty():
         return
-    rng = np.random.default_rng([build.project.settings.seed, *str(build.step.bin).encode()])
     replicates = bootstrap_clusters(
         known["len"].to_numpy(),
         np.array(known["vector"].to_list()),
-        rng,
+        bin_rng(build),
         replicates=study.replicates,
         draws=study.draws,
         threads=build.services.workers.count,
@@ -134,16 +134,15 @@ def _find_neighbours(build: Build) -> None:
 
 
 def _score_sentiment(build: Build) -> None:
-    from semchange_assets.vectors.polarity import POLES, score_sentiment
+    from semchange_assets.vectors.polarity import score_sentiment
 
     samples = build.read(CollocateSamples, "collocate", "bin")
     collocates = samples.group_by("collocate").agg(first_bin=pl.col("bin").min()).sort("collocate")
-    anchors = build.read(PolarityAnchors)
-    poles = {polarity: anchors.filter(polarity=polarity)["word"].to_list() for polarity in POLES}
+    poles = read_poles(build)
     if collocates.is_empty():
         build.note("No bin has a sample, so there are no collocates to score.")
         return
-    if not all(poles.values()):
+    if not poles:
         build.note("There is no sentiment scale, for want of anchors. List your own under [sentiment].")
         return
     scores = score_sentiment(read_vectors(build), collocates["collocate"].to_list(), **poles)

@@ -55,6 +55,13 @@ def read_vectors(build: Build) -> "KeyedVectors":
     return from_table(build.read(Embeddings))
 
 
+def read_poles(build: Build) -> dict[str, list[str]] | None:
+    """The anchors by polarity, if both ends of the scale have some."""
+    anchors = build.read(PolarityAnchors)
+    poles = {end: anchors.filter(polarity=end)["word"].to_list() for end in ("positive", "negative")}
+    return poles if all(poles.values()) else None
+
+
 def _observe_file(project: Project, written: str, hashes: FileHashes) -> dict[str, str]:
     path = project.locate(written)
     if not path.is_file():

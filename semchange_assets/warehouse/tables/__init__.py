@@ -1,7 +1,7 @@
 """Every table of the catalog, in the order of the lineage."""
 
 from semchange_assets.warehouse.table import Table
-from semchange_assets.warehouse.tables import constructions, corpus, marts, models, senses, vectors
+from semchange_assets.warehouse.tables import change, constructions, corpus, marts, models, senses, vectors
 
 CATALOG_TABLES: tuple[type[Table], ...] = (
     corpus.Documents,
@@ -16,9 +16,13 @@ CATALOG_TABLES: tuple[type[Table], ...] = (
     vectors.PolarityAnchors,
     constructions.Attestations,
     constructions.SearchedWords,
+    constructions.ExclusionCounts,
     marts.ConstructionFrequencies,
+    marts.CollocateClasses,
     marts.FirstAttestations,
+    constructions.SampleLimits,
     constructions.CollocateSamples,
+    constructions.RandomWords,
     constructions.BootstrapClusterStats,
     constructions.CollocateNeighbours,
     constructions.CollocateSentiment,
@@ -26,6 +30,11 @@ CATALOG_TABLES: tuple[type[Table], ...] = (
     models.ModelComparison,
     models.PosteriorDraws,
     models.PosteriorPredictions,
+    change.ChangeTests,
+    change.Robustness,
+    change.ShiftDrivers,
+    change.ConsensusClusters,
+    change.ClusterShares,
     senses.Coordinations,
     senses.SenseClusters,
     senses.SenseUnits,

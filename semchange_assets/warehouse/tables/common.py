@@ -5,6 +5,7 @@ from typing import Any
 from semchange_assets.warehouse.table import column
 
 BIN_PATTERN = r"^\d{4}-\d{4}$"
+FINITE: dict[str, Any] = {"gt": float("-inf"), "lt": float("inf")}
 SHARE: dict[str, Any] = {"nullable": True, "ge": 0, "le": 1}
 NOT_EMPTY: dict[str, Any] = {"str_length": {"min_value": 1}}
 

@@ -20,8 +20,10 @@ class Attestations(Table):
     right_context: str = column("The text after the match.")
     collocate: str = column("The collocate's lemma.", nullable=True)
     collocate_pos: str = column("The collocate's Universal part of speech.", nullable=True)
+    collocate_position: pl.Int32 = column("The collocate's position in the text.", nullable=True, ge=0)
     status: str = column("kept or set_aside.", isin=["kept", "set_aside"])
-    reason: str = column("Why the hit is set aside.", nullable=True)
+    doubtful: bool = column("Whether the choice, or the setting aside, should be checked by eye.")
+    reason: str = column("Why the hit is set aside, or is doubtful.", nullable=True)
 
     @pa.dataframe_check
     @classmethod
@@ -39,6 +41,24 @@ class SearchedWords(Table):
     words: pl.Int64 = column("Their tokens, without punctuation.", ge=0)
 
 
+class ExclusionCounts(Table):
+    """A rule that sets hits aside, in a bin. A hit counts for the first rule that it meets."""
+
+    study: str = study_column()
+    bin: str = bin_column()
+    rule: str = column(
+        "The `reason` in `attestations`. The study's own rules are listed even at 0.", unique=True
+    )
+    hits: pl.Int64 = column("Hits set aside.", ge=0)
+
+
+class SampleLimits(Table):
+    """The size that a study with `even_bins` cuts its samples to."""
+
+    study: str = study_column()
+    max_hits: pl.Int64 = column("The size of the smallest sample that any bin gives.", ge=1)
+
+
 class CollocateSamples(Table):
     """A sampled hit. A bin's sample is limited in size and in any one author's share."""
 
@@ -47,6 +67,19 @@ class CollocateSamples(Table):
     attestation_id: str = column("The hit, as in `attestations`.", unique=True)
     doc_id: str = doc_column()
     collocate: str = column("The collocate's lemma.", **NOT_EMPTY)
+
+
+class RandomWords(Table):
+    """A word of the collocate's class, drawn from a sampled hit's own text, to compare the hit with."""
+
+    study: str = study_column()
+    bin: str = bin_column()
+    attestation_id: str = column("The hit, as in `attestations`.")
+    draw: pl.Int32 = column("The draw's number. The first word that has a vector is used.", ge=0)
+    word: str = column("The word's lemma.", **NOT_EMPTY)
+
+    class Config:
+        unique = ["attestation_id", "draw"]  # noqa: RUF012
 
 
 class BootstrapClusterStats(Table):

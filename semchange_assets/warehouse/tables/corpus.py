@@ -5,10 +5,9 @@ from typing import Annotated
 import pandera.polars as pa
 import polars as pl
 
+from semchange_assets.project.settings import UNIVERSAL_POS
 from semchange_assets.warehouse.table import Table, column
 from semchange_assets.warehouse.tables.common import NOT_EMPTY, SHARE, bin_column, doc_column
-
-UNIVERSAL_POS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 
 GIVEN_TOKEN = pl.Struct(
     {"start": pl.Int32, "end": pl.Int32, "lemma": pl.String, "pos": pl.String, "tag": pl.String}

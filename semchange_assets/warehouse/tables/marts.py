@@ -35,6 +35,19 @@ class ConstructionFrequencies(Table):
         unique = ["study", "bin"]  # noqa: RUF012
 
 
+class CollocateClasses(Table):
+    """A word class among a study's kept collocates in a bin."""
+
+    study: str = study_column()
+    bin: str = bin_column()
+    collocate_pos: str = column("The Universal part of speech.")
+    hits: pl.Int64 = column("Hits kept.", ge=1)
+    share: float = column("Their share of the bin's.", gt=0, le=1)
+
+    class Config:
+        unique = ["study", "bin", "collocate_pos"]  # noqa: RUF012
+
+
 class FirstAttestations(Table):
     """The earliest kept hit of a collocate in a study."""
 

@@ -1,14 +1,10 @@
 """The regressions on time. They describe a trend's shape, and are not a test that there is one."""
 
-from typing import Any
-
 import pandera.polars as pa
 import polars as pl
 
 from semchange_assets.warehouse.table import Table, column
-from semchange_assets.warehouse.tables.common import bin_column, study_column
-
-FINITE: dict[str, Any] = {"gt": float("-inf"), "lt": float("inf")}
+from semchange_assets.warehouse.tables.common import FINITE, bin_column, study_column
 
 
 class _ModelTable(Table):

@@ -1,0 +1,80 @@
+"""`semchange kwic`: a concordance."""
+
+from pathlib import Path
+
+import polars as pl
+
+from semchange_assets.cli.results import print_result
+from semchange_assets.cli.running import choose_steps
+from semchange_assets.cli.terminal import console
+from semchange_assets.constructions.attestations import Search, find_attestations
+from semchange_assets.pipeline.build import scan_files
+from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.pipeline.stages.studies import pattern_of
+from semchange_assets.project.errors import SemchangeError
+from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.catalog import connect
+from semchange_assets.warehouse.records import Step
+from semchange_assets.warehouse.table import Table
+from semchange_assets.warehouse.tables.constructions import Attestations
+from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+
+SOURCE_CHARACTERS = 22
+WIDEST_CONTEXT = 60
+
+
+def print_concordance(
+    project: Project, written: str, bins: tuple[str, ...], limit: int | None, style: str
+) -> None:
+    hits = concordance(project, written, bins)
+    # Spread over the whole time, since the first lines alone would show one period.
+    limit = limit or (40 if style == "table" else len(hits))
+    shown = hits[[row * len(hits) // limit for row in range(limit)]] if len(hits) > limit else hits
+    if style == "table":
+        _print_lines(shown)
+    else:
+        with connect() as connection:
+            print_result(connection.register("shown", shown.to_arrow()).execute("from shown"), style)
+    spread = f"; {len(shown):,} shown, evenly spread (--limit)" if len(shown) < len(hits) else ""
+    console(stderr=True).print(f"{len(hits):,} hits{spread}.")
+
+
+def concordance(project: Project, written: str, bins: tuple[str, ...] = ()) -> pl.DataFrame:
+    lineage = Lineage(project)
+    search = Search(queries=[pattern_of(project, written)])
+    steps = choose_steps(lineage.graph, ["tagged_tokens"], bins)
+    if any(verdict.state != "fresh" for verdict in lineage.plan(steps).values()):
+        raise SemchangeError(
+            "The texts are not all tagged and up to date. Use `semchange run tagged_tokens` first."
+        )
+
+    def files(table: type[Table], bin: str | None = None) -> list[Path]:
+        record = lineage.store.record(Step(table.table_name(), bin))
+        return lineage.store.files(record, table.table_name()) if record else []
+
+    hits: list[dict[str, object]] = []
+    for step in steps:
+        for path in files(TaggedTokens, step.bin):
+            tokens = scan_files([path], TaggedTokens).collect()
+            own = pl.col("doc_id").is_in(tokens["doc_id"].unique().implode())
+            hits += find_attestations(
+                tokens, scan_files(files(CleanedCorpus, step.bin), CleanedCorpus).filter(own), search
+            )
+    texts = scan_files(files(Documents), Documents).filter("studied").collect()
+    dated = Attestations.frame(hits).join(texts, on="doc_id").sort("year", "doc_id", "position")
+    return dated.select(
+        "year", "author", "title", "doc_id", "left_context", "match", "right_context", "collocate"
+    )
+
+
+def _print_lines(hits: pl.DataFrame) -> None:
+    out = console()
+    middle = min(30, max(map(len, hits["match"]), default=0))
+    side = min(WIDEST_CONTEXT, max(10, (out.width - SOURCE_CHARACTERS - middle - 10) // 2))
+    for hit in hits.iter_rows(named=True):
+        source = (hit["author"] or hit["title"] or hit["doc_id"])[:SOURCE_CHARACTERS]
+        left, right = hit["left_context"][-side:], hit["right_context"][:side]
+        out.print(
+            f"{hit['year']} {source:<{SOURCE_CHARACTERS}} {left:>{side}}  {hit['match']:<{middle}}  {right}",
+            soft_wrap=True,
+        )

@@ -1,0 +1,140 @@
+"""Testing for change: each measure against the same measure with the dates shuffled among blocks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.stats import norm
+from threadpoolctl import threadpool_limits
+
+from semchange_assets.constructions.blocks import Blocks
+from semchange_assets.constructions.measures import MEASURES, Measure, Reading, make_measure
+
+ALPHA = 0.05
+RESAMPLES = 200
+FEWEST_SCORED_TYPES = 10
+CHUNK = 100  # shuffles between looks at whether the verdict is settled
+_TIE = 1e-9
+_OBSERVED, _SHUFFLE, _RESAMPLE = range(3)
+
+
+@dataclass(frozen=True)
+class Procedure:
+    seed: int = 1
+    permutations: int = 999
+    draws: int = 500
+    threads: int = 1
+
+    def rng(self, purpose: int, number: int = 0) -> np.random.Generator:
+        """One stream for each shuffle, so that threads change nothing."""
+        return np.random.default_rng([self.seed, purpose, number])
+
+    def each(self, take: Callable[[int], Reading], numbers: range) -> list[Reading]:
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(take, numbers))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    effect: float  # less its mean under shuffling, which for sentiment is not zero
+    p_value: float
+    cut: int  # for the shift, which cut is largest; otherwise 0
+
+
+def lacking(name: str, blocks: Blocks) -> str | None:
+    if reason := blocks.lacking():
+        return reason
+    if name == "sentiment" and np.isnan(blocks.types.sentiment).any():
+        return "there is no sentiment scale"
+    if name == "sentiment" and len(blocks.types.words) < FEWEST_SCORED_TYPES:
+        return f"fewer than {FEWEST_SCORED_TYPES} different collocates have a sentiment"
+    return None
+
+
+def observe(measure: Measure, blocks: Blocks, procedure: Procedure) -> Reading:
+    return measure(blocks.labels, np.ones(len(blocks.labels)), procedure.rng(_OBSERVED))
+
+
+def shuffle(measure: Measure, blocks: Blocks, procedure: Procedure, numbers: range) -> list[Reading]:
+    def take(number: int) -> Reading:
+        rng = procedure.rng(_SHUFFLE, number)
+        return measure(blocks.shuffled(rng), np.ones(len(blocks.labels)), rng)
+
+    return procedure.each(take, numbers)
+
+
+def resample(measure: Measure, blocks: Blocks, procedure: Procedure) -> np.ndarray:
+    """Effects by resample and cut. The same seed and blocks give the same resamples."""
+
+    def take(number: int) -> Reading:
+        rng = procedure.rng(_RESAMPLE, number)
+        return measure(blocks.labels, blocks.resampled(rng), rng)
+
+    return np.array([reading.effect for reading in procedure.each(take, range(RESAMPLES))])
+
+
+def permutation_test(name: str, blocks: Blocks, procedure: Procedure, *, stop_early: bool = False) -> Outcome:
+    """With `stop_early`, shuffling ends once no further shuffle could bring p down to ALPHA."""
+    measure = make_measure(name, blocks, procedure.draws)
+    readings = [observe(measure, blocks, procedure)]
+    for start in range(0, procedure.permutations, CHUNK):
+        readings += shuffle(
+            measure, blocks, procedure, range(start, min(start + CHUNK, procedure.permutations))
+        )
+        if stop_early and name != "shift" and _as_extreme(readings) > ALPHA * (procedure.permutations + 1):
+            break
+    effects = np.array([reading.effect for reading in readings])
+    excess = effects[0] - effects[1:].mean(axis=0)
+    if name != "shift":
+        return Outcome(float(excess[0]), min(1, _as_extreme(readings) / len(readings)), 0)
+    # Each cut in its own standard deviations, or the noisy cuts near the ends would always be the largest.
+    scores = (effects - effects.mean(axis=0)) / (effects.std(axis=0) + _TIE)
+    largest, cut = scores.max(axis=1), int(scores[0].argmax())
+    return Outcome(float(excess[cut]), float((largest >= largest[0] - 1e-6).mean()), cut)
+
+
+def _as_extreme(readings: Sequence[Reading]) -> int:
+    """Twice the smaller tail, the observed reading included."""
+    statistics = np.array([reading.statistic[0] for reading in readings])
+    return 2 * int(
+        min((statistics >= statistics[0] - _TIE).sum(), (statistics <= statistics[0] + _TIE).sum())
+    )
+
+
+def holm(p_values: Sequence[float]) -> np.ndarray:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def change_tests(
+    blocks: Blocks, procedure: Procedure, progress: Callable[[float], None] = lambda share: None
+) -> Iterator[dict[str, Any]]:
+    """A row for each measure. `period` is the position of the first bin after the shift."""
+    outcomes = {
+        name: permutation_test(name, blocks, procedure) for name in MEASURES if not lacking(name, blocks)
+    }
+    adjusted = dict(zip(outcomes, holm([each.p_value for each in outcomes.values()]), strict=True))
+    for number, name in enumerate(MEASURES):
+        progress(number / len(MEASURES))
+        if name not in outcomes:
+            yield {"measure": name, "verdict": "too_little_data", "reason": lacking(name, blocks)}
+            continue
+        outcome = outcomes[name]
+        resampled = resample(make_measure(name, blocks, procedure.draws), blocks, procedure)[:, outcome.cut]
+        # Around the effect, not by percentiles: a resample has fewer types, which biases some measures.
+        margin = norm.isf(ALPHA / 2) * float(np.nanstd(resampled, ddof=1))
+        yield {
+            "measure": name,
+            "effect": outcome.effect,
+            "lower": outcome.effect - margin,
+            "upper": outcome.effect + margin,
+            "direction": "apart" if name == "shift" else "up" if outcome.effect > 0 else "down",
+            "period": int(blocks.periods[outcome.cut + 1]) if name == "shift" else None,
+            "p_value": outcome.p_value,
+            "p_adjusted": float(adjusted[name]),
+            "verdict": "changed" if adjusted[name] <= ALPHA else "no_evidence",
+        }

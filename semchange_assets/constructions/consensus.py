@@ -1,0 +1,67 @@
+"""What the clusters are, and which collocates carry the shift (section 6.2 of the first paper)."""
+
+import numpy as np
+import polars as pl
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from semchange_assets.constructions.blocks import Blocks
+from semchange_assets.constructions.clustering import best_cut, complete_linkage, cosine_distances
+from semchange_assets.constructions.measures import chord_distances
+
+TOGETHER = 0.5  # the share of replicates in which a consensus cluster's members meet, on average
+
+
+def best_labels(distances: np.ndarray) -> np.ndarray:
+    labels = np.arange(len(distances))
+    if len(labels) < 3:
+        return np.zeros_like(labels)
+    for first, second in complete_linkage(distances)[: len(labels) - best_cut(distances)[0]]:
+        labels[labels == labels[first]] = labels[second]
+    return labels
+
+
+def consensus_clusters(
+    weights: np.ndarray, vectors: np.ndarray, rng: np.random.Generator, *, replicates: int, draws: int
+) -> pl.DataFrame:
+    """For each type its `cluster`, numbered from the heaviest, and its `stability`.
+
+    Stability is how often the type fell with its cluster's other members when they were drawn together.
+    """
+    distances = cosine_distances(vectors)
+    met, joined = np.zeros((2, *distances.shape), dtype=np.int32)
+    for drawn in rng.multinomial(draws, weights / weights.sum(), size=replicates):
+        among = np.ix_(*[np.flatnonzero(drawn)] * 2)
+        labels = best_labels(distances[among])
+        met[among] += 1
+        joined[among] += labels[:, None] == labels
+    np.fill_diagonal(met, 0)
+    np.fill_diagonal(joined, 0)
+    apart = squareform(1 - joined / np.maximum(met, 1), checks=False)
+    found = (
+        fcluster(linkage(apart, "average"), 1 - TOGETHER, "distance") - 1 if len(apart) else np.zeros(1, int)
+    )
+    fellows = found[:, None] == found
+    meetings = (met * fellows).sum(axis=1)
+    stability = np.where(meetings > 0, (joined * fellows).sum(axis=1) / np.maximum(meetings, 1), np.nan)
+    rank = np.argsort(np.argsort(-np.bincount(found, weights), kind="stable"))
+    return pl.DataFrame({"cluster": rank[found] + 1, "stability": stability}, nan_to_null=True)
+
+
+def shift_drivers(blocks: Blocks, period: int) -> pl.DataFrame:
+    """Each collocate's share before and from `period`, and its part of the energy distance between them."""
+    is_later = blocks.periods[blocks.labels] >= period
+    before, after = (blocks.shares[np.flatnonzero(side)].mean(axis=0) for side in (~is_later, is_later))
+    moved = after - before
+    # Centred, so that a part does not depend on how far its word lies from all the others.
+    distances, pooled = chord_distances(blocks), (before + after) / 2
+    pull = -distances @ moved
+    parts = moved * (pull - pooled @ pull)
+    return pl.DataFrame(
+        {
+            "collocate": blocks.types.words,
+            "share_before": before.clip(0, 1),
+            "share_after": after.clip(0, 1),
+            "contribution": parts / parts.sum() if parts.sum() > 0 else parts,
+        }
+    ).sort("contribution", "collocate", descending=[True, False])
