@@ -82,7 +82,7 @@ def score(
 )
 @click.option("--spacy", default="en_core_web_lg", show_default=True, help="The teaching pipeline.")
 @click.option(
-    "--words", default=2_600_000, show_default=True, type=click.IntRange(1000), help="Words to label."
+    "--words", default=3_000_000, show_default=True, type=click.IntRange(1000), help="Words to label."
 )
 @_seed_option
 def rebuild(reference: Path, out: Path, scowl: Path, spacy: str, words: int, seed: int) -> None:

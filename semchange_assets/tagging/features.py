@@ -14,8 +14,10 @@ from semchange_assets.tagging.spelling import Spelling
     DICTIONARY, USUAL, USUAL_TWO, CAPITALS, VERBNESS, RUNNER_UP, IN_OLD_TEXT,
 ) = range(18)  # fmt: skip
 COLUMNS = 18
-# A template can also name the label already given to a neighbour, and the latest verb's label up to there.
-LABEL, LAST_VERB = COLUMNS, COLUMNS + 1
+# A template can also name the label already given to a neighbour, the latest verb's label up to there, and
+# the nearness of the latest comparative, which makes `then` a `than`.
+LABEL, LAST_VERB, COMPARISON = range(COLUMNS, COLUMNS + 3)
+COMPARISON_REACH = 12  # tokens
 
 _CLOSE = 2.0  # nats; a second reading this near the first lends it its tags
 
@@ -63,6 +65,11 @@ CONTEXT_TEMPLATES: tuple[Template, ...] = (
     ((1, DICTIONARY), (0, DICTIONARY)),
     ((1, USUAL), (2, USUAL)),
     ((-1, CASE), (0, CASE), (0, CAPITALS)),
+    ((0, WORD), (-1, COMPARISON)),
+    ((-1, WORD), (0, USUAL_TWO)),
+    ((-1, WORD), (-2, LABEL), (0, USUAL)),
+    ((-1, LABEL), (0, USUAL), (1, WORD)),
+    ((-1, LABEL), (0, CASE), (0, USUAL_TWO)),
 )
 
 

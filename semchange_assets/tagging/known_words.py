@@ -7,6 +7,8 @@ import polars as pl
 from semchange_assets.tagging.model import SHIPPED_FOLDER
 from semchange_assets.tagging.tagsets import TAG_BIT
 
+_UNLISTED_PARTICIPLES = {"run": "run", "prest": "press", "frighted": "fright", "affrighted": "affright"}
+
 
 @cache
 def known_words() -> pl.Series:
@@ -34,7 +36,7 @@ def _verbs_by_participle() -> dict[str, str]:
         .filter((tags & TAG_BIT["VBN"] != 0) | is_regular)
         .select("word", verb=pl.coalesce("verb_lemma", "word"))
     )
-    return dict(participles.collect().iter_rows())
+    return dict(participles.collect().iter_rows()) | _UNLISTED_PARTICIPLES
 
 
 def verb_of_participle(norm: str) -> str | None:

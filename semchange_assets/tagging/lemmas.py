@@ -23,11 +23,13 @@ OLD_VERB_FORMS = _by_form(
     """
 )
 _VERBS = OLD_VERB_FORMS | _by_form(
-    "be='s,'re,'m,am,is,are,was,were,been,being,ai,s,m,re,r have='ve,ve will='ll,wo,ll can=ca shall=sha "
-    "go=gon want=wan get=got"
+    "be='s,'re,'r,'m,am,is,are,was,were,been,being,ai,s,m,re,r have='ve,ve will='ll,wo,ll can=ca shall=sha "
+    "go=gon want=wan get=got hold=holden load=loaden wit=wist lie=lyen haste=hasted,hasting"
 )
 _FUNCTION_WORDS = _by_form("a=an i=me he=him we=us,'s they=them thou=thee this=these that=those not=nt")
 _STEM_TAKES_E = re.compile(r"(?:[cvuz]|[^s]s|[^aeioulrw]l|[^aeiou][aiouy][bdgkmprt]|[dr]g|[^aeiou]in)$")
+_LOST_E = re.compile(r"[bdfkpstv][nr]$")  # threatning, rendred
+_PREFIXED = re.compile("(be|fore?|mis|out|over|un|under|up|with)(.{3,})")
 _VERB_BASE = TAG_BIT["VB"]
 
 
@@ -64,8 +66,18 @@ def _verb_lemma(norm: str, tag: str, lexicon: Lexicon) -> str:
     lemma = lexicon.verb_lemma.get(norm)
     if lemma:  # `found`, `saw` and `lay` are verbs in their own right too
         return norm if is_base and tag in ("VB", "VBP") else lemma
+    if tag in ("VBD", "VBN") and not norm.endswith("ed") and (prefixed := _PREFIXED.fullmatch(norm)):
+        prefix, rest = prefixed.groups()  # betook, overblown
+        if not rest.endswith(("s", "ing")) and (
+            verb := OLD_VERB_FORMS.get(rest) or lexicon.verb_lemma.get(rest)
+        ):
+            return prefix + verb
     if is_base:
         return norm
+    if tag in ("VB", "VBP") and len(norm) > 3:  # a verb spelt as its noun, or nearly right: breath, excell
+        for verb in (norm + "e", norm[:-1] if norm.endswith(("e", "ll")) else ""):
+            if lexicon.tags[lexicon.place.get(verb, -1)] & _VERB_BASE:
+                return verb
     if norm.endswith(("ied", "i'd")) and len(norm) > 4:
         return norm[:-3] + "y"
     for ending in ("ed", "'d", "ing", "eth", "est", "'st"):
@@ -75,6 +87,8 @@ def _verb_lemma(norm: str, tag: str, lexicon: Lexicon) -> str:
 
 
 def _restored_stem(stem: str, lexicon: Lexicon) -> str:
+    if _LOST_E.search(stem) and (whole := f"{stem[:-1]}e{stem[-1]}") + "ed" in lexicon.verb_lemma:
+        return whole
     undoubled = stem[:-1] if stem[-1] == stem[-2] and stem[-1] not in "aeiouflsz" else stem
     guesses = [stem + "e", stem] if _STEM_TAKES_E.search(stem) else [undoubled, stem, stem + "e"]
     return next((guess for guess in guesses if guess in lexicon.place), guesses[0])

@@ -13,7 +13,7 @@ from semchange_assets.project.errors import SettingsError
 SHIPPED_FOLDER = Path(__file__).parent / "data"
 SHIPPED_MODEL = SHIPPED_FOLDER / "english.npz"
 MOST_LABELS = 64
-FORMAT = 2  # weights mean nothing under other features, so this rises whenever those change
+FORMAT = 3  # weights mean nothing under other features, so this rises whenever those change
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,8 @@ IN_OLD_TEXT = _table(
     hop=hope rite,ryte=write|right:NN,JJ,RB|rite:NNP sone=soon|son:NN,NNP lat,lett=let|late:JJ,RB
     tak=take mak=make toke=took slue=slew wan,wanne=won|wan:JJ woon,wonne=won thee=thee wist=wist
     wast=wast|waste:NN,JJ,VB sate=sat mans=man's min=mine vz=viz dooen=done troth=troth
-    putt=put condempned,condempnyd=condemned condempne=condemn
+    putt=put putteth,puttith=puts lept=leapt
+    strake,strooke=struck|stroke:NN condempned,condempnyd=condemned condempne=condemn
     hart,harte=heart harts,hartes=hearts sonne=son sunne=sun
     deer=dear|deer:NN,NNS dere,deere=dear
     tyme,tym=time
@@ -75,5 +76,15 @@ IN_OLD_TEXT = _table(
     parlt,parlmt=parliament govr=governor xt=christ xpian,xtian=christian pson=person
     psons=persons pte=part ptes=parts psent,prsent=present psently,prsently=presently pceive=perceive
     evy=every ovr=over nevr=never
+    by=by|buy:VB,VBP bye,bie=by|buy:VB,VBP no=no|know:VB,VBP new,nue=new|knew:VBD red=red|read:VBD,VBN,VB
+    bad,badd,badde=bad|bade:VBD,VBN tell,tel=tell|till:IN see=see|sea:NN right=right|write:VB,VBP
+    fond,fonde=fond|found:VBD,VBN meat,meate=meat|meet:VB,VBP,JJ weight=weight|wait:VB,VBP dew,dewe=due|dew:NN
+    nether,nather,nither=neither|nether:JJ hether,hyther=hither thether=thither hur=her whan=when
+    sould,soulde,sowld=sold|should:MD hes,hase,haz=has dus,dos,doos,duth=does dose=does|dose:NN
+    wos,wase,wass,whas=was hed=head|had:VBD,VBN ded=dead|did:VBD doen,dune=done binn,bynn,bein,beine=been
+    ses,sais,sath=says rote=wrote|rote:NN rit,ritt=writ|write:VB,VBP tane=taken gif,gyf,gyff=give|if:IN
+    yeve=give yeven=given lese,leese=lose dy=die ly=lie git,gitt=get cums,coms=comes cumming=coming
+    pleas=please|pleas:NNS kom=come kam=came wret,wrett=writ loos=lose|loose:JJ
+    fere=fear nedes=needs sithens,sithence,sythens=since mary=mary|marry:VB,VBP
     """
 )

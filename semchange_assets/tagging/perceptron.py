@@ -7,6 +7,8 @@ from numba import njit
 
 from semchange_assets.tagging.features import (
     COLUMNS,
+    COMPARISON,
+    COMPARISON_REACH,
     CONTEXT_TEMPLATES,
     LABEL,
     LAST_VERB,
@@ -17,7 +19,8 @@ from semchange_assets.tagging.model import MOST_LABELS
 
 REACH = 3  # no template looks further than this from its token
 MIXERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
-_STRIDE = LAST_VERB + 1  # a token's share of the window: its type's row, then what tagging adds
+_STRIDE = COMPARISON + 1  # a token's share of the window: its type's row, then what tagging adds
+_VERB, _COMPARATIVE = 1, 2
 _MARGIN = 12  # training goes on until the right label leads by this much
 _DROPPED_FEATURES = 0.12  # so that no one feature, such as the word itself, is relied on
 _SMALLEST_WEIGHT = 1.0  # smaller ones say little, and would be most of the file
@@ -35,8 +38,10 @@ _OF_CONTEXT = _as_array(CONTEXT_TEMPLATES, 101, REACH)
 _ALL = np.vstack([_as_array(TYPE_TEMPLATES, 1, REACH), _OF_CONTEXT])
 
 
-def verb_labels(labels: Sequence[tuple[str, str]]) -> np.ndarray:
-    return np.array([pos in ("VERB", "AUX") for _, pos in labels])
+def _kinds_of(labels: Sequence[tuple[str, str]]) -> np.ndarray:
+    return np.array(
+        [_VERB if pos in ("VERB", "AUX") else _COMPARATIVE * (tag in ("JJR", "RBR")) for tag, pos in labels]
+    )
 
 
 class Perceptron:
@@ -46,12 +51,12 @@ class Perceptron:
         first = -space.ctypes.data % MOST_LABELS
         self._weights = space[first : first + len(weights) * MOST_LABELS].reshape(-1, MOST_LABELS)
         self._weights[:, : len(labels)] = weights
-        self._is_verb = verb_labels(labels)
+        self._kinds = _kinds_of(labels)
 
     def predict(self, types: np.ndarray, type_id: np.ndarray, opens: np.ndarray) -> np.ndarray:
         """Each token's label. `types` has a row for each type; `opens` marks where sentences begin."""
         bounds = np.append(np.flatnonzero(opens), len(opens))
-        return _predict(self._weights, self._is_verb, types, type_id, bounds, _OF_TYPE, _OF_CONTEXT)
+        return _predict(self._weights, self._kinds, types, type_id, bounds, _OF_TYPE, _OF_CONTEXT)
 
 
 def fit(
@@ -69,7 +74,7 @@ def fit(
     A token whose right label is -1 is context only.
     """
     bounds = np.append(np.flatnonzero(opens), len(opens))
-    averaged = _fit(verb_labels(labels), types, type_id, bounds, right, order, _ALL, rows, seed)
+    averaged = _fit(_kinds_of(labels), types, type_id, bounds, right, order, _ALL, rows, seed)
     averaged = averaged[:, : len(labels)]
     sizes = np.abs(averaged[averaged != 0])
     if not len(sizes):
@@ -123,12 +128,14 @@ def _lay_out(window: np.ndarray, types: np.ndarray, type_id: np.ndarray, first: 
 
 
 @njit(cache=True, inline="always")
-def _record(window: np.ndarray, at: int, label: int, is_verb: np.ndarray) -> None:
+def _record(window: np.ndarray, at: int, label: int, kinds: np.ndarray) -> None:
     origin = (REACH + at) * _STRIDE
     window[origin + LABEL] = label + 1
     window[origin + LAST_VERB] = (
-        np.uint64(label + 1) if is_verb[label] else window[origin - _STRIDE + LAST_VERB]
+        np.uint64(label + 1) if kinds[label] == _VERB else window[origin - _STRIDE + LAST_VERB]
     )
+    nearness = max(np.int64(window[origin - _STRIDE + COMPARISON]) - 1, 0)
+    window[origin + COMPARISON] = COMPARISON_REACH if kinds[label] == _COMPARATIVE else nearness
 
 
 @njit(cache=True)
@@ -140,7 +147,7 @@ def _window_for(bounds: np.ndarray) -> np.ndarray:
 @njit(cache=True)
 def _predict(
     weights: np.ndarray,
-    is_verb: np.ndarray,
+    kinds: np.ndarray,
     types: np.ndarray,
     type_id: np.ndarray,
     bounds: np.ndarray,
@@ -169,14 +176,14 @@ def _predict(
                 scores[label] = type_scores[row, label]
             _find_features(of_context, window, at * _STRIDE, len(weights), features)
             _add_weights(scores, weights, features, len(of_context))
-            labels[first + at] = _best(scores, len(is_verb))
-            _record(window, at, labels[first + at], is_verb)
+            labels[first + at] = _best(scores, len(kinds))
+            _record(window, at, labels[first + at], kinds)
     return labels
 
 
 @njit(cache=True)
 def _fit(
-    is_verb: np.ndarray,
+    kinds: np.ndarray,
     types: np.ndarray,
     type_id: np.ndarray,
     bounds: np.ndarray,
@@ -205,12 +212,12 @@ def _fit(
             scores[:] = 0
             _add_weights(scores, weights, features, kept)
             # The history is the model's own guess, as it will be when tagging.
-            _record(window, at, _best(scores, len(is_verb)), is_verb)
+            _record(window, at, _best(scores, len(kinds)), kinds)
             right = labels[first + at]
             if right < 0:
                 continue
             scores[right] -= _MARGIN
-            rival = _best(scores, len(is_verb))
+            rival = _best(scores, len(kinds))
             if rival != right:
                 for feature in features[:kept]:
                     weights[feature, right] += 1

@@ -23,6 +23,7 @@ KNOWN_WORD_MARGIN = 2.5
 WRONG_TAG_COST = 5.0
 _DEAREST_SURE_REWRITING = 8.0
 _SLIGHT_REWRITING = 4.2
+_HINT = 0.4  # the oldness of a form that might also be dialect or a slip
 _COMMON_WORD_COST = 10.5  # about 30 uses in a million words
 _RUNNER_UP_WITHIN = 4.5
 
@@ -83,6 +84,15 @@ def _listed(choices: Choices) -> Readings:
     return tuple((word, float(rank)) for rank, (word, _) in enumerate(choices))
 
 
+def _by_tag(choices: Choices, bit: int) -> str:
+    return next((word for word, tags in choices if tags & bit), choices[0][0])
+
+
+def _fittest(readings: Readings, bit: int, lexicon: Lexicon) -> str:
+    place, tags = lexicon.place, lexicon.tags
+    return min(readings, key=lambda r: r[1] + WRONG_TAG_COST * (not tags[place.get(r[0], -1)] & bit))[0]
+
+
 class Speller:
     """Without a lexicon, as for other languages, only the user's own table changes a spelling."""
 
@@ -107,7 +117,7 @@ class Speller:
         bit = TAG_BIT.get(tag, 0)
         listed = ANYWHERE.get(spelling.plain) or (IN_OLD_TEXT.get(spelling.plain) if in_old_text else None)
         if listed:
-            return next((word for word, tags in listed if tags & bit), listed[0][0])
+            return _by_tag(listed, bit)
         if tag in ("NNP", "NNPS") and form[0].isupper():
             norm = spelling.as_name if in_old_text else _sure_name(spelling)
         elif tag == "FW" and "~" not in spelling.plain:
@@ -115,10 +125,9 @@ class Speller:
         elif len(readings) == 1:
             norm = readings[0][0]
         else:
-            place, tags = self._lexicon.place, self._lexicon.tags
-            norm = min(readings, key=lambda r: r[1] + WRONG_TAG_COST * (not tags[place.get(r[0], -1)] & bit))[
-                0
-            ]
+            norm = _fittest(readings, bit, self._lexicon)
+        if norm != spelling.plain and norm in ANYWHERE:  # `heth` is read as `hath`, which is `has`
+            return _by_tag(ANYWHERE[norm], bit)
         return self._lexicon.modern.get(norm, norm)
 
     def _search(self, plains: Iterable[str]) -> Rivals:
@@ -160,7 +169,8 @@ class Speller:
             return Spelling(plain, readings, readings, readings[0][0], float(is_old))
         spelling = self._spell_word(form, plain, found, lexicon)
         if plain in IN_OLD_TEXT:
-            return spelling._replace(in_old_text=_listed(IN_OLD_TEXT[plain]))
+            oldness = max(spelling.oldness, _HINT * (not is_known and form.islower()))
+            return spelling._replace(in_old_text=_listed(IN_OLD_TEXT[plain]), oldness=oldness)
         return spelling
 
     def _spell_word(self, form: str, plain: str, found: Rivals, lexicon: Lexicon) -> Spelling:
@@ -224,12 +234,13 @@ def _spell_doubtful(
     respells_name = (form[0].isupper() and margin > 2 and rewriting < 6) and (
         is_same or (standing != Standing.NAME and lexicon.capitals(best) >= Capitals.SOMETIMES)
     )
+    is_hint = is_sure or (is_likely and margin > 2 and form.islower())
     return Spelling(
         plain,
         others if is_sure else as_it_stands,
         others if is_likely else in_old_text,
         best if respells_name else mended,
-        0.0 if not is_sure else 1.0 if is_plain_case else 0.4,
+        1.0 if is_sure and is_plain_case else _HINT * is_hint,
     )
 
 

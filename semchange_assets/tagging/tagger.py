@@ -1,6 +1,8 @@
 """The perceptron tagger at work: tokens in; norms, lemmas and tags out."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 import polars as pl
@@ -13,6 +15,18 @@ from semchange_assets.tagging.tokens import BARE_GAP, Tokens, tokenise
 from semchange_assets.tagging.vocabulary import Vocabulary, ranks
 
 MOST_FORMS = 400_000  # what is remembered of forms is dropped beyond this, which bounds memory
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """New forms make many small tuples and no cycles, so the collector would only rescan the word list."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class PerceptronTagger:
@@ -28,6 +42,7 @@ class PerceptronTagger:
     def tokenise(self, texts: list[str]) -> Tokens:
         return tokenise(texts, english=self._lexicon is not None)
 
+    @_without_collection()
     def annotate(self, tokens: Tokens) -> pl.DataFrame:
         """A row of norm, lemma, pos and tag for each token."""
         if len(self._vocabulary.forms) > MOST_FORMS:

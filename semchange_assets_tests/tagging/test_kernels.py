@@ -47,10 +47,10 @@ def test_the_search_finds_the_cheapest_readings(word_costs, some_rules, spelling
     assert [totals[listed[place]] for place in found.words[0] if place >= 0] == expected
 
 
-def slow_labels(weights, is_verb, sentence):
+def slow_labels(weights, is_verb, is_comparative, sentence):
     rows = [list(map(int, row)) for row in sentence]
     numbered = [*enumerate(features.TYPE_TEMPLATES, 1), *enumerate(features.CONTEXT_TEMPLATES, 101)]
-    labels, last_verb = [], 0
+    labels, last_verb, comparison = [], 0, 0
     for at, row in enumerate(rows):
         scores = np.zeros(weights.shape[1], dtype=int)
         for number, parts in numbered:
@@ -63,7 +63,8 @@ def slow_labels(weights, is_verb, sentence):
             scores += weights[(hashed >> 40) % len(weights)]
         labels.append(int(scores.argmax()))
         last_verb = labels[-1] + 1 if is_verb[labels[-1]] else last_verb
-        row += [labels[-1] + 1, last_verb]
+        comparison = features.COMPARISON_REACH if is_comparative[labels[-1]] else max(comparison - 1, 0)
+        row += [labels[-1] + 1, last_verb, comparison]
     return labels
 
 
@@ -75,6 +76,8 @@ def test_prediction_is_the_best_sum_of_weights(sentences, seed):
     weights = random.integers(-127, 128, (256, 3), dtype=np.int8)
     types = random.integers(0, 2**64, (5, features.COLUMNS), dtype=np.uint64)
     opens = np.array([at == 0 for sentence in sentences for at in range(len(sentence))])
-    perceptron = Perceptron(weights, [("NN", "NOUN"), ("VB", "VERB"), ("MD", "AUX")])
-    expected = [label for ids in sentences for label in slow_labels(weights, [False, True, True], types[ids])]
+    perceptron = Perceptron(weights, [("NN", "NOUN"), ("VB", "VERB"), ("JJR", "ADJ")])
+    expected = [
+        label for ids in sentences for label in slow_labels(weights, [0, 1, 0], [0, 0, 1], types[ids])
+    ]
     assert perceptron.predict(types, np.concatenate(sentences), opens).tolist() == expected

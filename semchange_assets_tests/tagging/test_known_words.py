@@ -11,6 +11,7 @@ from semchange_assets.tagging.known_words import verb_of_participle
         ("half-starved", "starve"),
         ("frozen", "freeze"),
         ("burnt", "burn"),
+        ("prest", "press"),
         ("put", "put"),
         ("sick", None),
         ("dead", None),

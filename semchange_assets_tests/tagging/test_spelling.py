@@ -1,6 +1,7 @@
 import pytest
 
 from semchange_assets.tagging.annotate import normalise_phrase
+from semchange_assets.tagging.known_words import verb_of_participle
 
 
 @pytest.mark.parametrize(
@@ -12,7 +13,6 @@ from semchange_assets.tagging.annotate import normalise_phrase
         ("prest", "pressed", "press"),
         ("sterued", "starved", "starve"),
         ("ſtarued", "starved", "starve"),
-        ("frightened", "frightened", "frighten"),
         ("co\u0304demned", "condemned", "condemn"),
         ("vvhipped", "whipped", "whip"),
     ],
@@ -29,6 +29,10 @@ def test_participles_get_modern_verb_lemmas(tag, form, norm, lemma):
         ("Thou knowest what he spake", "thou know what he speak"),
         ("They found the men who lay there", "they find the man who lie there"),
         ("They will lay better eggs", "they will lay good egg"),
+        ("He betook himself to them", "he betake himself to they"),
+        ("hee heth receaued yor lettre", "he have receive your letter"),
+        ("yf you pleas to sende it", "if you please to send it"),
+        ("I haue sould the horsse", "i have sell the horse"),
     ],
 )
 def test_lemmas(tag, text, lemmas):
@@ -47,6 +51,7 @@ def test_lemmas(tag, text, lemmas):
         ("yor lettre w=ch= shalbe sent wth speede", "your letter which shall be sent with speed"),
         ("I thinke yt ye king is wiser then I", "i think that the king is wiser than i"),
         ("if ye will haue yt, then come", "if ye will have it , then come"),
+        ("I muste nedes haue it", "i must needs have it"),
         ("wee doe hope to bee there", "we do hope to be there"),
         ("I loue thee, it is vnpossible", "i love thee , it is unpossible"),
     ],
@@ -68,6 +73,13 @@ def test_old_spellings_become_modern(printed, modern):
 )
 def test_modern_words_are_left_alone(text):
     assert normalise_phrase(text) == text.lower().split()
+
+
+@pytest.mark.parametrize(("form", "verb"), [("frightened", "frighten"), ("tyred", "tire")])
+def test_a_participle_that_may_be_an_adjective_still_leads_to_its_verb(tag, form, verb):
+    word = tag(f"He was {form} to death, and neuer came.").row(2, named=True)
+    assert word["pos"] in ("VERB", "ADJ")
+    assert verb_of_participle(word["norm"]) == verb
 
 
 def test_an_illegible_word_is_read_only_when_one_word_fits(tag):

@@ -116,7 +116,7 @@ def test_scoring_counts_what_it_says(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "classes", "verb_lemmas"),
-    [("earlyprint_1666.tsv", 0.958, 0.95), ("ud_ewt_test.tsv", 0.96, 0.98)],
+    [("earlyprint_1666.tsv", 0.96, 0.975), ("ud_ewt_test.tsv", 0.962, 0.992)],
 )
 def test_the_shipped_tagger_keeps_its_scores_on_held_out_gold(reference_data, name, classes, verb_lemmas):
     result = score(read_gold([reference_data / "gold" / "tagging" / name]), TaggerChoice())

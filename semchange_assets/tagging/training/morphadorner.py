@@ -1,6 +1,7 @@
 """A trigram tagger over MorphAdorner's Early Modern counts, used only as a teacher."""
 
 import gzip
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +28,11 @@ _PENN_BY_PREFIX = (
 )  # fmt: skip
 
 
+def _penn_tags_allowed(tag: str) -> str:
+    tag = re.sub("^v[bhd](?=[idngz]$)", "vv", tag)  # be, have and do inflect as other verbs do
+    return next(penn for start, penn in _PENN_BY_PREFIX if tag.startswith(start))
+
+
 def _allowance(allowed: str, tag: str) -> float:
     return 1.0 if not allowed or tag in allowed.split() else 0.25 if f"({tag})" in allowed else 0.0
 
@@ -51,7 +57,7 @@ class TrigramTeacher:
         self._number = {tag: place for place, tag in enumerate(tags)}
         self._totals = np.array([totals[tag] for tag in tags], dtype=float)
         self._transitions = self._read_transitions(folder / "emetransmat.mat.gz")
-        allowed = [next(penn for start, penn in _PENN_BY_PREFIX if tag.startswith(start)) for tag in tags]
+        allowed = [_penn_tags_allowed(tag) for tag in tags]
         self._allows = np.array([[_allowance(penn, tag) for tag in penn_tags] for penn in allowed])
         self._emissions: dict[tuple[str, str], tuple[np.ndarray, np.ndarray, bool]] = {}
 

@@ -19,18 +19,25 @@ from semchange_assets.tagging.training.respelling import Respeller
 from semchange_assets.tagging.training.rewrite_rules import learn_rules, spelling_pairs
 from semchange_assets.tagging.training.scoring import FIVE_CLASSES
 from semchange_assets.tagging.training.sentences import Sentence
-from semchange_assets.tagging.training.teachers import Opinions, Teachers, decide, sample_paragraphs
+from semchange_assets.tagging.training.teachers import (
+    Opinions,
+    Teachers,
+    decide,
+    is_like_a_letter,
+    sample_paragraphs,
+)
 from semchange_assets.tagging.training.word_list import build_word_list, with_usage
 
 # First and last year, source, and share of the words that the teachers label.
 SAMPLES = (
-    (1550, 1599, "*", 0.15),
-    (1600, 1649, "*", 0.15),
-    (1650, 1699, "*", 0.20),
-    (1700, 1799, "*", 0.15),
-    (1800, 1949, "*", 0.23),
-    (1950, 2049, "sotu", 0.12),
+    (1550, 1599, "*", 0.12),
+    (1600, 1649, "*", 0.13),
+    (1650, 1699, "*", 0.21),
+    (1700, 1799, "*", 0.12),
+    (1800, 1949, "*", 0.20),
+    (1950, 2049, "sotu", 0.10),
 )
+LETTER_LIKE_SAMPLE = (1550, 1699, "*", 0.12)
 LAST_EARLY_YEAR = 1799  # MorphAdorner's counts vote up to here
 EPOCHS = 5
 _GOLD_REPEATS = 8  # human labels are few, and worth more than the teachers'
@@ -42,6 +49,9 @@ def consult_teachers(teachers: Teachers, corpus: Path, words: int, seed: int) ->
         yield from teachers.consult(
             sample_paragraphs(texts, int(share * words), seed), last <= LAST_EARLY_YEAR
         )
+    first, last, source, share = LETTER_LIKE_SAMPLE
+    texts = (list(filter(is_like_a_letter, text)) for text in paragraphs_by_text(corpus, first, last, source))
+    yield from teachers.consult(sample_paragraphs(texts, int(share * words), seed), True)
 
 
 def with_teachers_classes(gold: Sequence[Sentence]) -> list[Sentence]:
@@ -64,7 +74,13 @@ def teach(
     taught: Sequence[Sentence], gold: Sequence[Sentence], words: pl.DataFrame, rules: pl.DataFrame, seed: int
 ) -> Model:
     respeller = Respeller(rules, seed)
-    letters = respeller.respell([*taught[::3], *gold])
+    # Letters are mostly in the first person, so every such sentence is respelt, and a third of the rest.
+    chosen = [
+        sentence
+        for number, sentence in enumerate(taught)
+        if number % 3 == 0 or any(w.form == "I" for w in sentence)
+    ]
+    letters = respeller.respell([*chosen, *gold])
     lexicon = Lexicon.of(words, rules)
     return fit_model([*taught, *letters, *(list(gold) * _GOLD_REPEATS)], "en", lexicon, EPOCHS, seed)
 

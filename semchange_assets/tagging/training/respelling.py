@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from semchange_assets.tagging.old_spellings import ANYWHERE, IN_OLD_TEXT
-from semchange_assets.tagging.tagsets import TAG_BIT
+from semchange_assets.tagging.tagsets import TAG_BIT, word_set
 from semchange_assets.tagging.training.sentences import Sentence, Word
 
 _FAVOURITES = {
@@ -20,7 +20,8 @@ _FAVOURITES = {
 }  # fmt: skip
 # The modern words that those look like are too rare to be learnt from, so they stand in for others.
 _LOOK_ALIKES = {"NN": ("bee", "doe"), "JJ": ("wee",)}
-_RARE_CONFUSIONS = ("off", "too", "on", "or", "there", "their", "here", "hear")
+_RARE_CONFUSIONS = word_set("off too on or there their here hear by no new right tell see")
+_RUN_ON = 0.25  # the share of sentences that follow the one before without a break
 
 
 class Respeller:
@@ -36,7 +37,13 @@ class Respeller:
                     self._listed[word].append((spelling, tags))
 
     def respell(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        return [respelt for sentence in sentences if (respelt := self._sentence(sentence))]
+        letters: list[Sentence] = []
+        for respelt in filter(None, map(self._sentence, sentences)):
+            if letters and self._chance.random() < _RUN_ON:
+                letters[-1] += respelt
+            else:
+                letters.append(respelt)
+        return letters
 
     def _sentence(self, sentence: Sentence) -> Sentence:
         chance = self._chance.random

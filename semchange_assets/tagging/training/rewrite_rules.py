@@ -23,7 +23,7 @@ _UNINFLECTED = ("n1", "j", "vvi", "vvb", "av", "p-acp", "d", "cs", "crd")
 # Printed books seldom show the habits of letter writers, and never those of OCR. `printed>modern`, by cost.
 _WRITTEN_RULES = {
     0.7: "~>n ~>m",
-    1.5: "vv>w ^v>^u u>v",
+    1.5: "vv>w ^v>^u u>v cke$>ck$",
     2.5: "e$>$ y>i 'd$>ed$ ^ff>^f cion>tion cyon>tion c~on>tion con~>tion ^i>^j ie$>y$ es$>s$ ll$>l$",
     3.5: "~> yd$>ed$ id$>ed$ ith$>eth$ yth$>eth$ ys$>s$ ys$>es$ is$>es$ w>u tt$>t$ mt$>ment$ mts$>ments$ "
     "ttail>ttl ttayl>ttl eruail>arvel eruayl>arvel aruail>arvel aruayl>arvel aucth>auth auct>auth "
@@ -36,9 +36,11 @@ _WRITTEN_RULES = {
     "oa>o ar>er "
     "er>ar s>c c>s s>z z>s ss>c k>c k>ck ck>k sch>sh ssh>sh ie>ei e>ei e>ie ea>ei ay>a ai>a a>ai v>u is$>s$ "
     "re$>er$ eng$>ing$ ^pr>^pre ^p~>^per ^p~>^pre ^p~>^pro ^p~>^par bd$>bbed$ "
-    "pd$>pped$ ld$>lled$ '>e",
+    "pd$>pped$ ld$>lled$ '>e yn$>en$ in$>en$ aing$>aying$ ^aq>^acq sav>ceiv sau>ceiv sayv>ceiv sayu>ceiv "
+    "sev>ceiv seu>ceiv cav>ceiv cau>ceiv",
     5.5: "^p>^per ^p>^par ^p>^pro r$>er$ r$>our$ in$>ing$ f>v wh>w w>wh ^h>^wh ^r>^wr t>ght te>ght ght>te "
     "th>t ht>ght gth>ght th>d d>th g>dg dg>g g>j sh>ti sh>ci sh>s c>t s>t x>ct qu>wh ew>ue ew>u u>ew "
+    "a>ea ot>ought out>ought owt>ought f$>ve$ fe$>ve$ ff$>ve$ ^ans>^answ ^auns>^answ "
     "i>ee i>ea u>oo u>ou ^n>^kn '> ^>^h ^h>^",
 }
 
@@ -107,6 +109,7 @@ def _general_rules() -> Iterator[tuple[str, str, float]]:
     yield "e", "", 5.5
     for letter in "bcdfgklmnprstz":
         yield letter * 2, letter, 4.0
+        yield letter * 2 + "e$", letter + "$", 3.0
         yield letter, letter * 2, 4.0
         yield letter, letter + "e", 6.0
         yield letter + "$", letter + "e$", 4.0

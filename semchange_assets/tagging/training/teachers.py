@@ -39,6 +39,7 @@ _LATIN_WORDS = word_set(
 )
 _SHARED_WITH_LATIN = word_set("in a me , ; : &")
 _LATIN_ENDING = re.compile(r"[a-z]+(?:u[smr]|ae|[ae]m|is|it|[aeiu]nt|[aio]|que|os|as|at|[aei]re)")
+_PERSONAL = re.compile(r" (?:I|mee?|my|you|your)(?=[ ,.])")
 _GUESSED = word_set("ye yt heare heere ther weare wher")
 _OPEN = tag_mask(word_set("NN NNS VB VBP VBZ VBD VBN VBG JJ JJR JJS RB RBR RBS"))
 
@@ -50,6 +51,11 @@ class Opinions(NamedTuple):
     norms: list[str]
     spacy: np.ndarray  # (tokens, Penn tags) probabilities
     trigram: np.ndarray | None
+
+
+def is_like_a_letter(paragraph: str) -> bool:
+    """Whether it is much about `I` and `you`."""
+    return len(_PERSONAL.findall(paragraph)) > max(2, 0.06 * paragraph.count(" "))
 
 
 def sample_paragraphs(texts: Iterable[list[str]], words: int, seed: int) -> list[str]:
@@ -161,10 +167,12 @@ class Teachers:
 def _is_comparison(before: Sequence[str], lexicon: Lexicon) -> bool:
     if not before or before[-1] in ("and", "but", "if", ";", ":"):
         return False
-    recent = before[-8:]
-    return any(
-        word in _COMPARING or (word.endswith("er") and word in lexicon.graded_lemma) for word in recent
-    )
+    for distance, word in enumerate(reversed(before[-14:])):
+        if word in ("than", ".", "?") or (word in (";", ":") and distance > 3):
+            break
+        if word in _COMPARING or (word.endswith("er") and word in lexicon.graded_lemma):
+            return distance < 8 or word in ("more", "rather", "better")
+    return False
 
 
 def _latin_words(forms: Sequence[str], lexicon: Lexicon) -> Iterator[int]:
@@ -193,7 +201,7 @@ def decide(opinions: Iterable[Opinions], tags: Sequence[str], lexicon: Lexicon) 
     bits = np.array([TAG_BIT.get(tag, 0) for tag in tags], dtype=np.uint64)
     is_open = bits & np.uint64(_OPEN) != 0
     is_usable = np.array([tag in UNIVERSAL_OF_PENN and tag not in ("XX", "ADD", "AFX", "LS") for tag in tags])
-    is_possessive = np.array(tags) == "POS"  # NUPOS has no such token
+    is_possessive = np.array(tags) == "POS"
     # The rarer a word, the likelier it is that MorphAdorner's counts lack one of its tags.
     doubt = 0.001 + np.exp(np.minimum(lexicon.cost, 14) - 17)
     sentences = []
@@ -203,10 +211,12 @@ def decide(opinions: Iterable[Opinions], tags: Sequence[str], lexicon: Lexicon) 
         places = [lexicon.place.get(norm, -1) for norm in norms]
         listed = lexicon.evidence[places, :1]
         is_unlisted = (listed != 0) & (listed & bits == 0) & is_open
-        trust = 0.7 if trigram is None else 0.45  # spaCy is overconfident, the more so on old text
-        votes = (spacy + 1e-4) ** trust * np.where(is_unlisted, 0.15, 1.0) * is_usable
+        # spaCy is overconfident, the more so on old text, whose usage the dictionary also knows less well.
+        trust, if_unlisted = (0.7, 0.15) if trigram is None else (0.3, 0.4)
+        votes = (spacy + 1e-4) ** trust * np.where(is_unlisted, if_unlisted, 1.0) * is_usable
         if trigram is not None:
-            votes *= trigram + doubt[places, None] + is_possessive
+            is_clitic = np.array([[norm in ("'s", "'")] for norm in norms])  # NUPOS has no such token
+            votes *= trigram + doubt[places, None] + is_possessive * is_clitic
         chosen = [tags[best] for best in votes.argmax(1)]
         is_sure = (votes.max(1) > 0.5 * votes.sum(1)).tolist()
         for at in _latin_words(forms, lexicon):

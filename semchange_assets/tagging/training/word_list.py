@@ -188,9 +188,13 @@ def with_usage(words: pl.DataFrame, sentences: Sequence[Sentence]) -> pl.DataFra
     number = {tag: place + 1 for place, tag in enumerate(TAG_BIT)}
     alike = {"VBP": "VB", "NNPS": "NNP"}
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    # A misread spelling, such as `winne` taken for `wine`, must not vouch for the tag that would expose it.
+    as_spelt: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         for word in sentence:
             counts[word.norm][word.tag] += 1
+            if word.form.lower() == word.norm:
+                as_spelt[word.norm][word.tag] += 1
     usage = []
     for norm in words["word"]:
         seen = counts.get(norm)
@@ -204,8 +208,7 @@ def with_usage(words: pl.DataFrame, sentences: Sequence[Sentence]) -> pl.DataFra
         (usual, _), (second, count) = [*merged.most_common(2), ("", 0)][:2]
         share = count / seen.total()
         runner_up = 2 * number[second] + (share > 0.25) if share > 0.05 and count > 1 else 0
-        usage.append(
-            (number[usual], runner_up, tag_mask(t for t, n in seen.items() if n > 0.04 * seen.total()))
-        )
+        attested = (tag for tag in as_spelt[norm] if seen[tag] > 0.04 * seen.total())
+        usage.append((number[usual], runner_up, tag_mask(attested)))
     schema = dict.fromkeys(["usual_tag", "second_tag", "seen_tags"], pl.Int64)
     return words.with_columns(pl.DataFrame(usage, schema=schema, orient="row"))
