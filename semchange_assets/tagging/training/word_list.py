@@ -163,7 +163,10 @@ def build_word_list(corpus: Path, scowl: Path) -> pl.DataFrame:
         is_fragment = len(word) < 3 and word not in ("a", "i", "o") and (len(word) == 1 or level > 35)
         rows[word] = row(word, standing, rates[word], is_target and not is_fragment)
 
-    for (lemma, tag), present in sorted(forms.items()):
+    # The likelier verb comes later, and so takes a form that two share: `singeth` is `sing`, not `singe`.
+    # One in -e gets a start, since its rival's count is often a noun's: `batheth` is `bathe`.
+    likelihood = {lemma: rates[lemma] * (20 if lemma.endswith("e") else 1) for lemma, _ in forms}
+    for (lemma, tag), present in sorted(forms.items(), key=lambda form: (likelihood[form[0][0]], form)):
         if tag != "VBZ" or (lemma, "VBG") not in forms or lemma in ("be", "have"):
             continue
         past_rate = min(rates[forms.get((lemma, "VBD"), lemma)], rates[forms[lemma, "VBG"]] * 4)
