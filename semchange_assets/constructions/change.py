@@ -15,7 +15,7 @@ from semchange_assets.constructions.measures import MEASURES, Measure, Reading, 
 ALPHA = 0.05
 RESAMPLES = 200
 FEWEST_SCORED_TYPES = 10
-CHUNK = 100  # shuffles between looks at whether the verdict is settled
+CHUNK = 50  # shuffles between looks at whether the verdict is settled
 _TIE = 1e-9
 _OBSERVED, _SHUFFLE, _RESAMPLE = range(3)
 
@@ -75,22 +75,24 @@ def resample(measure: Measure, blocks: Blocks, procedure: Procedure) -> np.ndarr
     return np.array([reading.effect for reading in procedure.each(take, range(RESAMPLES))])
 
 
-def permutation_test(name: str, blocks: Blocks, procedure: Procedure, *, stop_early: bool = False) -> Outcome:
-    """With `stop_early`, shuffling ends once no further shuffle could bring p down to ALPHA."""
+def permutation_test(name: str, blocks: Blocks, procedure: Procedure, *, give_up_above: float = 1) -> Outcome:
+    """Shuffling ends early once no further shuffle could bring p down to `give_up_above`."""
     measure = make_measure(name, blocks, procedure.draws)
     readings = [observe(measure, blocks, procedure)]
     for start in range(0, procedure.permutations, CHUNK):
         readings += shuffle(
             measure, blocks, procedure, range(start, min(start + CHUNK, procedure.permutations))
         )
-        if stop_early and name != "shift" and _as_extreme(readings) > ALPHA * (procedure.permutations + 1):
+        is_settled = _as_extreme(readings) > give_up_above * (procedure.permutations + 1)
+        if is_settled and give_up_above < 1 and name != "shift":
             break
     effects = np.array([reading.effect for reading in readings])
     excess = effects[0] - effects[1:].mean(axis=0)
     if name != "shift":
         return Outcome(float(excess[0]), min(1, _as_extreme(readings) / len(readings)), 0)
     # Each cut in its own standard deviations, or the noisy cuts near the ends would always be the largest.
-    scores = (effects - effects.mean(axis=0)) / (effects.std(axis=0) + _TIE)
+    statistics = np.array([reading.statistic for reading in readings])
+    scores = (statistics - statistics.mean(axis=0)) / (statistics.std(axis=0) + _TIE)
     largest, cut = scores.max(axis=1), int(scores[0].argmax())
     return Outcome(float(excess[cut]), float((largest >= largest[0] - 1e-6).mean()), cut)
 

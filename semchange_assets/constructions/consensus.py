@@ -7,7 +7,6 @@ from scipy.spatial.distance import squareform
 
 from semchange_assets.constructions.blocks import Blocks
 from semchange_assets.constructions.clustering import best_cut, complete_linkage, cosine_distances
-from semchange_assets.constructions.measures import chord_distances
 
 TOGETHER = 0.5  # the share of replicates in which a consensus cluster's members meet, on average
 
@@ -54,8 +53,7 @@ def shift_drivers(blocks: Blocks, period: int) -> pl.DataFrame:
     before, after = (blocks.shares[np.flatnonzero(side)].mean(axis=0) for side in (~is_later, is_later))
     moved = after - before
     # Centred, so that a part does not depend on how far its word lies from all the others.
-    distances, pooled = chord_distances(blocks), (before + after) / 2
-    pull = -distances @ moved
+    pull, pooled = -blocks.distances @ moved, (before + after) / 2
     parts = moved * (pull - pooled @ pull)
     return pl.DataFrame(
         {

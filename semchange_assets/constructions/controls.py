@@ -11,7 +11,6 @@ from scipy.stats import norm
 from semchange_assets.constructions.blocks import Blocks, Vocabulary, make_blocks, usable_hits
 from semchange_assets.constructions.change import (
     ALPHA,
-    CHUNK,
     Procedure,
     lacking,
     observe,
@@ -22,6 +21,7 @@ from semchange_assets.constructions.change import (
 from semchange_assets.constructions.measures import make_measure
 
 CONTROLS = ("within_genre", "within_corpus", "without_top_collocate", "against_random_words")
+CENTRING_SHUFFLES = 100
 SUSPECTS = 10  # the commonest collocates, among which the most influential is sought
 
 Row = dict[str, Any]
@@ -73,7 +73,7 @@ def _judged(finding: Finding, effect: float, p_value: float) -> Row:
 def _retest(finding: Finding, blocks: Blocks, procedure: Procedure) -> Row:
     if reason := lacking(finding.measure, blocks):
         return _untestable(reason)
-    outcome = permutation_test(finding.measure, blocks, procedure, stop_early=True)
+    outcome = permutation_test(finding.measure, blocks, procedure, give_up_above=ALPHA)
     return _judged(finding, outcome.effect, outcome.p_value)
 
 
@@ -121,7 +121,9 @@ def _against_random_words(
     cut, effects, resampled = finding.cut_in(both[0]), [], []
     for blocks in both:
         measure = make_measure(finding.measure, blocks, procedure.draws)
-        by_chance = np.mean([each.effect[cut] for each in shuffle(measure, blocks, procedure, range(CHUNK))])
+        by_chance = np.mean(
+            [each.effect[cut] for each in shuffle(measure, blocks, procedure, range(CENTRING_SHUFFLES))]
+        )
         effects.append(observe(measure, blocks, procedure).effect[cut] - by_chance)
         resampled.append(resample(measure, blocks, procedure)[:, cut])
     # Random words that move the other way are no help to the finding.

@@ -9,6 +9,7 @@ from semchange_assets.constructions.blocks import Blocks
 from semchange_assets.constructions.clustering import best_cuts
 
 REPLICATES = 25  # for the observed number of clusters as for each shuffled one
+RIDGE = 0.2  # of the largest variance; without it, the noise of many faint directions would count fully
 
 
 class Reading(NamedTuple):
@@ -68,28 +69,18 @@ def sentiment(blocks: Blocks) -> Measure:
     return measure
 
 
-class _Pairs(NamedTuple):
-    """Distances between different blocks; a block's distance to itself is left out."""
-
-    sums: np.ndarray  # by pair of bins
-    numbers: np.ndarray
-    to_own_bin: np.ndarray  # each block's mean distance to the others of its bin
+def _centres(blocks: Blocks) -> np.ndarray:
+    """Each block's mean unit vector. The mean cosine between two blocks' hits is the product of theirs."""
+    vectors = blocks.types.vectors.astype(float)
+    return blocks.shares @ (vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
-def _pairs(blocks: Blocks, distances: np.ndarray) -> Callable[[np.ndarray, np.ndarray], _Pairs]:
-    shares, by_type = blocks.shares, blocks.shares.T.tocsr()
-    to_self = shares.multiply(shares @ distances).sum(axis=1)
-
-    def pairs(labels: np.ndarray, weights: np.ndarray) -> _Pairs:
-        members = _membership(blocks, labels, weights)
-        to_bins = shares @ (distances @ (by_type @ members))
-        own = np.arange(len(labels)), labels
-        to_bins[own] -= weights * to_self
-        sizes = members.sum(axis=0)
-        numbers = np.outer(sizes, sizes) - np.diag(weights @ members)
-        return _Pairs(members.T @ to_bins, numbers, _ratio(to_bins[own], sizes[labels] - weights))
-
-    return pairs
+def _products(points: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair of bins, the summed products of different blocks' points, and how many there are."""
+    totals, sizes = members.T @ points, members.sum(axis=0)
+    with_themselves = (members**2).T
+    sums = totals @ totals.T - np.diag(with_themselves @ np.einsum("ij,ij->i", points, points))
+    return sums, np.outer(sizes, sizes) - np.diag(with_themselves.sum(axis=1))
 
 
 def _ratio(sums: np.ndarray, numbers: np.ndarray) -> np.ndarray:
@@ -99,42 +90,56 @@ def _ratio(sums: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 
 def diversity(blocks: Blocks) -> Measure:
     """The trend in Rao's entropy: the mean cosine distance between two authors' collocates in a bin."""
-    pairs = _pairs(blocks, blocks.distances)
-    sizes = np.bincount(blocks.labels)
+    points, sizes = _centres(blocks), np.bincount(blocks.labels)
+    with_itself = np.einsum("ij,ij->i", points, points)
     centred = blocks.periods - np.average(blocks.periods, weights=sizes)
     contrast = sizes * centred / (sizes @ centred**2) * np.ptp(blocks.periods)
 
     def measure(labels: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> Reading:
-        sums, numbers, to_own_bin = pairs(labels, weights)
-        entropy = _ratio(np.diag(sums), np.diag(numbers))
+        totals = _membership(blocks, labels, weights).T @ points
+        with_others = np.einsum("ij,ij->i", points, totals[labels]) - weights * with_itself
+        others = sizes[labels] - weights
+        entropy = 1 - _ratio(
+            np.bincount(labels, weights * with_others), np.bincount(labels, weights * others)
+        )
         # The variance of a mean over pairs, from how much its blocks differ.
-        spread = np.bincount(labels, weights * (to_own_bin - entropy[labels]) ** 2) / (sizes - 1)
+        own = 1 - _ratio(with_others, others)
+        spread = np.bincount(labels, weights * (own - entropy[labels]) ** 2) / (sizes - 1)
         error = np.sqrt(contrast**2 @ (4 * spread / sizes))
         return _single(contrast @ entropy, contrast @ entropy / (error + 1e-9))
 
     return measure
 
 
-def chord_distances(blocks: Blocks) -> np.ndarray:
-    """Straight lines between unit vectors. On cosine distances, energy would see only the mean move."""
-    return np.sqrt(2 * blocks.distances)
+def _studentised(points: np.ndarray) -> np.ndarray:
+    """Each direction in units of how much all blocks vary along it, which no bin label affects.
+
+    Otherwise authors' differing use of the commonest word would drown a new class of rarer ones.
+    """
+    centred = points - points.mean(axis=0)
+    variances, directions = np.linalg.eigh(centred.T @ centred)
+    return centred @ directions / np.sqrt(variances + RIDGE * variances.max() + 1e-12)
 
 
-def shift(blocks: Blocks) -> Measure:
-    """The energy distance between all earlier and all later bins, for each cut."""
-    pairs = _pairs(blocks, chord_distances(blocks))
-
+def _energy(points: np.ndarray, members: np.ndarray) -> np.ndarray:
     def quarters(table: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         running = table.cumsum(axis=0).cumsum(axis=1)
         earlier = np.diag(running)[:-1]
         across = running[:-1, -1] - earlier
         return earlier, across, running[-1, -1] - earlier - 2 * across
 
+    earlier, across, later = map(_ratio, *map(quarters, _products(points, members)))
+    return earlier + later - 2 * across
+
+
+def shift(blocks: Blocks) -> Measure:
+    """For each cut, the energy distance between all earlier and all later bins, on cosine distances."""
+    points = _centres(blocks)
+    studentised = _studentised(points)
+
     def measure(labels: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> Reading:
-        sums, numbers, _ = pairs(labels, weights)
-        earlier, across, later = map(_ratio, quarters(sums), quarters(numbers))
-        energy = 2 * across - earlier - later
-        return Reading(energy, energy)
+        members = _membership(blocks, labels, weights)
+        return Reading(_energy(points, members), _energy(studentised, members))
 
     return measure
 

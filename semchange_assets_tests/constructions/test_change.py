@@ -30,7 +30,7 @@ def effect(name, blocks, weights=None):
     return make_measure(name, blocks, 40)(blocks.labels, weights, RNG).effect
 
 
-def mean_distance(hits, words, first, second, metric, weights=None):
+def mean_distance(hits, words, first, second, weights=None):
     """Over pairs of different blocks, each pair weighing the same however many hits it has."""
     units = dict(
         zip(words.words, words.vectors / np.linalg.norm(words.vectors, axis=1, keepdims=True), strict=True)
@@ -39,7 +39,7 @@ def mean_distance(hits, words, first, second, metric, weights=None):
     weights = np.ones(len(blocks)) if weights is None else weights
     pairs = [
         (
-            cdist([units[word] for word in one[2]], [units[word] for word in other[2]], metric).mean(),
+            cdist([units[word] for word in one[2]], [units[word] for word in other[2]], "cosine").mean(),
             weights[i] * weights[j],
         )
         for (i, one), (j, other) in product(enumerate(blocks), repeat=2)
@@ -52,13 +52,13 @@ def mean_distance(hits, words, first, second, metric, weights=None):
 def test_diversity_and_shift_equal_their_definitions(small, resampled):
     hits, words, blocks = small
     weights = blocks.resampled(np.random.default_rng(1)) if resampled else None
-    entropy = [mean_distance(hits, words, [period], [period], "cosine", weights) for period in range(3)]
+    entropy = [mean_distance(hits, words, [period], [period], weights) for period in range(3)]
     slope = np.polyfit(range(3), entropy, 1, w=np.sqrt(np.bincount(blocks.labels)))[0]
     assert effect("diversity", blocks, weights) == pytest.approx([2 * slope])
 
     def energy(earlier, later):
         across, early, late = (
-            mean_distance(hits, words, *pair, "euclidean", weights)
+            mean_distance(hits, words, *pair, weights)
             for pair in ((earlier, later), (earlier, earlier), (later, later))
         )
         return 2 * across - early - late

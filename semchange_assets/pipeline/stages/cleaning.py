@@ -19,7 +19,7 @@ from semchange_assets.warehouse.tables.corpus import (
     TextLocations,
 )
 
-WORDS_PER_SHARD = 1_000_000
+WORDS_PER_SHARD = 500_000
 MOSTLY = 0.5
 
 
