@@ -28,6 +28,7 @@ window = 4
 [constructions.to_death]
 phrase = "to death"
 collocate = "VERB"
+exclude_collocates = "haunt"
 replicates = 30
 draws = 25
 posterior_draws = 200

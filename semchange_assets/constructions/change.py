@@ -65,14 +65,14 @@ def shuffle(measure: Measure, blocks: Blocks, procedure: Procedure, numbers: ran
     return procedure.each(take, numbers)
 
 
-def resample(measure: Measure, blocks: Blocks, procedure: Procedure) -> np.ndarray:
+def resample(measure: Measure, blocks: Blocks, procedure: Procedure, count: int = RESAMPLES) -> np.ndarray:
     """Effects by resample and cut. The same seed and blocks give the same resamples."""
 
     def take(number: int) -> Reading:
         rng = procedure.rng(_RESAMPLE, number)
         return measure(blocks.labels, blocks.resampled(rng), rng)
 
-    return np.array([reading.effect for reading in procedure.each(take, range(RESAMPLES))])
+    return np.array([reading.effect for reading in procedure.each(take, range(count))])
 
 
 def permutation_test(name: str, blocks: Blocks, procedure: Procedure, *, give_up_above: float = 1) -> Outcome:

@@ -21,7 +21,7 @@ from semchange_assets.constructions.change import (
 from semchange_assets.constructions.measures import make_measure
 
 CONTROLS = ("within_genre", "within_corpus", "without_top_collocate", "against_random_words")
-CENTRING_SHUFFLES = 100
+CENTRING_SHUFFLES, PAIRED_RESAMPLES = 50, 100
 SUSPECTS = 10  # the commonest collocates, among which the most influential is sought
 
 Row = dict[str, Any]
@@ -125,7 +125,7 @@ def _against_random_words(
             [each.effect[cut] for each in shuffle(measure, blocks, procedure, range(CENTRING_SHUFFLES))]
         )
         effects.append(observe(measure, blocks, procedure).effect[cut] - by_chance)
-        resampled.append(resample(measure, blocks, procedure)[:, cut])
+        resampled.append(resample(measure, blocks, procedure, PAIRED_RESAMPLES)[:, cut])
     # Random words that move the other way are no help to the finding.
     difference = effects[0] - finding.sign * max(0, finding.sign * effects[1])
     error = float(np.nanstd(resampled[0] - resampled[1], ddof=1)) + 1e-9

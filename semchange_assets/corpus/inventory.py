@@ -27,6 +27,7 @@ _DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying|citation)\b.*|.*\.md", 
 class Inventory:
     documents: list[Row]  # the parsed rows, with the columns of `documents` added
     unused_rows: list[Description]
+    unlisted: list[str]  # texts that the table leaves out, and that carry a date of their own
     documentation: list[str]
 
 
@@ -37,18 +38,20 @@ def take_inventory(
     names = [filter(None, [text["file"], text["id"]]) for text in texts]
     described, unused = match_descriptions(names, table or [])
     unused += unmatched_headers
-    documents, documentation = [], []
+    documents, unlisted, documentation = [], [], []
     for index, text in enumerate(texts):
         row = described.get(index)
         is_about_the_corpus = _DOCUMENTATION.fullmatch(PurePosixPath(text["file"]).name)
         if is_about_the_corpus and not row and not text["date"]:
             documentation.append(text["file"])
         else:
+            if table is not None and not row and text["date"]:
+                unlisted.append(text["id"] or text["file"])
             document = _describe(text, row)
             undated = _why_undated(text, row, has_table=table is not None)
             documents.append(document | {"corpus": corpus} | _place(document, bins, undated))
     _identify(corpus, documents)
-    return Inventory(documents, unused, documentation)
+    return Inventory(documents, unused, unlisted, documentation)
 
 
 def _apply_headers(rows: Sequence[Row]) -> tuple[list[Row], list[Description]]:

@@ -94,11 +94,15 @@ def test_a_changed_setting_reruns_only_its_study(built_copy):
     assert "the setting replicates changed" in semchange(built_copy, "status").stdout
     semchange(built_copy, "run")
     stages = {stage for stage, _ in rebuilt(built_copy, before)}
-    assert stages == {"to_death/bootstrap_cluster_stats", "to_death/posterior_summaries"}
+    assert stages == {
+        f"to_death/{name}"
+        for name in ("bootstrap_cluster_stats", "posterior_summaries", "consensus_clusters")
+    }
 
 
 def test_a_deleted_study_loses_its_rows(built_copy):
     edit_settings(built_copy, '[constructions.to_death]\nphrase = "to death"\ncollocate = "VERB"\n', "")
+    edit_settings(built_copy, 'exclude_collocates = "haunt"\n', "")
     edit_settings(built_copy, "replicates = 30\ndraws = 25\nposterior_draws = 200\n", "")
     semchange(built_copy, "run")
     for table in CATALOG_TABLES:

@@ -95,6 +95,14 @@ def test_doubt_is_reported_not_guessed(tmp_path, row, reason):
     assert (kept[1], rejected[1], reason in rejected[2]) == ("kept", "rejected", True)
 
 
+def test_rows_without_files_and_files_without_rows_are_named(tmp_path):
+    files = texts(("a", 1700, "One."), ("b", 1701, "Two.")) | {"t.csv": "id,year\na,1750\nz,1760"}
+    assert documents(tmp_path, files, 'metadata = "t.csv"', "year") == [(1750,), (1701,)]
+    said = " ".join(message for (message,) in rows(tmp_path, "select message from notes"))
+    assert "match no file: z (row 3 of t.csv)" in said
+    assert "keep their own dates: b." in said
+
+
 def test_a_name_that_fits_two_files_dates_neither(tmp_path):
     files = {"texts/x/a.txt": "One.", "texts/y/a.txt": "Two.", "t.csv": "file,year\na.txt,1750"}
     with pytest.raises(SemchangeError, match="fits several files"):

@@ -113,6 +113,7 @@ def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
         page.get_by_text("Launch runs to materialize").click()
         before = len(runs(port))
         page.get_by_role("button", name="Launch 1 run").click()
+        expect(page.get_by_text("Launched run")).to_be_visible()
         wait_for(lambda: len(runs(port)) > before and runs(port)[0]["status"] in FINISHED, "the run")
         assert rows(built_copy, "select distinct doc_id from cleaned_corpus where bin = '1850-1899'") == [
             ("tales:new.txt",)

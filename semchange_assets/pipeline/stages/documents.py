@@ -109,6 +109,10 @@ def _build(build: Build) -> None:
         if unused := inventory.unused_rows:
             examples = "; ".join(f"{row.file or 'no file'} ({row.place})" for row in unused[:10])
             build.caution("all_texts_read", f"{len(unused):,} metadata entries match no file: {examples}.")
+        if unlisted := inventory.unlisted:
+            build.note(
+                f"{len(unlisted):,} texts match no metadata row, and keep their own dates: {', '.join(unlisted[:10])}."
+            )
         if inventory.documentation:
             build.note(f"Taken for documentation, not texts: {', '.join(inventory.documentation[:10])}.")
         rows += (document | {"studied": corpus.studied} for document in inventory.documents)

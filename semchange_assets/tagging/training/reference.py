@@ -1,11 +1,10 @@
 """Reading the reference corpus: folders of `<bin>.jsonl.zst`, one dated text to a line."""
 
-import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
-import zstandard
+from backports import zstd
 
 from semchange_assets.project.errors import SettingsError
 
@@ -24,7 +23,7 @@ def paragraphs_by_text(
             f"{corpus} has no texts of {first_year} to {last_year}; is it the reference corpus?"
         )
     for path in files:
-        with io.TextIOWrapper(zstandard.open(path), encoding="utf-8") as lines:
+        with zstd.open(path, "rt", encoding="utf-8") as lines:
             for line in lines:
                 paragraphs = (" ".join(part.split()) for part in json.loads(line)["text"].split("\n\n"))
                 yield [paragraph for paragraph in paragraphs if paragraph]
