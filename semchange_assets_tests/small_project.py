@@ -86,6 +86,27 @@ def write_project(root, settings=SETTINGS):
     return root
 
 
+def write_sense_project(root):
+    """Eight authors a decade. From 1750, half of them list rock with jazz."""
+    (root / "semchange.toml").write_text(
+        'workers = 1\n[bins]\nstart = 1700\nend = 1799\nwidth = 50\n[corpora.tales]\npath = "texts.jsonl"\n'
+        "[cleaning]\ndrop_duplicates = false\n[senses]\nslice = 10\ncurvature = 0.9\nvector_similarity = 1\n"
+    )
+    with (root / "texts.jsonl").open("w") as file:
+        for year in range(1700, 1800, 10):
+            for number in range(8):
+                text = "The miller sat on a hard rock. We saw sand, rock and gravel."
+                text += " She liked jazz, rock and opera." if year >= 1750 and number % 2 else ""
+                name = f"{year}-{number}"
+                print(
+                    json.dumps(
+                        {"id": name, "year": year, "author": f"Author {name}", "genre": "tale", "text": text}
+                    ),
+                    file=file,
+                )
+    return root
+
+
 def edit_settings(root, old, new):
     path = root / "semchange.toml"
     text = path.read_text(encoding="utf-8")

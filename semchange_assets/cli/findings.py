@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+import polars as pl
 from rich.console import RenderableType
-from rich.text import Text
 
-from semchange_assets.cli.terminal import console, grid
+from semchange_assets.cli.terminal import console, grid, heading, plain
 from semchange_assets.cli.verdicts import state_verdicts
 from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.pipeline.lookup import look_up_senses
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
+from semchange_assets.report.senses import confirmed_events, state_event, summarise_paths
 from semchange_assets.warehouse.query import ProjectTables
 
-MOST_WORDS, MOST_UNITS, MOST_TERMS = 8, 4, 8
+MOST_WORDS, MOST_SENSES = 8, 4
 
 _BY_BIN = """
 with commonest as (
@@ -45,10 +47,8 @@ select concat(stage || ' ' || bin || ': ', message) from notes
 where kind = 'warning' and stage similar to '(corpus_quality|embedding_benchmarks|.*/collocate_samples)'
 order by stage, bin
 """
-_WORDS = "select word from sense_units group by word order by sum(n_clusters) desc, word limit $1"
-_UNITS = """
-select first_year || '-' || last_year, n_clusters, list_filter(representative, lambda term: term <> word)
-from sense_units where word = $1 order by n_clusters desc, len(representative) desc, unit_id
+_WORDS = """
+select word from sense_events where confirmed group by word order by min(p_adjusted), word limit $1
 """
 
 
@@ -69,20 +69,17 @@ def _findings(project: Project) -> Iterator[RenderableType]:
     for name, study in project.settings.constructions.items():
         sought = " or ".join([*(f'"{phrase}"' for phrase in study.phrase), *study.query])
         slot = f" + {' or '.join(study.collocate)}" if study.collocate else ""
-        yield Text(f"\nFindings for {name}: {sought}{slot}\n", style="bold")
+        yield heading(f"Findings for {name}: {sought}{slot}")
         headings = ["bin", "hits", "per million", "types", "clusters", "classes", "commonest collocates"]
-        shown = [
-            at for at, heading in enumerate(headings) if heading != "classes" or len(study.collocate) > 1
-        ]
+        shown = [at for at, title in enumerate(headings) if title != "classes" or len(study.collocate) > 1]
         rows = [[row[at] for at in shown] for row in _rows(project, _BY_BIN, name)]
         yield grid([headings[at] for at in shown], rows)
         yield from _verdicts(project, name)
     if project.settings.constructions and (warnings := _rows(project, _WARNINGS)):
-        yield Text("\nBear in mind\n", style="bold")
+        yield heading("Bear in mind")
         yield from (message for (message,) in warnings)
     if senses := project.settings.senses:
-        for word in senses.words or [word for (word,) in _rows(project, _WORDS, MOST_WORDS)]:
-            yield from _senses(project, word)
+        yield from _senses(project, senses.words)
     yield (
         f"\nThe tables are in {project.data / 'semchange.duckdb'}.\n"
         "In the project's folder, `semchange sql` queries them and `semchange ui` shows their lineage."
@@ -101,12 +98,24 @@ def _verdicts(project: Project, study: str) -> Iterator[RenderableType]:
         yield f"The shift comes most from {', '.join(moves)}."
 
 
-def _senses(project: Project, word: str) -> Iterator[RenderableType]:
-    units = _rows(project, _UNITS, word)
-    if not units:
-        yield f"\nNo senses for {word}: it is in no cluster of nouns listed together."
-        return
-    shown = f", the {MOST_UNITS} best attested of {len(units)}" if len(units) > MOST_UNITS else ""
-    yield Text(f"\nSenses of {word}{shown}\n", style="bold")
-    rows = [(years, count, ", ".join(terms[:MOST_TERMS])) for years, count, terms in units[:MOST_UNITS]]
-    yield grid(["clustered in", "slices", "listed with"], sorted(rows))
+def _senses(project: Project, words: list[str] | None) -> Iterator[RenderableType]:
+    if not words:
+        changed, tracked = _rows(
+            project, "select count(distinct word) filter (confirmed), count(distinct word) from sense_events"
+        )[0]
+        yield heading(f"{changed:,} of the {tracked:,} words with senses have a confirmed event")
+        words = [word for (word,) in _rows(project, _WORDS, MOST_WORDS)]
+    scan = look_up_senses(Lineage(project), words)
+    paths, events = summarise_paths(scan), confirmed_events(scan)
+    for word in words:
+        if (own := paths.filter(word=word)).is_empty():
+            yield f"\nNo senses for {word}: it is in no cluster of nouns listed together."
+            continue
+        shown = f", the {MOST_SENSES} most used of {len(own)}" if len(own) > MOST_SENSES else ""
+        yield heading(f"Senses of {word}{shown}")
+        rows = own.head(MOST_SENSES).select(
+            "first_year", "last_year", "uses", pl.col("terms").list.join(", ")
+        )
+        yield grid(["first clustered", "last", "lists", "listed with"], sorted(rows.rows()))
+        stated = [plain(state_event(event)) for event in events.filter(word=word).to_dicts()]
+        yield from stated or ["No change of sense is confirmed."]

@@ -1,21 +1,16 @@
 """`semchange kwic`: a concordance."""
 
-from pathlib import Path
-
 import polars as pl
 
 from semchange_assets.cli.results import print_result
-from semchange_assets.cli.running import choose_steps
+from semchange_assets.cli.running import require_bins
 from semchange_assets.cli.terminal import console
 from semchange_assets.constructions.attestations import Search, find_attestations
 from semchange_assets.pipeline.build import scan_files
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.stages.studies import pattern_of
-from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
 from semchange_assets.warehouse.catalog import connect
-from semchange_assets.warehouse.records import Step
-from semchange_assets.warehouse.table import Table
 from semchange_assets.warehouse.tables.constructions import Attestations
 from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents, TaggedTokens
 
@@ -42,25 +37,14 @@ def print_concordance(
 def concordance(project: Project, written: str, bins: tuple[str, ...] = ()) -> pl.DataFrame:
     lineage = Lineage(project)
     search = Search(queries=[pattern_of(project, written)])
-    steps = choose_steps(lineage.graph, ["tagged_tokens"], bins)
-    if any(verdict.state != "fresh" for verdict in lineage.plan(steps).values()):
-        raise SemchangeError(
-            "The texts are not all tagged and up to date. Use `semchange run tagged_tokens` first."
-        )
-
-    def files(table: type[Table], bin: str | None = None) -> list[Path]:
-        record = lineage.store.record(Step(table.table_name(), bin))
-        return lineage.store.files(record, table.table_name()) if record else []
-
+    require_bins(lineage.graph, bins)
+    files = lineage.published(Documents, CleanedCorpus, TaggedTokens, bins=bins)
     hits: list[dict[str, object]] = []
-    for step in steps:
-        for path in files(TaggedTokens, step.bin):
-            tokens = scan_files([path], TaggedTokens).collect()
-            own = pl.col("doc_id").is_in(tokens["doc_id"].unique().implode())
-            hits += find_attestations(
-                tokens, scan_files(files(CleanedCorpus, step.bin), CleanedCorpus).filter(own), search
-            )
-    texts = scan_files(files(Documents), Documents).filter("studied").collect()
+    for path in files.paths[TaggedTokens]:
+        tokens = scan_files([path], TaggedTokens).collect()
+        own = pl.col("doc_id").is_in(tokens["doc_id"].unique().implode())
+        hits += find_attestations(tokens, files(CleanedCorpus).filter(own), search)
+    texts = files(Documents).filter("studied").collect()
     dated = Attestations.frame(hits).join(texts, on="doc_id").sort("year", "doc_id", "position")
     return dated.select(
         "year", "author", "title", "doc_id", "left_context", "match", "right_context", "collocate"

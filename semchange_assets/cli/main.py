@@ -23,6 +23,7 @@ def semchange() -> None:
 _bins_option = click.option(
     "--bin", "bins", multiple=True, metavar="1700-1749", help="Only this bin. May be repeated."
 )
+_existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 _format_option = click.option(
     "--format", "style", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table"
 )
@@ -124,6 +125,44 @@ def kwic(words: tuple[str, ...], bins: tuple[str, ...], limit: int | None, style
     from semchange_assets.project.folder import load_project
 
     print_concordance(load_project(), " ".join(words), bins, limit, style)
+
+
+@semchange.command()
+@click.argument("words", metavar="WORD", nargs=-1, required=True)
+@click.option("--all", "everything", is_flag=True, help="Every sense, not only the commonest.")
+def word(words: tuple[str, ...], everything: bool) -> None:
+    """Print a word's frequency, its typical company, and its senses over time."""
+    from semchange_assets.cli.word import print_word
+    from semchange_assets.project.folder import load_project
+
+    print_word(load_project(), " ".join(" ".join(words).lower().split()), everything)
+
+
+@semchange.command()
+@click.argument("file", type=_existing_file)
+@click.option("--year", type=click.IntRange(1, 9999), required=True, help="When the text was written.")
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: in data/gloss/.")
+def gloss(file: Path, year: int, output: Path | None) -> None:
+    """Write a text as a page that marks the words whose senses then differed from the latest ones."""
+    from semchange_assets.cli.gloss import write_gloss
+    from semchange_assets.project.folder import load_project
+
+    write_gloss(load_project(), file, year, output)
+
+
+@semchange.group()
+def evaluate() -> None:
+    """Score the project's results against what you know to be true."""
+
+
+@evaluate.command("senses")
+@click.argument("file", type=_existing_file)
+def evaluate_senses(file: Path) -> None:
+    """Look for the events in FILE, a table of term, kind, year and, optionally, words."""
+    from semchange_assets.cli.evaluation import print_sense_evaluation
+    from semchange_assets.project.folder import load_project
+
+    print_sense_evaluation(load_project(), file)
 
 
 @semchange.command()

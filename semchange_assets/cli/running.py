@@ -53,11 +53,15 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         )
 
 
-def choose_steps(graph: Graph, tables: Sequence[str], bins: Sequence[str]) -> list[Step]:
-    """With bins and no tables, all that those bins can have without the others."""
+def require_bins(graph: Graph, bins: Sequence[str]) -> None:
     for label in bins:
         if label not in graph.bins:
             raise SettingsError(f"There is no bin {label}. {choices(label, graph.bins)}")
+
+
+def choose_steps(graph: Graph, tables: Sequence[str], bins: Sequence[str]) -> list[Step]:
+    """With bins and no tables, all that those bins can have without the others."""
+    require_bins(graph, bins)
     stages = [stage for name in tables for stage in _stages_named(graph, name)] or [
         stage
         for stage in graph.stages.values()

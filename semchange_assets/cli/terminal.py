@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from rich import box
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 PIPE_WIDTH = 10_000  # a file or a pipe gets whole lines
 
@@ -35,7 +36,16 @@ def grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
-    return "" if value is None else _CONTROL.sub(" ", str(value))
+    return "" if value is None else plain(str(value))
+
+
+def plain(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return _CONTROL.sub(" ", text)
+
+
+def heading(text: str) -> Text:
+    return Text(f"\n{plain(text)}\n", style="bold")
 
 
 def name_bins(bins: Sequence[str | None], every: Sequence[str]) -> str:

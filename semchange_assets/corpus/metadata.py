@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from semchange_assets.corpus.spreadsheets import read_table
+from semchange_assets.corpus.spreadsheets import Layout, read_table
 from semchange_assets.corpus.texts import Unreadable
 from semchange_assets.project.errors import SettingsError
 
@@ -29,9 +29,9 @@ class Description:
 
 
 def read_metadata(path: Path, renamed: Mapping[str, str], encoding: str | None = None) -> list[Description]:
-    needs = [("file", "id"), ("year", "author", "genre", "title")]
+    layout = Layout([("file", "id"), ("year", "author", "genre", "title")], renamed)
     try:
-        rows = list(read_table(path.read_bytes(), needs, renamed, encoding))
+        rows = list(read_table(path.read_bytes(), layout, encoding))
     except Unreadable as reason:
         raise SettingsError(f"The metadata table {path} cannot be used, because {reason}.") from None
     return [

@@ -4,15 +4,19 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
+from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
 from semchange_assets.corpus.decoding import decode
 from semchange_assets.corpus.texts import Unreadable
+from semchange_assets.project.errors import SettingsError
 
 ROWS_ABOVE_HEADER = 30
 SAMPLE_LINES = 2000
+OTHER = "+"
 SEPARATORS = "\t,;|"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -25,12 +29,20 @@ HEADINGS = {
     "title": ("title",),
     "genre": ("genre", "texttype", "register"),
     "text": ("text", "fulltext", "content", "body"),
-    "form": ("form", "spelling", "old", "original", "variant", "printed", "from"),
-    "norm": ("norm", "modern", "new", "normalised", "normalized", "standard", "to"),
 }
 
 Row = tuple[int, dict[str, str]]
-Needs = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A kind of table."""
+
+    needs: Sequence[Sequence[str]]  # its header has one field of each group
+    renamed: Mapping[str, str] | None = None  # the user's own headings, where a setting gives them
+    headings: Mapping[str, Sequence[str]] = field(default_factory=lambda: HEADINGS)
+    keeps_others: bool = False  # other columns become fields too, named OTHER + heading
+
 
 _QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"(?:[^"]++|"")*+"(?=\t|\r?$)', re.MULTILINE)
 _STRAY_QUOTE = re.compile(r'(?:^|\t)"', re.MULTILINE)
@@ -42,14 +54,14 @@ def _plain(heading: object) -> str:
     return re.sub(r"[\W_]", "", str(heading).casefold())
 
 
-def match_headings(headings: Sequence[object], renamed: Mapping[str, str]) -> dict[str, int]:
-    """Each field's place among the headings. `renamed` holds the user's own headings for fields."""
+def match_headings(headings: Sequence[object], layout: Layout) -> dict[str, int]:
+    """Each field's place among the headings."""
     plain = [_plain(heading) for heading in headings]
-    places = {}
-    for field, usual in HEADINGS.items():
-        wanted = (_plain(renamed[field]), *usual) if field in renamed else usual
+    places, renamed = {}, layout.renamed or {}
+    for name, usual in layout.headings.items():
+        wanted = (_plain(renamed[name]), *usual) if name in renamed else usual
         if found := next((heading for heading in wanted if heading in plain), None):
-            places[field] = plain.index(found)
+            places[name] = plain.index(found)
     return places
 
 
@@ -61,19 +73,17 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def read_table(
-    data: bytes, needs: Needs, renamed: Mapping[str, str], encoding: str | None = None
-) -> Iterator[Row]:
-    """Numbered rows as fields, below the first header that has one field of each group in `needs`.
+def read_table(data: bytes, layout: Layout, encoding: str | None = None) -> Iterator[Row]:
+    """Numbered rows as fields, below the first header that fits the layout.
 
     A row that cannot be trusted has the reason as its field `problem`.
     """
     if data.startswith(WORKBOOK_SIGNATURES):
-        return read_workbook(data, needs, renamed)
-    return read_delimited(io.StringIO(decode(data, encoding).text, newline=""), needs, renamed)
+        return read_workbook(data, layout)
+    return read_delimited(io.StringIO(decode(data, encoding).text, newline=""), layout)
 
 
-def read_workbook(data: bytes, needs: Needs, renamed: Mapping[str, str]) -> Iterator[Row]:
+def read_workbook(data: bytes, layout: Layout) -> Iterator[Row]:
     """From every sheet that has such a header."""
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -86,21 +96,21 @@ def read_workbook(data: bytes, needs: Needs, renamed: Mapping[str, str]) -> Iter
         ]
     except CalamineError as error:
         raise Unreadable(f"it is not a readable workbook ({error})") from None
-    headed = [(rows, at) for rows in sheets if (at := _header_index(rows, needs, renamed)) is not None]
+    headed = [(rows, at) for rows in sheets if (at := _header_index(rows, layout)) is not None]
     if not headed:
-        raise _no_header((row for rows in sheets for row in rows[:ROWS_ABOVE_HEADER]), needs, renamed)
+        raise _no_header((row for rows in sheets for row in rows[:ROWS_ABOVE_HEADER]), layout)
     for rows, at in headed:
-        yield from _fields(rows[at], rows[at + 1 :], at + 1, renamed, may_overflow=False)
+        yield from _fields(rows[at], rows[at + 1 :], at + 1, layout, may_overflow=False)
 
 
-def read_delimited(lines: Iterable[str], needs: Needs, renamed: Mapping[str, str]) -> Iterator[Row]:
+def read_delimited(lines: Iterable[str], layout: Layout) -> Iterator[Row]:
     lines = iter(lines)
     sample = list(islice(lines, SAMPLE_LINES))
     seen: list[list[str]] = []
-    for separator in sorted(SEPARATORS, key=lambda separator: -_most_fields(sample, separator, renamed)):
+    for separator in sorted(SEPARATORS, key=lambda separator: -_most_fields(sample, separator, layout)):
         top = _top_rows(sample, separator)
         seen += top
-        if (at := _header_index(top, needs, renamed)) is not None:
+        if (at := _header_index(top, layout)) is not None:
             # Tab-separated files are often written without quoting, yet a title may begin with a quote.
             is_unquoted = separator == "\t" and _has_stray_quote(sample)
             rows = csv.reader(
@@ -110,9 +120,9 @@ def read_delimited(lines: Iterable[str], needs: Needs, renamed: Mapping[str, str
                 strict=True,
                 quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
             )
-            yield from _fields(top[at], rows, at + 1, renamed, may_overflow=True)
+            yield from _fields(top[at], rows, at + 1, layout, may_overflow=True)
             return
-    raise _no_header(seen, needs, renamed)
+    raise _no_header(seen, layout)
 
 
 def _has_stray_quote(sample: list[str]) -> bool:
@@ -125,40 +135,44 @@ def _top_rows(lines: list[str], separator: str) -> list[list[str]]:
     return [next(csv.reader(line, delimiter=separator, skipinitialspace=True), []) for line in single_lines]
 
 
-def _most_fields(lines: list[str], separator: str, renamed: Mapping[str, str]) -> int:
-    return max((len(match_headings(row, renamed)) for row in _top_rows(lines, separator)), default=0)
+def _most_fields(lines: list[str], separator: str, layout: Layout) -> int:
+    return max((len(match_headings(row, layout)) for row in _top_rows(lines, separator)), default=0)
 
 
-def _header_index(rows: Sequence[list[str]], needs: Needs, renamed: Mapping[str, str]) -> int | None:
+def _header_index(rows: Sequence[list[str]], layout: Layout) -> int | None:
     """A title such as "Text" can pass for a header, so the row that names the most fields wins."""
-    fields = [set(match_headings(row, renamed)) for row in rows[:ROWS_ABOVE_HEADER]]
-    fitting = [at for at, found in enumerate(fields) if all(found & set(group) for group in needs)]
+    fields = [set(match_headings(row, layout)) for row in rows[:ROWS_ABOVE_HEADER]]
+    fitting = [at for at, found in enumerate(fields) if all(found & set(group) for group in layout.needs)]
     return max(fitting, key=lambda at: len(fields[at]), default=None)
 
 
-def _no_header(rows: Iterable[list[str]], needs: Needs, renamed: Mapping[str, str]) -> Unreadable:
+def _no_header(rows: Iterable[list[str]], layout: Layout) -> Unreadable:
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
-    likeliest = max(filled, key=lambda row: (len(match_headings(row, renamed)), len(row)), default=[])
-    wanted = " and ".join(repr(renamed.get(group[0], group[0])) for group in needs)
+    likeliest = max(filled, key=lambda row: (len(match_headings(row, layout)), len(row)), default=[])
+    wanted = " and ".join(repr((layout.renamed or {}).get(group[0], group[0])) for group in layout.needs)
     found = f" (the nearest is {', '.join(cell[:30] for cell in likeliest[:12])})" if likeliest else ""
-    return Unreadable(f"it has no header row with {wanted}{found}; rename the columns, or set `columns`")
+    setting = "" if layout.renamed is None else ", or set `columns`"
+    return Unreadable(f"it has no header row with {wanted}{found}; rename the columns{setting}")
 
 
 def _fields(
-    header: list[str], rows: Iterable[list[str]], number: int, renamed: Mapping[str, str], may_overflow: bool
+    header: list[str], rows: Iterable[list[str]], number: int, layout: Layout, may_overflow: bool
 ) -> Iterator[Row]:
     header = [cell.strip() for cell in header]
-    places = match_headings(header, renamed)
+    places = match_headings(header, layout)
     plain = [_plain(heading) for heading in header]
     if twice := next((header[place] for place in places.values() if plain.count(plain[place]) > 1), None):
         raise Unreadable(f"two of its columns are headed {twice!r}; rename or remove one")
+    if layout.keeps_others:
+        others = (at for at, heading in enumerate(header) if heading and at not in places.values())
+        places |= {OTHER + header[at]: at for at in others}
     try:
         for row in rows:
             number += 1
             cells = [cell.strip() for cell in row]
             if not any(cells) or cells == header:
                 continue
-            fields = {field: cells[place] if place < len(cells) else "" for field, place in places.items()}
+            fields = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
             if may_overflow and any(cells[len(header) :]):
                 fields["problem"] = (
                     f"row {number} has more cells than the header; put quotes round a cell that holds the "
@@ -169,3 +183,15 @@ def _fields(
         raise Unreadable(
             f"row {number + 1} has a stray or unclosed quotation mark, or is cut off ({error})"
         ) from None
+
+
+def read_rows(path: Path, layout: Layout, what: str, encoding: str | None = None) -> list[Row]:
+    """All rows of a table that a person wrote, which is of no use in part. `what` names it in messages."""
+    try:
+        rows = list(read_table(path.read_bytes(), layout, encoding))
+        for _, row in rows:
+            if "problem" in row:
+                raise Unreadable(row["problem"])
+    except Unreadable as reason:
+        raise SettingsError(f"{what} {path} cannot be used, because {reason}.") from None
+    return rows

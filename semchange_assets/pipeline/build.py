@@ -46,6 +46,16 @@ def scan_files(paths: Sequence[Path], table: type[Table]) -> pl.LazyFrame:
     return pl.scan_parquet(list(paths), glob=False, hive_partitioning=False)
 
 
+@dataclass(frozen=True)
+class Files:
+    """A `Scan` over fixed files. A table that it does not have is empty."""
+
+    paths: Mapping[type[Table], Sequence[Path]]
+
+    def __call__(self, table: type[Table]) -> pl.LazyFrame:
+        return scan_files(self.paths.get(table, []), table)
+
+
 @dataclass
 class Build:
     project: Project
@@ -71,6 +81,10 @@ class Build:
             for shard in record.shards
             if name in shard.files
         ]
+
+    def source(self, *tables: type[Table]) -> "Files":
+        """These inputs, in a form that can be sent to a worker."""
+        return Files({table: [piece.path for piece in self.pieces(table)] for table in tables})
 
     def scan(self, table: type[Table], kept_with: type[Table] | None = None) -> pl.LazyFrame:
         rows = scan_files([piece.path for piece in self.pieces(table, kept_with)], table)

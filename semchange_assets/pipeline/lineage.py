@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection
 
-from semchange_assets.pipeline.build import Build, Services
+from semchange_assets.pipeline.build import Build, Files, Services
 from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.graph import Graph
 from semchange_assets.pipeline.peak_memory import PeakMemory
@@ -14,6 +14,7 @@ from semchange_assets.project.folder import Project
 from semchange_assets.warehouse.catalog import refresh_catalog
 from semchange_assets.warehouse.records import Attempt, Fingerprint, Record, Step
 from semchange_assets.warehouse.store import Store
+from semchange_assets.warehouse.table import Table
 
 
 class Lineage:
@@ -62,6 +63,28 @@ class Lineage:
     def plan(self, targets: Collection[Step] | None = None) -> Plan:
         steps = self.graph.steps if targets is None else self.graph.with_ancestors(targets)
         return plan(self.graph, self.facts(steps), set(steps))
+
+    def published(self, *tables: type[Table], bins: Collection[str] = (), study: str | None = None) -> Files:
+        """Those of the tables that this project has. Refuses unless they are up to date."""
+        steps = [
+            step
+            for stage in self.graph.stages.values()
+            if set(tables) & set(stage.makes) and (not study or stage.study in (None, study))
+            for step in self.graph.steps_of(stage)
+            if not bins or step.bin in (None, *bins)
+        ]
+        verdicts = self.plan(steps)
+        if stale := dict.fromkeys(step.stage for step in steps if verdicts[step].state != "fresh"):
+            raise SemchangeError(
+                f"The tables are not up to date. Use `semchange run {' '.join(stale)}` first."
+            )
+        records = [record for step in steps if (record := self.store.record(step))]
+        return Files(
+            {
+                table: [path for each in records for path in self.store.files(each, table.table_name())]
+                for table in tables
+            }
+        )
 
     def make_fresh(self, step: Step, services: Services) -> tuple[Record, bool]:
         """The step's fresh record, and whether it had to be built."""

@@ -136,6 +136,7 @@ class CorpusSettings(Section):
         None, description='For files that are neither Unicode nor Windows-1252, such as `"cp1250"`.'
     )
     studied: bool = Field(True, description="With `false`, the corpus only feeds the vectors.")
+    quote: bool = Field(True, description="With `false`, its text stays out of the report and of glosses.")
     max_lost: Share = Field(
         0.1, description="The run stops when a greater share of the texts cannot be read or dated."
     )
@@ -254,10 +255,19 @@ class SenseSettings(Section):
     slice: Count | None = Field(
         None, description="Years in a time slice. By default it follows the amount of text."
     )
-    curvature: Share = Field(0.3, description="Terms with a lower clustering coefficient are dropped.")
+    curvature: Annotated[Share, Field(gt=0)] = Field(
+        0.3, description="Terms with a lower clustering coefficient are dropped."
+    )
     min_edge_count: Count = Field(1, description="Times that two terms must be listed together in a slice.")
     unit_similarity: Annotated[Share, Field(gt=0)] = Field(
         0.5, description="Share of terms that a cluster must have in common with a unit to join it."
+    )
+    path_similarity: Annotated[Share, Field(gt=0)] = Field(
+        0.3, description="Cosine of two units' sets of terms at which they share a path."
+    )
+    vector_similarity: Annotated[Share, Field(gt=0)] = Field(
+        0.6,
+        description="Cosine of two paths' term vectors at which they are one. With 1, no vectors are needed.",
     )
 
 
@@ -297,3 +307,6 @@ class Settings(Section):
         if len({name.lower() for name in self.constructions}) < len(self.constructions):
             raise ValueError("two studies' names differ only in letter case; rename one")
         return self
+
+    def unquoted_corpora(self) -> list[str]:
+        return [name for name, corpus in self.corpora.items() if not corpus.quote]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 import polars as pl
 
@@ -24,19 +25,35 @@ MEMBERS_SCHEMA = pl.Schema({"word": pl.String, "unit_id": pl.String, "cluster_id
 
 
 @dataclass(frozen=True, slots=True)
-class _Cluster:
+class Cluster:
     cluster_id: str
     slice_start: int
     terms: frozenset[str]
 
 
-@dataclass(slots=True)
-class _Unit:
-    clusters: list[_Cluster]
+class Rival(NamedTuple):
+    """The most similar unit that a cluster could have joined, and did not."""
+
     representative: frozenset[str]
+    last_slice: int
+    taken_by: Cluster | None
+
+
+class Arrival(NamedTuple):
+    """How a cluster came to its unit."""
+
+    met: frozenset[str]  # the representative until then; empty if the cluster founded the unit
+    rival: Rival | None
+
+
+@dataclass(slots=True)
+class Unit:
+    clusters: list[Cluster]
+    representative: frozenset[str]
+    arrivals: list[Arrival]
     term_counts: Counter[str] = field(default_factory=Counter)
 
-    def absorb(self, cluster: _Cluster) -> None:
+    def absorb(self, cluster: Cluster) -> None:
         if not self.term_counts:  # Most units never grow, so counting waits until one does.
             self.term_counts.update(self.representative)
         self.term_counts.update(cluster.terms)
@@ -62,8 +79,8 @@ def build_units(
     member_rows: list[tuple[str, str, str]] = []
     # A large cluster represents a unit of each of its terms, so each distinct set is converted only once.
     representatives: dict[frozenset[str], int] = {}
-    for word, its_clusters in sorted(_clusters_by_word(clusters, words).items()):
-        for number, unit in enumerate(_track(word, its_clusters, similarity), start=1):
+    for word, its_clusters in sorted(clusters_by_word(clusters, words).items()):
+        for number, unit in enumerate(track(word, its_clusters, similarity), start=1):
             unit_id = f"{word}:{number}"
             first_year = unit.clusters[0].slice_start
             last_year = unit.clusters[-1].slice_start + slice_years - 1
@@ -78,8 +95,8 @@ def build_units(
     )
 
 
-def _clusters_by_word(clusters: pl.DataFrame, words: Sequence[str] | None) -> dict[str, list[_Cluster]]:
-    by_word: dict[str, list[_Cluster]] = defaultdict(list)
+def clusters_by_word(clusters: pl.DataFrame, words: Sequence[str] | None) -> dict[str, list[Cluster]]:
+    by_word: dict[str, list[Cluster]] = defaultdict(list)
     if clusters.is_empty():
         return by_word
     wanted = None if words is None else frozenset(words)
@@ -89,27 +106,29 @@ def _clusters_by_word(clusters: pl.DataFrame, words: Sequence[str] | None) -> di
         .sort("slice_start", pl.col("cluster_id").str.len_bytes(), "cluster_id")
     )
     for cluster_id, slice_start, terms in in_order.iter_rows():
-        cluster = _Cluster(cluster_id, slice_start, frozenset(terms))
+        cluster = Cluster(cluster_id, slice_start, frozenset(terms))
         for word in cluster.terms if wanted is None else cluster.terms & wanted:
             by_word[word].append(cluster)
     return by_word
 
 
-def _track(word: str, clusters: list[_Cluster], similarity: float) -> list[_Unit]:
-    units: list[_Unit] = []
+def track(word: str, clusters: list[Cluster], similarity: float) -> list[Unit]:
+    """One word's units, from its clusters in order of time."""
+    units: list[Unit] = []
     # Comparing a cluster only with units that share a term keeps the commonest words from being quadratic.
     units_with: dict[str, list[int]] = defaultdict(list)
     for slice_start, group in groupby(clusters, attrgetter("slice_start")):
         arrivals = list(group)
-        matches = _match(units, arrivals, units_with, similarity) if units else {}
+        matches, rivals = _match(units, arrivals, units_with, similarity) if units else ({}, {})
         for arrival, cluster in enumerate(arrivals):
             number = matches.get(arrival, len(units))
             before: frozenset[str] = frozenset([word])
             if arrival in matches:
                 before = units[number].representative
                 units[number].absorb(cluster)
+                units[number].arrivals.append(Arrival(before, rivals.get(arrival)))
             else:
-                units.append(_Unit([cluster], cluster.terms))
+                units.append(Unit([cluster], cluster.terms, [Arrival(frozenset(), rivals.get(arrival))]))
             if slice_start != clusters[-1].slice_start:
                 for term in before - units[number].representative:
                     units_with[term].remove(number)
@@ -119,8 +138,8 @@ def _track(word: str, clusters: list[_Cluster], similarity: float) -> list[_Unit
 
 
 def _match(
-    units: list[_Unit], arrivals: list[_Cluster], units_with: dict[str, list[int]], similarity: float
-) -> dict[int, int]:
+    units: list[Unit], arrivals: list[Cluster], units_with: dict[str, list[int]], similarity: float
+) -> tuple[dict[int, int], dict[int, Rival]]:
     """The unit that each arrival joins. Ties go to more shared terms, then fewer others, then age."""
     candidates = []
     for arrival, cluster in enumerate(arrivals):
@@ -131,9 +150,16 @@ def _match(
             if overlap >= similarity:
                 candidates.append((-overlap, -shared, sum(sizes), number, arrival))
     matches: dict[int, int] = {}
-    taken: set[int] = set()
+    taken: dict[int, Cluster] = {}
+    passed_over: dict[int, int] = {}
     for *_, number, arrival in sorted(candidates):
         if arrival not in matches and number not in taken:
-            matches[arrival] = number
-            taken.add(number)
-    return matches
+            matches[arrival], taken[number] = number, arrivals[arrival]
+        else:
+            passed_over.setdefault(arrival, number)
+    return matches, {
+        arrival: Rival(
+            units[number].representative, units[number].clusters[-1].slice_start, taken.get(number)
+        )
+        for arrival, number in passed_over.items()
+    }

@@ -1,6 +1,7 @@
 """The base of every table's description. Checks, Parquet types, the UI and the manual all come from it."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,6 +74,9 @@ class Table(pa.DataFrameModel):
             cases = errors.failure_cases
             raise CheckFailed(cls.table_name(), "pandera", len(cases), _failing_rows(frame, cases)) from None
         return frame
+
+
+Scan = Callable[[type[Table]], pl.LazyFrame]  # gives a table's rows
 
 
 def column(description: str, **checks: Any) -> Any:

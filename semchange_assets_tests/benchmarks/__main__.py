@@ -5,9 +5,18 @@ from pathlib import Path
 
 import click
 
-from semchange_assets_tests.benchmarks import bootstrap, calibration, collocates, study, tagging, vectors
+from semchange_assets_tests.benchmarks import (
+    bootstrap,
+    calibration,
+    collocates,
+    senses,
+    study,
+    tagging,
+    vectors,
+)
 
 reference = click.argument("reference", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+seed = click.option("--seed", default=2, show_default=True, help="Defaults were chosen on seed 1.")
 spacy = click.option("--spacy", default="en_core_web_sm", show_default=True, help="Its name or folder.")
 
 
@@ -26,6 +35,7 @@ benchmarks.command("vectors", help=vectors.__doc__)(reference(click.pass_obj(vec
 benchmarks.command("bootstrap", help=bootstrap.__doc__)(bootstrap.run)
 benchmarks.command("study", help=study.__doc__)(reference(spacy(click.pass_obj(study.run))))
 benchmarks.command("collocates", help=collocates.__doc__)(reference(click.pass_obj(collocates.run)))
+benchmarks.command("senses", help=senses.__doc__)(reference(spacy(seed(click.pass_obj(senses.run)))))
 benchmarks.command("calibration", help=calibration.__doc__)(calibration.run)
 
 if __name__ == "__main__":

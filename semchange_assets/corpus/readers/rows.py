@@ -7,10 +7,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from semchange_assets.corpus.readers.entry import Entry
-from semchange_assets.corpus.spreadsheets import Row, cell_text, match_headings, read_delimited, read_workbook
+from semchange_assets.corpus.spreadsheets import (
+    Layout,
+    Row,
+    cell_text,
+    match_headings,
+    read_delimited,
+    read_workbook,
+)
 from semchange_assets.corpus.texts import Text, Unreadable
 
-NEEDS = [("text",)]
 EXCEL_CELL_LIMIT = 32_767
 
 
@@ -46,11 +52,15 @@ def read_parquet(entry: Entry) -> Iterator[Text]:
 
 
 def read_csv(entry: Entry) -> Iterator[Text]:
-    return _from_rows(entry, read_delimited(entry.lines(), NEEDS, entry.options.columns))
+    return _from_rows(entry, read_delimited(entry.lines(), _layout(entry)))
 
 
 def read_excel(entry: Entry) -> Iterator[Text]:
-    return _from_rows(entry, read_workbook(entry.data(), NEEDS, entry.options.columns))
+    return _from_rows(entry, read_workbook(entry.data(), _layout(entry)))
+
+
+def _layout(entry: Entry) -> Layout:
+    return Layout([("text",)], entry.options.columns)
 
 
 def _from_rows(entry: Entry, rows: Iterable[Row]) -> Iterator[Text]:
@@ -74,7 +84,7 @@ def _from_record(entry: Entry, place: str, record: object) -> Text:
     if not isinstance(record, dict):
         raise Unreadable(f"{place} is not a JSON object")
     values = list(record.values())
-    places = match_headings(list(record), entry.options.columns)
+    places = match_headings(list(record), _layout(entry))
     if "text" not in places:
         raise Unreadable(f"it has no field `text`, only {', '.join(record)}; name the right one in `columns`")
     if isinstance(paragraphs := values[places["text"]], list):

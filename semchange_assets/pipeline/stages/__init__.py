@@ -12,6 +12,7 @@ from semchange_assets.pipeline.stages import (
     measures,
     quality,
     samples,
+    sense_histories,
     senses,
     studies,
     tokens,
@@ -39,3 +40,4 @@ def project_stages(project: Project) -> Iterator[Stage]:
         yield marts.construction_stage()
     if settings.senses:
         yield from senses.stages(project, settings.senses)
+        yield from sense_histories.stages(settings.senses)

@@ -28,7 +28,7 @@ Row = dict[str, Any]
 
 def stage(project: Project) -> Stage:
     corpora = {
-        f"corpora.{name}": corpus.model_dump(exclude={"path", "metadata"})
+        f"corpora.{name}": corpus.model_dump(exclude={"path", "metadata", "quote"})
         for name, corpus in project.settings.corpora.items()
     }
     return Stage(
@@ -111,7 +111,8 @@ def _build(build: Build) -> None:
             build.caution("all_texts_read", f"{len(unused):,} metadata entries match no file: {examples}.")
         if unlisted := inventory.unlisted:
             build.note(
-                f"{len(unlisted):,} texts match no metadata row, and keep their own dates: {', '.join(unlisted[:10])}."
+                f"{len(unlisted):,} texts match no metadata row, and keep their own dates: "
+                f"{', '.join(unlisted[:10])}."
             )
         if inventory.documentation:
             build.note(f"Taken for documentation, not texts: {', '.join(inventory.documentation[:10])}.")

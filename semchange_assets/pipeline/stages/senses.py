@@ -1,4 +1,4 @@
-"""From `coordinations` to `sense_paths`. Slices may straddle bins, so only the first stage is per bin."""
+"""`coordinations` and `sense_clusters`. Slices may straddle bins, so only the first is per bin."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,9 +15,6 @@ from semchange_assets.warehouse.tables.corpus import Documents, TaggedTokens
 from semchange_assets.warehouse.tables.senses import (
     Coordinations,
     SenseClusters,
-    SensePaths,
-    SenseUnitClusters,
-    SenseUnits,
 )
 
 
@@ -41,15 +38,6 @@ def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
             **settings.model_dump(include={"slice", "curvature", "min_edge_count"}),
         },
     )
-    yield Stage(
-        makes=(SenseUnits, SenseUnitClusters),
-        reads=(SenseClusters,),
-        build=partial(_merge_units, settings),
-        version="1",
-        group="senses",
-        settings=settings.model_dump(include={"words", "unit_similarity"}),
-    )
-    yield Stage(makes=(SensePaths,), reads=(SenseUnits,), build=_relate_units, version="1", group="senses")
 
 
 def _find_lists(build: Build) -> None:
@@ -62,7 +50,8 @@ def _lists_in(path: Path) -> Iterator[Batch]:
     from semchange_assets.senses.coordination import find_lists
 
     tokens = scan_files([path], TaggedTokens).collect()
-    yield Coordinations, find_lists(tokens).with_columns(bin=pl.lit(tokens["bin"][0]))
+    places = tokens.select("doc_id", "position", "bin", "passage", "char_start", "char_end")
+    yield Coordinations, find_lists(tokens).join(places, on=["doc_id", "position"], maintain_order="left")
 
 
 def _cluster(settings: SenseSettings, build: Build) -> None:
@@ -92,29 +81,3 @@ def _cluster(settings: SenseSettings, build: Build) -> None:
     build.note(f"{clusters['cluster_id'].n_unique():,} clusters in slices of {years} years.")
     slice_end = (pl.col("slice_start") + years - 1).clip(upper_bound=texts.select(pl.max("year")).item())
     build.write(SenseClusters, clusters.with_columns(slice_end=slice_end))
-
-
-def _merge_units(settings: SenseSettings, build: Build) -> None:
-    from semchange_assets.senses.units import build_units
-
-    clusters = build.read(SenseClusters)
-    years = clusters.select((pl.col("slice_end") - pl.col("slice_start")).max()).item() or 0
-    units, members = build_units(
-        clusters, words=settings.words, slice_years=years + 1, similarity=settings.unit_similarity
-    )
-    if absent := sorted(set(settings.words or []) - set(units["word"])):
-        build.note(
-            f"No senses for {', '.join(absent)}: not in any cluster. Senses are found only for nouns, given "
-            "as lemmas, that the texts list with others (as in 'rock, sand and gravel')."
-        )
-    build.write(
-        SenseUnits,
-        units.with_columns(pl.col("last_year").clip(upper_bound=clusters.select(pl.max("slice_end")).item())),
-    )
-    build.write(SenseUnitClusters, members)
-
-
-def _relate_units(build: Build) -> None:
-    from semchange_assets.senses.paths import build_paths
-
-    build.write(SensePaths, build_paths(build.read(SenseUnits)))

@@ -40,4 +40,7 @@ CATALOG_TABLES: tuple[type[Table], ...] = (
     senses.SenseUnits,
     senses.SenseUnitClusters,
     senses.SensePaths,
+    senses.SenseEvents,
+    senses.SenseEvidence,
+    senses.SenseUses,
 )
