@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from semchange_assets_tests.small_project import semchange, write_project
 
@@ -47,3 +48,23 @@ def built(tmp_path_factory):
 def built_copy(built, tmp_path):
     """A copy to change, at a path that is awkward for SQL, globs and shells."""
     return Path(shutil.copytree(built, tmp_path / "Zoë's [new] study"))
+
+
+@pytest.fixture
+def page():
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    flags = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+    ]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+        page = browser.new_page(viewport={"width": 1700, "height": 1000})
+        page.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
+        yield page
+        browser.close()

@@ -1,16 +1,13 @@
 select
-    hits.study,
-    hits.collocate,
-    texts.year,
-    hits.bin,
-    hits.attestation_id,
-    hits.doc_id,
-    texts.author,
-    texts.title,
-    count(*) over (partition by hits.study, hits.collocate) as hits
-from {{ source('semchange', 'attestations') }} as hits
-inner join {{ source('semchange', 'documents') }} as texts using (doc_id)
-where hits.status = 'kept'
-qualify row_number() over (
-    partition by hits.study, hits.collocate order by texts.year, hits.doc_id, hits.position
-) = 1
+    study,
+    collocate,
+    year,
+    bin,
+    attestation_id,
+    doc_id,
+    author,
+    title,
+    count(*) over (partition by study, collocate) as hits
+from {{ source('semchange', 'attestations') }}
+where status = 'kept'
+qualify row_number() over (partition by study, collocate order by year, doc_id, position) = 1

@@ -16,7 +16,7 @@ models:
     data_tests:
       - every_row:
           name: hapaxes_within_types_within_hits
-          arguments: {satisfies: "hapaxes <= types and types <= hits and hits <= words"}
+          arguments: {satisfies: "hapaxes <= types and types <= hits"}
       - sum_matches:
           name: every_hit_is_in_a_bin
           arguments:

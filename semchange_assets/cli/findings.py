@@ -7,12 +7,12 @@ import polars as pl
 from rich.console import RenderableType
 
 from semchange_assets.cli.terminal import console, grid, heading, plain
-from semchange_assets.cli.verdicts import state_verdicts
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.lookup import look_up_senses
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
 from semchange_assets.report.senses import confirmed_events, state_event, summarise_paths
+from semchange_assets.report.verdicts import state_verdicts
 from semchange_assets.warehouse.query import ProjectTables
 
 MOST_WORDS, MOST_SENSES = 8, 4
@@ -67,9 +67,7 @@ def _rows(project: Project, query: str, *parameters: object) -> list[tuple[Any, 
 
 def _findings(project: Project) -> Iterator[RenderableType]:
     for name, study in project.settings.constructions.items():
-        sought = " or ".join([*(f'"{phrase}"' for phrase in study.phrase), *study.query])
-        slot = f" + {' or '.join(study.collocate)}" if study.collocate else ""
-        yield heading(f"Findings for {name}: {sought}{slot}")
+        yield heading(f"Findings for {name}: {study.summary()}")
         headings = ["bin", "hits", "per million", "types", "clusters", "classes", "commonest collocates"]
         shown = [at for at, title in enumerate(headings) if title != "classes" or len(study.collocate) > 1]
         rows = [[row[at] for at in shown] for row in _rows(project, _BY_BIN, name)]
@@ -81,8 +79,9 @@ def _findings(project: Project) -> Iterator[RenderableType]:
     if senses := project.settings.senses:
         yield from _senses(project, senses.words)
     yield (
-        f"\nThe tables are in {project.data / 'semchange.duckdb'}.\n"
-        "In the project's folder, `semchange sql` queries them and `semchange ui` shows their lineage."
+        "\nIn the project's folder, `semchange sql` queries the tables and `semchange ui` shows their "
+        "lineage.\n"
+        f"The report is {project.data / 'report' / 'index.html'}"
     )
 
 

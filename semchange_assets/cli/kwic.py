@@ -11,7 +11,7 @@ from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.stages.studies import pattern_of
 from semchange_assets.project.folder import Project
 from semchange_assets.warehouse.catalog import connect
-from semchange_assets.warehouse.tables.constructions import Attestations
+from semchange_assets.warehouse.tables.constructions import FoundHits
 from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents, TaggedTokens
 
 SOURCE_CHARACTERS = 22
@@ -45,7 +45,7 @@ def concordance(project: Project, written: str, bins: tuple[str, ...] = ()) -> p
         own = pl.col("doc_id").is_in(tokens["doc_id"].unique().implode())
         hits += find_attestations(tokens, files(CleanedCorpus).filter(own), search)
     texts = files(Documents).filter("studied").collect()
-    dated = Attestations.frame(hits).join(texts, on="doc_id").sort("year", "doc_id", "position")
+    dated = FoundHits.frame(hits).join(texts, on="doc_id").sort("year", "doc_id", "position")
     return dated.select(
         "year", "author", "title", "doc_id", "left_context", "match", "right_context", "collocate"
     )

@@ -150,6 +150,31 @@ def gloss(file: Path, year: int, output: Path | None) -> None:
     write_gloss(load_project(), file, year, output)
 
 
+@semchange.command()
+@click.argument("study")
+def review(study: str) -> None:
+    """Write a workbook of a study's hits, in which to correct them. Earlier corrections are kept."""
+    from semchange_assets.cli.review import write_review
+    from semchange_assets.project.folder import load_project
+
+    write_review(load_project(), study)
+
+
+@semchange.command()
+@click.argument("table")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE if it is there.")
+def export(table: str, file: Path, force: bool) -> None:
+    """Write a table as .csv, .xlsx or .parquet; `embeddings` also as word2vec .txt or .bin.
+
+    A TABLE may be limited to one study, as in to_death/attestations.
+    """
+    from semchange_assets.cli.export import export_table
+    from semchange_assets.project.folder import load_project
+
+    export_table(load_project(), table, file, force)
+
+
 @semchange.group()
 def evaluate() -> None:
     """Score the project's results against what you know to be true."""

@@ -39,12 +39,15 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
     display = RunDisplay(lineage.graph)
     with display.bar:
         drive(lineage, targets, display)
+    lineage.tidy()
     verdicts = lineage.plan(targets)
     for line in remarks(fresh_records(lineage, verdicts), project.bin_labels):
         messages.print(line)
     messages.print(
         f"Built {len(display.built)} of {len(verdicts)} steps in {time.monotonic() - started:.0f} s."
     )
+    if any(record.stage == "report" for record in display.built):
+        messages.print(f"The report is {project.data / 'report' / 'index.html'}")
     if pending := sum(verdict.state != "fresh" for verdict in verdicts.values()):
         is_settings = any(isinstance(error, SettingsError) for error in display.failures.values())
         summary = f"{pending} step(s) are not up to date; `semchange status` lists them."
@@ -62,7 +65,7 @@ def require_bins(graph: Graph, bins: Sequence[str]) -> None:
 def choose_steps(graph: Graph, tables: Sequence[str], bins: Sequence[str]) -> list[Step]:
     """With bins and no tables, all that those bins can have without the others."""
     require_bins(graph, bins)
-    stages = [stage for name in tables for stage in _stages_named(graph, name)] or [
+    stages = [stage for name in tables for stage in stages_named(graph, name)] or [
         stage
         for stage in graph.stages.values()
         if not bins or (stage.per_bin and not graph.needs_other_bins(stage))
@@ -72,7 +75,7 @@ def choose_steps(graph: Graph, tables: Sequence[str], bins: Sequence[str]) -> li
     ]
 
 
-def _stages_named(graph: Graph, name: str) -> list[Stage]:
+def stages_named(graph: Graph, name: str) -> list[Stage]:
     named: dict[str, list[Stage]] = {}
     for stage in graph.stages.values():
         for table in stage.makes:
@@ -81,10 +84,7 @@ def _stages_named(graph: Graph, name: str) -> list[Stage]:
     if name in named:
         return named[name]
     if any(table.table_name() == name for table in CATALOG_TABLES):
-        raise SettingsError(
-            f"This project has no {name}: the settings lack the [constructions.NAME] or [senses] section "
-            "that asks for it."
-        )
+        raise SettingsError(f"This project has no {name}: nothing in its settings asks for it.")
     raise SettingsError(
         f"There is no table {name}. {choices(name, [each for each in named if '/' not in each])}"
     )

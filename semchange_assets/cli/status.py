@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from semchange_assets.cli.terminal import console, grid, name_bins
+from semchange_assets.cli.terminal import console, grid
 from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.plan import Plan
+from semchange_assets.pipeline.plan import Plan, summarise
+from semchange_assets.project.bins import name_bins
 from semchange_assets.project.folder import Project
 from semchange_assets.warehouse.records import Record, Step
 
@@ -13,15 +14,9 @@ from semchange_assets.warehouse.records import Record, Step
 def print_status(project: Project) -> None:
     lineage = Lineage(project)
     verdicts = lineage.plan()
-    alike: dict[tuple[str, str, str], list[str | None]] = defaultdict(list)
-    for step, verdict in verdicts.items():
-        alike[step.stage, verdict.state, verdict.why].append(step.bin)
-    rows = [
-        (stage, name_bins(bins, project.bin_labels), state, why)
-        for (stage, state, why), bins in alike.items()
-    ]
+    lineage.show_results()
     out = console()
-    out.print(grid(["table", "bins", "state", "why"], rows))
+    out.print(grid(["table", "bins", "state", "why"], summarise(verdicts, project.bin_labels)))
     out.print()
     for line in remarks(fresh_records(lineage, verdicts), project.bin_labels):
         out.print(line)

@@ -46,12 +46,3 @@ def plain(text: str) -> str:
 
 def heading(text: str) -> Text:
     return Text(f"\n{plain(text)}\n", style="bold")
-
-
-def name_bins(bins: Sequence[str | None], every: Sequence[str]) -> str:
-    if bins == [None]:
-        return ""
-    if len(bins) == len(every) > 1:
-        return "all bins"
-    shown = ", ".join(filter(None, bins[:8]))
-    return f"{shown} and {len(bins) - 8} more" if len(bins) > 8 else shown

@@ -28,22 +28,25 @@ class Search:
     excluded_collocates: Collection[str] = ()
 
     def own_rules(self) -> list[str]:
-        return [*map(_excluded, self.exclusions), *map(_excluded_collocate, self.excluded_collocates)]
+        return [*map(_excluded, self.exclusions), *map(excluded_collocate, self.excluded_collocates)]
 
 
 def _excluded(written: str) -> str:
     return f"excluded: {written}"
 
 
-def _excluded_collocate(lemma: str) -> str:
+def excluded_collocate(lemma: str) -> str:
     return f"excluded collocate: {lemma}"
 
 
 def find_attestations(
-    tokens: pl.DataFrame, passages: pl.LazyFrame, search: Search
+    tokens: pl.DataFrame, passages: pl.LazyFrame, search: Search, given: Sequence[Match] | None = None
 ) -> Iterator[dict[str, Any]]:
-    """A row for each hit, in order. `tokens` holds whole texts, and `passages` at least theirs."""
-    matches = find_matches(tokens, [*search.queries, *search.phrases])
+    """A row for each hit, in order. `tokens` holds whole texts, and `passages` at least theirs.
+
+    `given` matches, such as a concordance's, take the place of the search's own.
+    """
+    matches = find_matches(tokens, [*search.queries, *search.phrases]) if given is None else given
     if not matches:
         return
     excluded = {_excluded(rule): _covered(tokens, pattern) for rule, pattern in search.exclusions.items()}
@@ -65,7 +68,7 @@ def find_attestations(
         choice = _choose(nearby, match, search.slot, is_explicit)
         rules = [rule for rule, rows in excluded.items() if rows[offset:][match.start : match.end].any()]
         if choice.token and choice.token.lemma in search.excluded_collocates:
-            rules.append(_excluded_collocate(choice.token.lemma))
+            rules.append(excluded_collocate(choice.token.lemma))
         yield (
             _quote(doc_id, texts[doc_id, passage], nearby[match.start], nearby[match.end - 1], seen)
             | _judge(choice, rules)

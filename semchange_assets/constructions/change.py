@@ -41,6 +41,7 @@ class Outcome:
     effect: float  # less its mean under shuffling, which for sentiment is not zero
     p_value: float
     cut: int  # for the shift, which cut is largest; otherwise 0
+    curves: np.ndarray  # the observed one, then each shuffle's
 
 
 def lacking(name: str, blocks: Blocks) -> str | None:
@@ -88,13 +89,14 @@ def permutation_test(name: str, blocks: Blocks, procedure: Procedure, *, give_up
             break
     effects = np.array([reading.effect for reading in readings])
     excess = effects[0] - effects[1:].mean(axis=0)
+    curves = np.array([reading.curve for reading in readings])
     if name != "shift":
-        return Outcome(float(excess[0]), min(1, _as_extreme(readings) / len(readings)), 0)
+        return Outcome(float(excess[0]), min(1, _as_extreme(readings) / len(readings)), 0, curves)
     # Each cut in its own standard deviations, or the noisy cuts near the ends would always be the largest.
     statistics = np.array([reading.statistic for reading in readings])
     scores = (statistics - statistics.mean(axis=0)) / (statistics.std(axis=0) + _TIE)
     largest, cut = scores.max(axis=1), int(scores[0].argmax())
-    return Outcome(float(excess[cut]), float((largest >= largest[0] - 1e-6).mean()), cut)
+    return Outcome(float(excess[cut]), float((largest >= largest[0] - 1e-6).mean()), cut, curves)
 
 
 def _as_extreme(readings: Sequence[Reading]) -> int:
@@ -103,6 +105,15 @@ def _as_extreme(readings: Sequence[Reading]) -> int:
     return 2 * int(
         min((statistics >= statistics[0] - _TIE).sum(), (statistics <= statistics[0] + _TIE).sum())
     )
+
+
+def _band(curves: np.ndarray, periods: np.ndarray) -> list[tuple[float, ...]]:
+    """For each period, the observed value and the middle 95% of the shuffled ones."""
+    rows = []
+    for period, (observed, *others) in zip(periods.tolist(), curves.T.tolist(), strict=True):
+        shuffled = [value for value in others if not np.isnan(value)] or [np.nan]
+        rows.append((period, observed, *np.quantile(shuffled, [ALPHA / 2, 1 - ALPHA / 2]).tolist()))
+    return rows
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -136,6 +147,7 @@ def change_tests(
             "upper": outcome.effect + margin,
             "direction": "apart" if name == "shift" else "up" if outcome.effect > 0 else "down",
             "period": int(blocks.periods[outcome.cut + 1]) if name == "shift" else None,
+            "curve": _band(outcome.curves, blocks.periods[1:] if name == "shift" else blocks.periods),
             "p_value": outcome.p_value,
             "p_adjusted": float(adjusted[name]),
             "verdict": "changed" if adjusted[name] <= ALPHA else "no_evidence",

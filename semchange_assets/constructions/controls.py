@@ -109,6 +109,8 @@ def _against_random_words(
 
     Shuffling would test whether neither changes. Here both may, so the difference is judged by resampling.
     """
+    if hits["random_word"].is_null().all():
+        return _untestable("there are no whole texts to draw random words from")
     paired = hits.filter(
         pl.col("collocate").is_in(vocabulary.words), pl.col("random_word").is_in(vocabulary.words)
     )

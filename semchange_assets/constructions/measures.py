@@ -17,13 +17,14 @@ class Reading(NamedTuple):
 
     effect: np.ndarray
     statistic: np.ndarray
+    curve: np.ndarray  # the measure in each bin, or at each cut
 
 
 Measure = Callable[[np.ndarray, np.ndarray, np.random.Generator], Reading]
 
 
-def _single(effect: float, statistic: float | None = None) -> Reading:
-    return Reading(np.array([effect]), np.array([effect if statistic is None else statistic]))
+def _single(effect: float, curve: np.ndarray, statistic: float | None = None) -> Reading:
+    return Reading(np.array([effect]), np.array([effect if statistic is None else statistic]), curve)
 
 
 def _membership(blocks: Blocks, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -49,7 +50,7 @@ def optimal_k(blocks: Blocks, draws: int) -> Measure:
         # Where the bin alone fixes the number of types, its effect cannot be told from that of time.
         controls = [sizes.ravel()] if np.ptp(sizes, axis=1).any() else []
         slope = np.linalg.lstsq(np.column_stack([time, np.ones(len(time)), *controls]), best)[0][0]
-        return _single(slope * np.ptp(time))
+        return _single(slope * np.ptp(time), best.reshape(-1, REPLICATES).mean(axis=1))
 
     return measure
 
@@ -64,7 +65,11 @@ def sentiment(blocks: Blocks) -> Measure:
         seen = np.isfinite(first)
         centred = first[seen] - first[seen].mean()
         slope = centred @ blocks.types.sentiment[seen] / (centred @ centred) if centred.any() else 0.0
-        return _single(slope * np.ptp(blocks.periods))
+        bins, count = blocks.periods.searchsorted(first[seen]), len(blocks.periods)
+        means = _ratio(
+            np.bincount(bins, blocks.types.sentiment[seen], count), np.bincount(bins, minlength=count)
+        )
+        return _single(slope * np.ptp(blocks.periods), means)
 
     return measure
 
@@ -106,7 +111,7 @@ def diversity(blocks: Blocks) -> Measure:
         own = 1 - _ratio(with_others, others)
         spread = np.bincount(labels, weights * (own - entropy[labels]) ** 2) / (sizes - 1)
         error = np.sqrt(contrast**2 @ (4 * spread / sizes))
-        return _single(contrast @ entropy, contrast @ entropy / (error + 1e-9))
+        return _single(contrast @ entropy, entropy, contrast @ entropy / (error + 1e-9))
 
     return measure
 
@@ -139,7 +144,8 @@ def shift(blocks: Blocks) -> Measure:
 
     def measure(labels: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> Reading:
         members = _membership(blocks, labels, weights)
-        return Reading(_energy(points, members), _energy(studentised, members))
+        energy = _energy(points, members)
+        return Reading(energy, _energy(studentised, members), energy)
 
     return measure
 

@@ -9,7 +9,6 @@ from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.workers import LocalWorkers
-from semchange_assets.warehouse.catalog import refresh_catalog
 
 
 def build_definitions(lineage: Lineage) -> dg.Definitions:
@@ -21,7 +20,7 @@ def build_definitions(lineage: Lineage) -> dg.Definitions:
         try:
             yield lineage
         finally:
-            refresh_catalog(lineage.store)
+            lineage.show_results()
 
     @dg.resource(description="The processes that compute shards.")
     def workers() -> Iterator[LocalWorkers]:

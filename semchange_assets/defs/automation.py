@@ -16,10 +16,10 @@ SENSOR_SECONDS = 10
 PARTITION_TAG = "dagster/partition"
 
 _DESCRIPTIONS = {
-    Job.READ_SOURCES: "Reads new and changed files, and lists every text.",
+    Job.READ_SOURCES: "Reads new and changed files: texts, concordances, corrections and vectors.",
     Job.PROCESS_BIN: "Takes one bin from its files to tokens, lists and samples. It needs no other bin.",
     Job.BOOTSTRAP_BIN: "Clusters one bin's samples. It needs the vectors, which are trained on all bins.",
-    Job.ACROSS_BINS: "Builds what unites the bins: vectors, counts, models and senses.",
+    Job.ACROSS_BINS: "Builds what unites the bins: vectors, counts, models, senses and the report.",
 }
 _QUIET = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}  # the UI still has every event
 _UNFINISHED = [

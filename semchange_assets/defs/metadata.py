@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dagster as dg
+import polars as pl
 
 from semchange_assets.pipeline.build import scan_files
+from semchange_assets.report.previews import main_images
 from semchange_assets.warehouse.records import Record
 from semchange_assets.warehouse.store import Store
 from semchange_assets.warehouse.table import Table, shorten
+from semchange_assets.warehouse.tables.report import Report
 
 PREVIEW_ROWS = 8
 
@@ -47,6 +50,16 @@ def materialization_metadata(store: Store, record: Record, table: type[Table], b
     if rows:
         first = scan_files(store.files(record, name)[:1], table).head(PREVIEW_ROWS).collect()
         metadata["preview"] = as_table(first.to_dicts())
+
+    def scan(other: type[Table]) -> pl.LazyFrame:
+        return scan_files(store.files(record, other.table_name()), other)
+
+    if rows and (images := main_images(table, scan)):
+        metadata["figure"] = dg.MetadataValue.md(
+            "\n\n".join(f"![figure](data:image/png;base64,{each})" for each in images)
+        )
+    if table is Report:
+        metadata["open"] = dg.MetadataValue.path(store.data / "report" / "index.html")
     if record.notes:
         metadata["notes"] = dg.MetadataValue.text(" ".join(record.notes))
     return metadata

@@ -25,7 +25,7 @@ class RunBatch:
 
 
 def job_of(graph: Graph, stage: Stage) -> Job:
-    if stage.key == "documents":
+    if not stage.reads:
         return Job.READ_SOURCES
     if not stage.per_bin:
         return Job.ACROSS_BINS

@@ -8,6 +8,7 @@ from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.graph import Graph
 from semchange_assets.pipeline.peak_memory import PeakMemory
 from semchange_assets.pipeline.plan import Facts, Plan, plan
+from semchange_assets.pipeline.report_folder import refresh_report_folder
 from semchange_assets.pipeline.stages import project_stages
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
@@ -40,9 +41,14 @@ class Lineage:
         """Withdraw what the settings no longer name, and delete old files. Returns the steps withdrawn."""
         wanted = set(self.graph.steps)
         retired = self.store.retire_all_but(wanted)
-        refresh_catalog(self.store)
+        self.show_results()
         self.store.prune(wanted)
         return retired
+
+    def show_results(self) -> None:
+        """Bring the catalog and the report's folder into line with what is published, and what is stale."""
+        refresh_catalog(self.store)
+        refresh_report_folder(self.store, self.plan, self.graph.bins)
 
     def facts(self, steps: Collection[Step], holding: Step | None = None) -> Facts:
         if not self._observed:

@@ -1,10 +1,12 @@
 """The one notion of stale. The command, the assets and the automation all ask `plan`."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from semchange_assets.pipeline.graph import Graph
+from semchange_assets.project.bins import name_bins
 from semchange_assets.warehouse.records import Attempt, Fingerprint, Record, Step
 
 State = Literal["fresh", "stale", "missing", "failed", "running"]
@@ -44,6 +46,14 @@ def plan(graph: Graph, facts: Facts, steps: Collection[Step] | None = None) -> P
         if steps is None or step in steps:
             verdicts[step] = _judge(graph, facts, step, verdicts)
     return verdicts
+
+
+def summarise(verdicts: Plan, every_bin: Sequence[str]) -> list[tuple[str, str, State, str]]:
+    """Rows of stage, bins, state and why, with bins that are alike on one row."""
+    alike: dict[tuple[str, State, str], list[str | None]] = defaultdict(list)
+    for step, verdict in verdicts.items():
+        alike[step.stage, verdict.state, verdict.why].append(step.bin)
+    return [(stage, name_bins(bins, every_bin), state, why) for (stage, state, why), bins in alike.items()]
 
 
 def _judge(graph: Graph, facts: Facts, step: Step, earlier: Plan) -> Verdict:

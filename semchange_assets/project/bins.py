@@ -22,3 +22,12 @@ def bins_from_edges(edges: Sequence[int]) -> list[Bin]:
 
 def bins_touching(bins: Sequence[Bin], earliest: int, latest: int) -> list[Bin]:
     return [period for period in bins if period.first <= latest and earliest <= period.last]
+
+
+def name_bins(bins: Sequence[str | None], every: Sequence[str]) -> str:
+    if bins == [None]:
+        return ""
+    if len(bins) == len(every) > 1:
+        return "all bins"
+    shown = ", ".join(filter(None, bins[:8]))
+    return f"{shown} and {len(bins) - 8} more" if len(bins) > 8 else shown

@@ -13,6 +13,7 @@ from semchange_assets.project.settings_file import read_settings
 SETTINGS_FILE = "semchange.toml"
 PROJECT_VARIABLE = "SEMCHANGE_PROJECT"
 DATA_FOLDER = "data"
+REVIEW_BACKUPS = "earlier reviews"
 
 
 @dataclass(frozen=True)

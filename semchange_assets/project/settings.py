@@ -205,6 +205,13 @@ class StudySettings(Section):
 
     phrase: Texts = Field([], description="The construction's fixed words, or a list of such phrases.")
     query: Texts = Field([], description="A [CQL query](constructions.md#queries), or a list of them.")
+    hits: FilePath | None = Field(
+        None, description="A [concordance](review.md#a-concordance-alone) to study in place of the corpora."
+    )
+    bin_words: dict[str, Count] = Field(
+        {}, description='With `hits`, the words searched, for rates: `{ "1990-1999" = 25000000 }`.'
+    )
+    quote: bool = Field(True, description="With `false`, the hits' text stays out of the report.")
     collocate: Annotated[list[WordClass], BeforeValidator(_as_list)] = Field(
         [], description="The collocate's Universal POS tag, or a list. Not needed if every query has an `@`."
     )
@@ -239,13 +246,23 @@ class StudySettings(Section):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
-        if not (self.phrase or self.query):
-            raise ValueError('needs phrase or query, as in phrase = "to death"')
+        if not (self.phrase or self.query or self.hits):
+            raise ValueError('needs phrase, query or hits, as in phrase = "to death"')
+        if self.hits and (self.query or self.corpora):
+            raise ValueError(
+                "query and corpora search the corpora, which hits stands in for; remove them, or it"
+            )
+        if self.bin_words and not self.hits:
+            raise ValueError("bin_words goes with hits; the words of a corpus are counted")
         if self.start and self.end and self.end < self.start:
             raise ValueError(f"end ({self.end}) lies before start ({self.start})")
         if self.max_hits < self.min_hits:
             raise ValueError(f"max_hits ({self.max_hits}) is below min_hits ({self.min_hits})")
         return self
+
+    def summary(self) -> str:
+        sought = " or ".join([*(f'"{phrase}"' for phrase in self.phrase), *self.query]) or "a concordance"
+        return f"{sought} + {' or '.join(self.collocate)}" if self.collocate else sought
 
 
 class SenseSettings(Section):
@@ -291,7 +308,7 @@ class Settings(Section):
         "en", description="The texts' language, as an ISO code. Any but English needs its own `[tagger]`."
     )
     bins: BinSettings
-    corpora: dict[str, CorpusSettings] = Field(min_length=1)
+    corpora: dict[str, CorpusSettings] = {}
     cleaning: CleaningSettings = CleaningSettings.model_validate({})
     tagger: TaggerSettings = TaggerSettings.model_validate({})
     vectors: VectorSettings = VectorSettings.model_validate({})
@@ -306,6 +323,18 @@ class Settings(Section):
         # A study's name becomes a folder's, and some file systems ignore letter case.
         if len({name.lower() for name in self.constructions}) < len(self.constructions):
             raise ValueError("two studies' names differ only in letter case; rename one")
+        return self
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        studies = self.constructions.values()
+        if not self.corpora:
+            if self.senses or self.discovery or not studies or not all(study.hits for study in studies):
+                raise ValueError("a [corpora.NAME] section is missing. `semchange init` writes an example")
+            if not self.vectors.file:
+                raise ValueError(
+                    'with no corpus to train on, name vectors: file = "vectors.txt" under [vectors]'
+                )
         return self
 
     def unquoted_corpora(self) -> list[str]:

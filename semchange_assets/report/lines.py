@@ -9,6 +9,7 @@ from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.warehouse.tables.senses import Coordinations
 
 CONTEXT = 70  # characters on each side
+TITLE = 120  # characters; an early title can fill a page
 QUOTED = ("left_context", "match", "right_context")
 
 
@@ -60,3 +61,21 @@ def withhold(lines: pl.DataFrame, corpora: Collection[str]) -> pl.DataFrame:
     return lines.with_columns(
         pl.when(~pl.col("corpus").is_in(list(corpora))).then(pl.col(*QUOTED)).name.keep()
     )
+
+
+class Sources:
+    """The texts that the report's lines come from, each stored once."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[tuple[int, str | None, str], int] = {}
+
+    def lines(self, rows: pl.DataFrame, key: str) -> dict[str, list[list[object]]]:
+        """By key, and for each line its source's number, then its words if it has them."""
+        lines: dict[str, list[list[object]]] = {}
+        described = rows.select(
+            key, "year", "author", pl.coalesce("title", "doc_id").str.slice(0, TITLE), *QUOTED
+        )
+        for name, year, author, title, *words in described.iter_rows():
+            number = self.numbers.setdefault((year, author, title), len(self.numbers))
+            lines.setdefault(name, []).append([number, *words] if words[1] else [number])
+        return lines

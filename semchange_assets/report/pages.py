@@ -4,6 +4,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+STALE_NOTICE = "<!-- stale notice -->"  # where the report says which of its results are out of date
+
 _TEMPLATES = Environment(
     loader=PackageLoader("semchange_assets.report"),
     autoescape=True,
@@ -16,6 +18,15 @@ _TEMPLATES.policies["json.dumps_kwargs"] = {
     "separators": (",", ":"),
     "allow_nan": False,
 }
+
+
+def _number(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.3g}"
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else value
+
+
+_TEMPLATES.filters["cell"] = _number
 
 
 def render(template: str, **values: Any) -> str:

@@ -23,15 +23,21 @@ GRACE_SECONDS = 3600  # a query or a run that began before a publication may sti
 UNPARTITIONED = "all"
 
 
-def replace_file(path: Path, text: str) -> None:
-    """Write so that a reader sees the old file or the new one, never a part."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Where to write so that a reader sees the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    staging = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    staging = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
     try:
-        staging.write_text(text, encoding="utf-8")
+        yield staging
         staging.replace(path)
     finally:
         staging.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, text: str) -> None:
+    with replacing(path) as staging:
+        staging.write_text(text, encoding="utf-8")
 
 
 class Store:

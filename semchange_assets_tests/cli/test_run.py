@@ -23,7 +23,10 @@ def test_every_table_has_rows(built):
     empty = [
         name for table in CATALOG_TABLES if not rows(built, f"from {(name := table.table_name())} limit 1")
     ]
-    assert empty == ["sense_evidence"]  # five authors confirm no event
+    assert empty == [
+        *("imported_hits", "corrections", "reading_shares", "unmatched_corrections"),  # see test_review.py
+        "sense_evidence",  # five authors confirm no event
+    ]
 
 
 def test_the_planted_widening_comes_out(built):
@@ -97,7 +100,7 @@ def test_a_changed_setting_reruns_only_its_study(built_copy):
     assert stages == {
         f"to_death/{name}"
         for name in ("bootstrap_cluster_stats", "posterior_summaries", "consensus_clusters")
-    }
+    } | {"report"}
 
 
 def test_a_deleted_study_loses_its_rows(built_copy):

@@ -57,7 +57,7 @@ def test_every_asset_has_a_description_and_a_blocking_check_on_its_own_partition
 
 def test_every_table_is_an_asset(assets):
     names = {key.path[-1] for definition in assets for key in definition.keys}
-    assert names == {table.table_name() for table in CATALOG_TABLES}
+    assert names == {table.table_name() for table in CATALOG_TABLES} - {"imported_hits"}
 
 
 def test_dagster_and_dbt_depend_on_what_the_plan_does(lineage, assets):

@@ -2,17 +2,14 @@
 
 import http.client
 import json
-import os
 import re
-import shutil
 import socket
 import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import psutil
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from semchange_assets_tests.small_project import (
     add_text,
@@ -71,26 +68,6 @@ def ui(root):
         finally:
             for process in psutil.wait_procs([server, *children], timeout=10)[1]:
                 process.kill()
-
-
-@pytest.fixture
-def page():
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
-    flags = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
-        page = browser.new_page(viewport={"width": 1700, "height": 1000})
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
-        yield page
-        browser.close()
 
 
 def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):

@@ -13,6 +13,7 @@ from semchange_assets.pipeline.stages.vectors import read_poles, read_vectors
 from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import StudySettings
 from semchange_assets.warehouse.tables.change import (
+    ChangeCurves,
     ChangeTests,
     ClusterShares,
     ConsensusClusters,
@@ -20,7 +21,6 @@ from semchange_assets.warehouse.tables.change import (
     ShiftDrivers,
 )
 from semchange_assets.warehouse.tables.constructions import CollocateSamples, RandomWords
-from semchange_assets.warehouse.tables.corpus import Documents
 from semchange_assets.warehouse.tables.vectors import Embeddings, PolarityAnchors
 
 if TYPE_CHECKING:
@@ -33,14 +33,17 @@ WORDS_IN_A_LABEL = 4
 def stages(project: Project, name: str) -> Iterator[Stage]:
     study, seed = project.settings.constructions[name], project.settings.seed
     own = partial(Stage, version="1", group=name, study=name)
-    evidence = (CollocateSamples, Documents, Embeddings, PolarityAnchors)
+    evidence = (CollocateSamples, Embeddings, PolarityAnchors)
     testing = {
         "seed": seed,
         "bins": project.bin_labels,
         **study.model_dump(include={"permutations", "draws"}),
     }
     yield own(
-        makes=(ChangeTests, ShiftDrivers), reads=evidence, build=partial(_test, study), settings=testing
+        makes=(ChangeTests, ChangeCurves, ShiftDrivers),
+        reads=evidence,
+        build=partial(_test, study),
+        settings=testing,
     )
     yield own(
         makes=(Robustness,),
@@ -65,16 +68,11 @@ def _procedure(study: StudySettings, build: Build) -> "Procedure":
 
 
 def _hits(build: Build) -> pl.DataFrame:
-    texts = build.read(Documents, "doc_id", "author", "genre", "corpus")
     periods = {label: period for period, label in enumerate(build.project.bin_labels)}
-    return (
-        build.read(CollocateSamples)
-        .join(texts, on="doc_id", maintain_order="left")
-        .with_columns(
-            pl.col("genre").replace("unknown", None),
-            voice=pl.coalesce("author", "doc_id"),
-            period=pl.col("bin").replace_strict(periods, return_dtype=pl.Int64),
-        )
+    return build.read(CollocateSamples).with_columns(
+        pl.col("genre").replace("unknown", None),
+        voice=pl.coalesce("author", "doc_id"),
+        period=pl.col("bin").replace_strict(periods, return_dtype=pl.Int64),
     )
 
 
@@ -116,6 +114,12 @@ def _test(study: StudySettings, build: Build) -> None:
             row["change_bin"] = labels[period]
             build.write(ShiftDrivers, shift_drivers(blocks, period))
     build.write(ChangeTests, ChangeTests.frame(rows))
+    curves = [
+        {"measure": row["measure"], "bin": labels[period], "value": value, "lower": lower, "upper": upper}
+        for row in rows
+        for period, value, lower, upper in row.get("curve", [])
+    ]
+    build.write(ChangeCurves, ChangeCurves.frame(curves).fill_nan(None))
 
 
 def _control(study: StudySettings, build: Build) -> None:

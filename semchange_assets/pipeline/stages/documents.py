@@ -13,7 +13,7 @@ from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.pipeline.stages.parsing import parse_files
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import SETTINGS_FILE, Project
+from semchange_assets.project.folder import REVIEW_BACKUPS, SETTINGS_FILE, Project
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.shards import divide
 from semchange_assets.warehouse.tables.corpus import Documents, ParsedTexts, TextLocations
@@ -65,10 +65,13 @@ def _corpus_files(project: Project, name: str) -> dict[str, Path]:
         tagger.model,
         tagger.spellings,
         *(corpus.metadata for corpus in corpora.values()),
+        *(study.hits for study in project.settings.constructions.values()),
     ]
     skipping = {
         project.data,
         project.root / SETTINGS_FILE,
+        project.root / REVIEW_BACKUPS,
+        *project.root.glob("*.[rR][eE][vV][iI][eE][wW]*"),
         *(project.locate(each) for each in not_texts if each),
     }
     if files := find_files(location, skipping - {location}):

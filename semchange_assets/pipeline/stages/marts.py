@@ -30,7 +30,7 @@ def corpus_stage() -> Stage:
 def construction_stage() -> Stage:
     return _stage(
         (ConstructionFrequencies, CollocateClasses, FirstAttestations),
-        (Documents, Attestations, SearchedWords),
+        (Attestations, SearchedWords),
     )
 
 

@@ -17,7 +17,7 @@ from semchange_assets.warehouse.tables.constructions import (
     RandomWords,
     SampleLimits,
 )
-from semchange_assets.warehouse.tables.corpus import Documents, TaggedTokens
+from semchange_assets.warehouse.tables.corpus import TaggedTokens
 
 
 def stages(project: Project, name: str) -> Iterator[Stage]:
@@ -25,24 +25,23 @@ def stages(project: Project, name: str) -> Iterator[Stage]:
     sampling = {"seed": seed, **study.model_dump(include={"max_hits", "min_hits", "max_author_share"})}
     own = partial(Stage, version="1", group=name, study=name)
     if study.even_bins:  # only then does a bin's sample depend on the other bins
-        yield own(
-            makes=(SampleLimits,), reads=(Documents, Attestations), build=_find_limit, settings=sampling
-        )
+        yield own(makes=(SampleLimits,), reads=(Attestations,), build=_find_limit, settings=sampling)
     yield own(
         makes=(CollocateSamples,),
-        reads=(Documents, Attestations, *([SampleLimits] if study.even_bins else [])),
+        reads=(Attestations, *([SampleLimits] if study.even_bins else [])),
         build=partial(_sample, study),
         per_bin=True,
         settings=sampling,
         cautions={"author_cap_met": "No author has more of the bin's sample than `max_author_share`."},
     )
-    yield own(
-        makes=(RandomWords,),
-        reads=(CollocateSamples, Attestations, TaggedTokens),
-        build=_draw_random_words,
-        per_bin=True,
-        settings={"seed": seed},
-    )
+    if not study.hits:
+        yield own(
+            makes=(RandomWords,),
+            reads=(CollocateSamples, Attestations, TaggedTokens),
+            build=_draw_random_words,
+            per_bin=True,
+            settings={"seed": seed},
+        )
 
 
 def bin_rng(build: Build) -> np.random.Generator:
@@ -50,8 +49,7 @@ def bin_rng(build: Build) -> np.random.Generator:
 
 
 def _kept_hits(build: Build) -> pl.DataFrame:
-    authors = build.scan(Documents).select("doc_id", "author")
-    return build.scan(Attestations).filter(status="kept").join(authors, on="doc_id").collect()
+    return build.scan(Attestations).filter(status="kept").collect()
 
 
 def _find_limit(build: Build) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from semchange_assets.pipeline.build import Build, ShardJob, scan_files
+from semchange_assets.pipeline.build import Build, Piece, ShardJob, scan_files
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.project.folder import Project
 from semchange_assets.tagging.annotate import TaggerChoice, tag_passages, tagger_identity
@@ -38,6 +38,14 @@ def tagger_choice(project: Project) -> TaggerChoice:
         pipeline = str(project.locate(pipeline))
     model = project.locate(settings.model) if settings.model else None
     return TaggerChoice(model, pipeline, project.settings.language, spellings)
+
+
+def with_their_tokens(build: Build) -> Iterator[tuple[Piece, Piece]]:
+    """Each shard of a bin's passages, and the shard of tokens that was made from it."""
+    (record,), tokens = build.inputs[TaggedTokens], iter(build.pieces(TaggedTokens))
+    for cleaned, shard in zip(build.pieces(CleanedCorpus), record.shards, strict=True):
+        if shard.files:
+            yield cleaned, next(tokens)
 
 
 def _tag(build: Build) -> None:

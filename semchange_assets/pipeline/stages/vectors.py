@@ -149,4 +149,4 @@ def _used_in_every_bin(build: Build, words: list[str]) -> set[str]:
         found = used.setdefault(tokens.select("bin").head(1).collect().item(), set())
         for column in ("lemma", "norm"):
             found.update(tokens.select(column).unique().filter(pl.col(column).is_in(words)).collect()[column])
-    return set.intersection(*used.values()) if used else set()
+    return set.intersection(*used.values()) if used else set(words)

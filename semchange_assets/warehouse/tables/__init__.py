@@ -1,7 +1,16 @@
 """Every table of the catalog, in the order of the lineage."""
 
 from semchange_assets.warehouse.table import Table
-from semchange_assets.warehouse.tables import change, constructions, corpus, marts, models, senses, vectors
+from semchange_assets.warehouse.tables import (
+    change,
+    constructions,
+    corpus,
+    marts,
+    models,
+    report,
+    senses,
+    vectors,
+)
 
 CATALOG_TABLES: tuple[type[Table], ...] = (
     corpus.Documents,
@@ -14,9 +23,13 @@ CATALOG_TABLES: tuple[type[Table], ...] = (
     vectors.Embeddings,
     vectors.EmbeddingBenchmarks,
     vectors.PolarityAnchors,
+    constructions.ImportedHits,
+    constructions.Corrections,
     constructions.Attestations,
     constructions.SearchedWords,
     constructions.ExclusionCounts,
+    constructions.ReadingShares,
+    constructions.UnmatchedCorrections,
     marts.ConstructionFrequencies,
     marts.CollocateClasses,
     marts.FirstAttestations,
@@ -31,6 +44,7 @@ CATALOG_TABLES: tuple[type[Table], ...] = (
     models.PosteriorDraws,
     models.PosteriorPredictions,
     change.ChangeTests,
+    change.ChangeCurves,
     change.Robustness,
     change.ShiftDrivers,
     change.ConsensusClusters,
@@ -43,4 +57,5 @@ CATALOG_TABLES: tuple[type[Table], ...] = (
     senses.SenseEvents,
     senses.SenseEvidence,
     senses.SenseUses,
+    report.Report,
 )

@@ -51,6 +51,22 @@ class ChangeTests(Table):
         )
 
 
+class ChangeCurves(Table):
+    """A measure in a bin, and the band in which it lies when the dates are shuffled."""
+
+    study: str = study_column()
+    measure: str = _measure_column()
+    bin: str = bin_column("The bin; for shift, the first bin after the cut.")
+    value: float = column(
+        "The measure; for sentiment, the mean of the collocates new in the bin.", nullable=True
+    )
+    lower: float = column("Its 2.5th percentile under shuffling.", nullable=True, **FINITE)
+    upper: float = column("Its 97.5th percentile.", nullable=True, **FINITE)
+
+    class Config:
+        unique = ["measure", "bin"]  # noqa: RUF012
+
+
 class Robustness(Table):
     """A control of a measure: the test again, with one other explanation ruled out."""
 

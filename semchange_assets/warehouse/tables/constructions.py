@@ -7,14 +7,12 @@ from semchange_assets.warehouse.table import Table, column
 from semchange_assets.warehouse.tables.common import NOT_EMPTY, bin_column, doc_column, study_column
 
 
-class Attestations(Table):
-    """A hit of a study's construction, whether it is used or not."""
-
-    study: str = study_column()
+class _Hit(Table):
     attestation_id: str = column("Derived from the text and the characters around the hit.", unique=True)
-    doc_id: str = doc_column()
-    bin: str = bin_column()
-    position: pl.Int32 = column("The position of the match's first token, as in `tagged_tokens`.", ge=0)
+    doc_id: str = column("The text, as in `documents`; or a concordance's source.")
+    position: pl.Int32 = column(
+        "The match's first token, as in `tagged_tokens`; or a concordance's row.", ge=0
+    )
     left_context: str = column("The text before the match.")
     match: str = column("The match as printed.", **NOT_EMPTY)
     right_context: str = column("The text after the match.")
@@ -32,13 +30,74 @@ class Attestations(Table):
         return data.lazyframe.select(needed.is_not_null())
 
 
+class FoundHits(_Hit):
+    """A hit as a shard's search finds it. Kept so that a correction repeats no search."""
+
+    wording: str = column("The words around it, by which repeated passages are known.", nullable=True)
+
+
+class SearchedTexts(Table):
+    """A text that a shard's search read."""
+
+    doc_id: str = doc_column()
+    words: pl.Int64 = column("Its tokens, without punctuation.", ge=0)
+
+
+class _DatedHit(_Hit):
+    study: str = study_column()
+    bin: str = bin_column()
+    year: pl.Int32 = column("The text's year.")
+    author: str = column("The text's author.", nullable=True)
+    title: str = column("The text's title.", nullable=True)
+    genre: str = column("The text's genre.", nullable=True)
+    corpus: str = column("The text's corpus.")
+    reading: str = column("The researcher's own category.", nullable=True)
+
+
+class ImportedHits(_DatedHit):
+    """A line of the concordance that a study's `hits` names."""
+
+
+class Attestations(_DatedHit):
+    """A hit of a study's construction, whether it is used or not, with the researcher's corrections."""
+
+    corrected: bool = column("Whether the researcher changed its collocate or excluded it.")
+
+
+class Corrections(Table):
+    """A hit that the researcher has marked in the study's review workbook."""
+
+    study: str = study_column()
+    attestation_id: str = column("The hit, as in `attestations`.", unique=True)
+    collocate: str = column("The right collocate.", nullable=True)
+    exclude: bool = column("Whether the hit is to be set aside.")
+    reading: str = column("The researcher's own category, in lower case.", nullable=True)
+
+
+class UnmatchedCorrections(Corrections):
+    """A correction whose hit is no longer found, because its text or the study has changed."""
+
+
+class ReadingShares(Table):
+    """One of the researcher's own categories in a bin."""
+
+    study: str = study_column()
+    bin: str = bin_column()
+    reading: str = column("The category.")
+    hits: pl.Int64 = column("Kept hits that have it.", ge=0)
+    share: float = column("Their share of the bin's kept hits that have any reading.", ge=0, le=1)
+
+    class Config:
+        unique = ["bin", "reading"]  # noqa: RUF012
+
+
 class SearchedWords(Table):
     """The amount of text that a study searched in a bin, against which its rates are measured."""
 
     study: str = study_column()
     bin: str = bin_column(unique=True)
-    texts: pl.Int64 = column("Texts searched.", ge=0)
-    words: pl.Int64 = column("Their tokens, without punctuation.", ge=0)
+    texts: pl.Int64 = column("Texts searched; empty for a concordance.", nullable=True, ge=0)
+    words: pl.Int64 = column("Their tokens, without punctuation; or `bin_words`.", nullable=True, ge=0)
 
 
 class ExclusionCounts(Table):
@@ -67,6 +126,9 @@ class CollocateSamples(Table):
     attestation_id: str = column("The hit, as in `attestations`.", unique=True)
     doc_id: str = doc_column()
     collocate: str = column("The collocate's lemma.", **NOT_EMPTY)
+    author: str = column("The text's author.", nullable=True)
+    genre: str = column("The text's genre.", nullable=True)
+    corpus: str = column("The text's corpus.")
 
 
 class RandomWords(Table):

@@ -25,11 +25,13 @@ class ConstructionFrequencies(Table):
 
     study: str = study_column()
     bin: str = bin_column()
-    words: pl.Int64 = column("Words searched.", ge=0)
+    words: pl.Int64 = column("Words searched.", nullable=True, ge=0)
     hits: pl.Int64 = column("Hits kept.", ge=0)
     types: pl.Int64 = column("Distinct collocates.", ge=0)
     hapaxes: pl.Int64 = column("Collocates that occur once in the bin.", ge=0)
-    hits_per_million: float = column("Hits in a million words; empty for an empty bin.", nullable=True, ge=0)
+    hits_per_million: float = column(
+        "Hits in a million words; empty where the words are unknown, or none.", nullable=True, ge=0
+    )
 
     class Config:
         unique = ["study", "bin"]  # noqa: RUF012

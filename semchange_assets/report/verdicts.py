@@ -1,11 +1,12 @@
 """A study's verdicts in words. A finding is never stated without the controls that it did not pass."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 Row = Mapping[str, Any]
 
-_NAMES = {
+MEASURE_NAMES = {
     "shift": "Shift",
     "diversity": "Diversity",
     "optimal_k": "Number of clusters",
@@ -25,20 +26,44 @@ _FAILURES = {
 }
 
 
-def state_verdicts(tests: Sequence[Row], controls: Sequence[Row]) -> Iterator[str]:
-    for measure, name in _NAMES.items():
+class Statement(NamedTuple):
+    measure: str
+    verdict: str
+    sentence: str
+    caveats: list[str]
+    is_qualified: bool = False  # a change that failed a control
+
+
+def statements(tests: Sequence[Row], controls: Sequence[Row]) -> Iterator[Statement]:
+    for measure, name in MEASURE_NAMES.items():
         test = next(row for row in tests if row["measure"] == measure)
+        stated = partial(Statement, measure, test["verdict"])
         if test["verdict"] == "too_little_data":
-            yield f"{name}: too little data; {test['reason']}."
+            yield stated(f"{name}: no test is possible.", [f"{test['reason'].capitalize()}."])
         elif test["verdict"] == "no_evidence":
-            yield f"{name}: no evidence of change (adjusted p = {test['p_adjusted']:.2g})."
+            caveat = (
+                f"With {test['hits']:,} hits from {test['blocks']:,} authors or texts, a small change would "
+                f"be missed."
+            )
+            yield stated(
+                f"{name}: shuffled dates often give as much change (adjusted p = {test['p_adjusted']:.2g}).",
+                [caveat],
+            )
         else:
             size = "{effect:.3g} (95% interval {lower:.3g} to {upper:.3g}; adjusted p = {p_adjusted:.2g})"
-            yield f"{name}: CHANGED; {_CHANGES[measure]} {size}.".format_map(test)
-            caveats = [
-                _caveat(row) for row in controls if row["measure"] == measure and row["outcome"] != "holds"
-            ]
-            yield from (f"    {line}" for line in caveats or ["It holds under all four controls."])
+            own = [row for row in controls if row["measure"] == measure and row["outcome"] != "holds"]
+            caveats = [_caveat(row) for row in sorted(own, key=lambda row: row["outcome"])]
+            yield stated(
+                f"{name}: {_CHANGES[measure]} {size}.".format_map(test),
+                caveats or ["It holds under all four controls."],
+                any(row["outcome"] == "fails" for row in own),
+            )
+
+
+def state_verdicts(tests: Sequence[Row], controls: Sequence[Row]) -> Iterator[str]:
+    for each in statements(tests, controls):
+        yield f"{each.verdict.replace('_', ' ').upper()}. {each.sentence}"
+        yield from (f"    {caveat}" for caveat in each.caveats)
 
 
 def _caveat(control: Row) -> str:

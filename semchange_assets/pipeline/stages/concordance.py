@@ -1,0 +1,161 @@
+"""A study's `imported_hits`: a concordance in place of a corpus."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from semchange_assets.constructions.corrections import default_class
+from semchange_assets.pipeline.build import Build
+from semchange_assets.pipeline.file_hashes import FileHashes
+from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.stages.studies import SEARCH_SETTINGS, in_scope, prepare_search
+from semchange_assets.pipeline.stages.tokens import tagger_choice
+from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.project.folder import Project
+from semchange_assets.project.settings import StudySettings
+from semchange_assets.tagging.annotate import tag_passages, tagger_identity
+from semchange_assets.warehouse.exports import unguarded
+from semchange_assets.warehouse.tables.constructions import ImportedHits
+
+MOST_LOST = 0.1
+_JUDGEMENT = ("collocate", "collocate_pos", "status", "doubtful", "reason")
+
+Hit = dict[str, Any]
+
+
+def stage(project: Project, name: str) -> Stage:
+    study = project.settings.constructions[name]
+    return Stage(
+        makes=(ImportedHits,),
+        build=partial(_import, name, study),
+        version="1",
+        group=name,
+        study=name,
+        settings={"bins": project.bin_labels, **study.model_dump(include=SEARCH_SETTINGS)},
+        observe=partial(_observe, project, name, study),
+        cautions={
+            "all_rows_read": "Every row has a match, and a date that lies in one bin.",
+            "sources_known": "Every row names its author or its source.",
+        },
+    )
+
+
+def _observe(project: Project, name: str, study: StudySettings, hashes: FileHashes) -> dict[str, str]:
+    if not (path := project.locate(study.hits or "")).is_file():
+        raise SettingsError(f"There is no file {path}. Correct `hits` under [constructions.{name}].")
+    tagger = {"the tagger": tagger_identity(tagger_choice(project))} if _may_tag(project) else {}
+    return {"the concordance": hashes.of(path), **tagger}
+
+
+def _may_tag(project: Project) -> bool:
+    settings = project.settings
+    return bool(settings.language == "en" or settings.tagger.model or settings.tagger.spacy)
+
+
+def _import(name: str, study: StudySettings, build: Build) -> None:
+    from semchange_assets.constructions.attestations import excluded_collocate, set_aside_repeats
+    from semchange_assets.corpus.concordance import read_concordance
+
+    path = build.project.locate(study.hits or "")
+    read = read_concordance(path, name, build.project.bins)
+    lost = f"{len(read.problems):,} rows of {path.name} cannot be used: {'; '.join(read.problems[:5])}."
+    if len(read.problems) > MOST_LOST * (len(read.hits) + len(read.problems)):
+        raise SemchangeError(f"{lost} Mend or remove them.")
+    if not read.hits:
+        raise SettingsError(f"No row of {path.name} falls in the bins. Correct [bins], or the file.")
+    if read.problems:
+        build.caution("all_rows_read", lost)
+    if read.unsourced:
+        build.caution(
+            "sources_known",
+            f"{read.unsourced:,} rows name no author or source, so the tests count each year's as one text.",
+        )
+    if read.out_of_range:
+        build.note(f"{read.out_of_range:,} rows lie outside the bins.")
+
+    hits = [
+        {key: unguarded(value) if isinstance(value, str) else value for key, value in hit.items()}
+        for hit in read.hits
+    ]
+    doubted = [
+        hit for hit in hits if hit["status"] != "set_aside" and (study.exclude or not hit["collocate"])
+    ]
+    if (
+        any(not hit["collocate"] for hit in doubted)
+        and not study.collocate
+        and not any(hit["collocate"] for hit in hits)
+    ):
+        raise SettingsError(
+            f'[constructions.{name}] needs collocate, as in collocate = "VERB", or {path.name} a collocate '
+            f"column."
+        )
+    found = (
+        dict(_find_collocates(study, build, doubted))
+        if doubted and (study.collocate or study.exclude)
+        else {}
+    )
+    for hit in hits:
+        hit |= _judge(hit, found.get(hit["attestation_id"]), study)
+        if hit["status"] == "kept" and hit["collocate"] in study.exclude_collocates:
+            hit |= {"status": "set_aside", "reason": excluded_collocate(hit["collocate"])}
+    set_aside_repeats(hits)
+    build.write(ImportedHits, ImportedHits.frame(hits).filter(in_scope(study)))
+
+
+def _judge(hit: Hit, found: Hit | None, study: StudySettings) -> Hit:
+    """A collocate or a status in the file wins over the rules. An export's repeats are already known."""
+    given = {"doubtful": False, "wording": None if hit["status"] in ("kept", "set_aside") else _wording(hit)}
+    if hit["collocate"]:
+        given["collocate_pos"] = hit["collocate_pos"] or default_class(study.collocate)
+    if hit["status"] == "set_aside":
+        return given | {"reason": hit["reason"] or "set aside in the concordance"}
+    if found and (not hit["collocate"] or (found["reason"] or "").startswith("excluded: ")):
+        return given | {name: found[name] for name in _JUDGEMENT}
+    if hit["collocate"]:
+        return given | {"status": "kept", "reason": None}
+    return given | {"status": "set_aside", "reason": "the concordance gives no collocate"}
+
+
+def _wording(hit: Hit) -> str | None:
+    from semchange_assets.constructions.attestations import WORDS_OF_A_PASSAGE
+
+    left, right = (re.findall(r"\w+", hit[side].lower()) for side in ("left_context", "right_context"))
+    words = [*left[-WORDS_OF_A_PASSAGE:], hit["match"].lower(), *right[:WORDS_OF_A_PASSAGE]]
+    # Lines are often cut to a few words a side.
+    return " ".join(words) if len(words) > WORDS_OF_A_PASSAGE else None
+
+
+def _find_collocates(study: StudySettings, build: Build, hits: list[Hit]) -> Iterator[tuple[str, Hit]]:
+    from semchange_assets.constructions.attestations import find_attestations
+    from semchange_assets.constructions.matching import UNMARKED, Match, find_matches
+
+    left, match = pl.col("left_context"), pl.col("match")
+    start = pl.when(left == "").then(0).otherwise(left.str.len_chars() + 1)
+    lines = ImportedHits.frame(hits).select(
+        doc_id="attestation_id",
+        passage=pl.lit(0, pl.Int32),
+        text=pl.concat_str(left, match, "right_context", separator=" ").str.strip_chars(),
+        first=start,
+        last=start + match.str.len_chars(),
+    )
+    search = prepare_search(build.project, study)
+    batches = tag_passages(lines.drop("first", "last"), tagger_choice(build.project))
+    tokens = pl.concat(batches).rename({"start": "char_start", "end": "char_end"})
+    spans = (
+        tokens.with_row_index("row")
+        .join(lines, on="doc_id", maintain_order="left")
+        .filter(pl.col("char_start") >= pl.col("first"), pl.col("char_end") <= pl.col("last"))
+        .group_by("doc_id", maintain_order=True)
+        .agg(start=pl.min("row"), end=pl.max("row") + 1)
+    )
+    # A match column may hold the collocate too, as in "bored to death". The study's phrase then marks the
+    # rest.
+    phrases = {each.start: each for each in find_matches(tokens, search.phrases)} if search.phrases else {}
+    matches = [
+        next((phrases[row] for row in range(start, end) if row in phrases), Match(start, end, UNMARKED, 0))
+        for _, start, end in spans.rows()
+    ]
+    yield from ((hit["doc_id"], hit) for hit in find_attestations(tokens, lines.lazy(), search, matches))

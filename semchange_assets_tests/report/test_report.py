@@ -1,0 +1,133 @@
+"""The report in a real browser, from disk."""
+
+import re
+import shutil
+from contextlib import contextmanager
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playwright.sync_api import expect
+
+from semchange_assets.report.lines import spread_over_time
+from semchange_assets_tests.small_project import edit_settings, rows, semchange
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+
+
+@contextmanager
+def opened(page, root):
+    """Fails on any console error, dialog or request."""
+    faults, address = [], (root / "data" / "report" / "index.html").as_uri()
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    page.on("request", lambda request: request.url.endswith("/index.html") or faults.append(request.url))
+    page.goto(address)
+    expect(page.locator("body")).to_have_attribute("data-drawn", "all")
+    yield page.locator("#lines")
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    root = tmp_path_factory.mktemp("demo")
+    said = semchange(root, "demo", root).stdout
+    assert str(root / "data" / "report" / "index.html") in said
+    return root
+
+
+def test_the_demo_leads_from_findings_figures_and_words_to_sentences(demo, page):
+    with opened(page, demo) as lines:
+
+        def see(*texts):
+            for text in texts:
+                expect(lines.locator("li").first).to_contain_text(text)
+            page.keyboard.press("Escape")
+
+        page.locator("#findings").get_by_role("button", name="See the sentences").first.click()
+        see(re.compile("continue to", re.IGNORECASE), re.compile(r"\d{4} · \w+"))
+        chart = page.locator('[data-chart="greatly-map"]')
+        chart.get_by_role("slider").fill("1")
+        expect(chart).to_contain_text("1790-1829")
+        label = chart.locator(".mark-text text").first
+        word = label.text_content()
+        label.click(force=True)
+        see(f"collocate: {word}")
+        page.locator('[data-chart="greatly-clusters"] .role-mark path').first.click()
+        see("greatly")
+        page.get_by_role("searchbox").fill("Security")
+        expect(page.locator("#word h3")).to_have_text("security")
+        expect(page.locator("#word .chart")).to_contain_text("year")
+        page.locator("#word .mark-rect.role-mark").last.locator("path").first.click()
+        see("securit")
+        page.get_by_role("searchbox").fill("constructor")
+        expect(page.locator("#no-word")).to_contain_text("no senses")
+        page.set_viewport_size({"width": 380, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_every_figure_has_its_files_and_the_methods_their_settings(built):
+    folder = built / "data" / "report"
+    names = {path.stem for path in folder.glob("figures/*")}
+    assert {"corpus-genres", "to_death-triptych", "to_death-shift", "to_death-map", "senses-1-rock"} <= names
+    for name in names:
+        assert (folder / "figures" / f"{name}.svg").read_text(encoding="utf-8").startswith("<svg")
+        assert (folder / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+    drawn = pl.read_csv(folder / "figures" / "to_death-diversity.csv")
+    assert drawn.rows() == rows(
+        built, "select bin, value, lower, upper from change_curves where measure = 'diversity'"
+    )
+    methods = (folder / "methods.txt").read_text(encoding="utf-8")
+    for used in (
+        "the seed 1",
+        "16 dimensions, a window of 4",
+        "30 bootstrap replicates of 25 draws",
+        "slices of 50 years",
+    ):
+        assert used in methods
+
+
+def test_text_stays_text_and_an_unquoted_corpus_stays_out(built_copy, page):
+    table = built_copy / "texts.csv"
+    table.write_text(table.read_text().replace("Tale 1710-0.txt,fiction", f"{HOSTILE},={HOSTILE}"))
+    semchange(built_copy, "run")
+    with opened(page, built_copy) as lines:
+        page.get_by_role("button", name="See the sentences").nth(1).click()
+        expect(lines).to_contain_text(HOSTILE)
+        assert page.locator("img").count() == 0
+    folder = built_copy / "data" / "report"
+    assert f"'={HOSTILE}" in (folder / "figures" / "corpus-genres.csv").read_text(encoding="utf-8")
+    assert "<img" not in (folder / "figures" / "corpus-genres.svg").read_text(encoding="utf-8")
+
+    def quotations():
+        return re.findall(r"They stabbed|We saw", (folder / "index.html").read_text(encoding="utf-8"))
+
+    assert set(quotations()) == {"They stabbed", "We saw"}
+    edit_settings(built_copy, 'path = "texts"', 'path = "texts"\nquote = false')
+    assert "Built 1 of" in semchange(built_copy, "run").stderr
+    assert quotations() == []
+
+
+def test_the_report_says_when_it_is_stale_and_comes_back_when_deleted(built_copy):
+    page = built_copy / "data" / "report" / "index.html"
+    fresh = page.read_text(encoding="utf-8")
+    edit_settings(built_copy, "replicates = 30", "replicates = 31")
+    semchange(built_copy, "status")
+    notice = re.search('<aside class="stale".*?</aside>', page.read_text(encoding="utf-8"), re.DOTALL)[0]
+    assert re.findall("<li><b>(.*?)</b>", notice) == [
+        "to_death/bootstrap_cluster_stats", "to_death/posterior_summaries", "to_death/consensus_clusters",
+        "report",
+    ]  # fmt: skip
+    edit_settings(built_copy, "replicates = 31", "replicates = 30")
+    shutil.rmtree(page.parent)
+    assert "Nothing to do" in semchange(built_copy, "run").stderr
+    assert page.read_text(encoding="utf-8") == fresh
+
+
+@given(st.integers(1, 30), st.integers(2, 9))
+def test_examples_run_from_the_earliest_to_the_latest(count, most):
+    uses = pl.DataFrame({"key": "a", "doc_id": "d", "position": 0, "year": range(count)}).reverse()
+    years = spread_over_time(uses, ["key"], most)["year"].to_list()
+    assert (len(years), years[0], years[-1]) == (min(count, most), 0, count - 1)
