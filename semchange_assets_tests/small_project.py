@@ -149,14 +149,37 @@ def build(root, *stages):
     from semchange_assets.cli.running import choose_steps
     from semchange_assets.pipeline.build import Services
     from semchange_assets.pipeline.lineage import Lineage
-    from semchange_assets.pipeline.workers import LocalWorkers
+    from semchange_assets.pipeline.workers import open_workers
     from semchange_assets.project.folder import load_project
     from semchange_assets.warehouse.catalog import refresh_catalog
 
     lineage = Lineage(load_project(root))
     lineage.tidy()
-    with LocalWorkers(lineage.project.workers) as workers:
+    with open_workers(lineage.project) as workers:
         for step in lineage.plan(choose_steps(lineage.graph, stages, [])):
             lineage.make_fresh(step, Services(workers))
     refresh_catalog(lineage.store)
     return lineage
+
+
+def add_large_bin(root):
+    """Enough words in 1850-1899 for several shards, and so for worker processes."""
+    words = " ".join(tale(1810, "filler").split()).replace(".", "").replace("death", "town").split()
+    for number in range(4):
+        rng = random.Random(number)
+        text = "\n\n".join(f"The {' '.join(rng.choices(words, k=39))}." for _ in range(4000))
+        add_text(root, f"large-{number}.txt", 1860, f"Author {number}", text)
+    edit_settings(root, "workers = 1", "workers = 2")
+    return root
+
+
+def contents(root, tables=None):
+    """Each table's row count and a hash of its rows, whatever their order."""
+    with open_project(root).execute(
+        "select view_name from duckdb_views where database_name = current_database() and schema_name = "
+        "'main' and not internal"
+    ) as catalog:
+        names = tables or [name for (name,) in catalog.fetchall()]
+        return {
+            name: catalog.sql(f"select count(*), sum(hash(own)) from {name} own").fetchone() for name in names
+        }

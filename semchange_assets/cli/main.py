@@ -213,6 +213,9 @@ def main() -> None:
     except SemchangeError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(error.exit_status)
-    except OSError as error:
-        click.echo(f"Error: {error}", err=True)
+    except (OSError, MemoryError) as error:
+        click.echo(
+            f"Error: {str(error) or 'memory ran out'}. Mend that and try again; finished work is kept.",
+            err=True,
+        )
         sys.exit(1)

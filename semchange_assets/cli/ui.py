@@ -37,7 +37,7 @@ def serve(project: Project, port: int) -> None:
             raise SettingsError(f"Port {port} is in use. Choose another, as in --port {port + 1}.")
     build_definitions(lineage)  # so that a fault shows here, as a message
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with lineage.store.lock("ui"), dagster_home(lineage.store) as home:
+    with lineage.store.lock("ui"), dagster_home(project) as home:
         open_history(lineage.store, home).dispose()
         with _start_dagster(project, home, port) as dagster:
             try:

@@ -1,8 +1,9 @@
 """Testing for change: each measure against the same measure with the dates shuffled among blocks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ ALPHA = 0.05
 RESAMPLES = 200
 FEWEST_SCORED_TYPES = 10
 CHUNK = 50  # shuffles between looks at whether the verdict is settled
+SHUFFLES_IN_A_TASK = 25
 _TIE = 1e-9
 _OBSERVED, _SHUFFLE, _RESAMPLE = range(3)
 
@@ -26,14 +28,30 @@ class Procedure:
     permutations: int = 999
     draws: int = 500
     threads: int = 1
-
-    def rng(self, purpose: int, number: int = 0) -> np.random.Generator:
-        """One stream for each shuffle, so that threads change nothing."""
-        return np.random.default_rng([self.seed, purpose, number])
+    # Runs tasks on other machines, and gives their results in any order.
+    spread: Callable[[Sequence[Callable[[], Any]]], Iterable[Any]] | None = None
 
     def each(self, take: Callable[[int], Reading], numbers: range) -> list[Reading]:
+        if self.spread:
+            shares = [
+                numbers[start : start + SHUFFLES_IN_A_TASK]
+                for start in range(0, len(numbers), SHUFFLES_IN_A_TASK)
+            ]
+            parts = self.spread([partial(_take_each, take, share) for share in shares])
+            taken = {number: reading for part in parts for number, reading in part.items()}
+            return [taken[number] for number in numbers]
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.threads) as pool:
             return list(pool.map(take, numbers))
+
+
+def _stream(seed: int, purpose: int, number: int) -> np.random.Generator:
+    """One for each shuffle, so that threads and machines change nothing."""
+    return np.random.default_rng([seed, purpose, number])
+
+
+def _take_each(take: Callable[[int], Reading], numbers: range) -> dict[int, Reading]:
+    with threadpool_limits(1, "blas"):
+        return {number: take(number) for number in numbers}
 
 
 @dataclass(frozen=True)
@@ -55,12 +73,14 @@ def lacking(name: str, blocks: Blocks) -> str | None:
 
 
 def observe(measure: Measure, blocks: Blocks, procedure: Procedure) -> Reading:
-    return measure(blocks.labels, np.ones(len(blocks.labels)), procedure.rng(_OBSERVED))
+    return measure(blocks.labels, np.ones(len(blocks.labels)), _stream(procedure.seed, _OBSERVED, 0))
 
 
 def shuffle(measure: Measure, blocks: Blocks, procedure: Procedure, numbers: range) -> list[Reading]:
+    seed = procedure.seed  # `take` may be sent to another machine, and the procedure cannot
+
     def take(number: int) -> Reading:
-        rng = procedure.rng(_SHUFFLE, number)
+        rng = _stream(seed, _SHUFFLE, number)
         return measure(blocks.shuffled(rng), np.ones(len(blocks.labels)), rng)
 
     return procedure.each(take, numbers)
@@ -68,9 +88,10 @@ def shuffle(measure: Measure, blocks: Blocks, procedure: Procedure, numbers: ran
 
 def resample(measure: Measure, blocks: Blocks, procedure: Procedure, count: int = RESAMPLES) -> np.ndarray:
     """Effects by resample and cut. The same seed and blocks give the same resamples."""
+    seed = procedure.seed
 
     def take(number: int) -> Reading:
-        rng = procedure.rng(_RESAMPLE, number)
+        rng = _stream(seed, _RESAMPLE, number)
         return measure(blocks.labels, blocks.resampled(rng), rng)
 
     return np.array([reading.effect for reading in procedure.each(take, range(count))])
@@ -80,12 +101,12 @@ def permutation_test(name: str, blocks: Blocks, procedure: Procedure, *, give_up
     """Shuffling ends early once no further shuffle could bring p down to `give_up_above`."""
     measure = make_measure(name, blocks, procedure.draws)
     readings = [observe(measure, blocks, procedure)]
-    for start in range(0, procedure.permutations, CHUNK):
+    chunk = CHUNK if give_up_above < 1 and name != "shift" else procedure.permutations
+    for start in range(0, procedure.permutations, chunk):
         readings += shuffle(
-            measure, blocks, procedure, range(start, min(start + CHUNK, procedure.permutations))
+            measure, blocks, procedure, range(start, min(start + chunk, procedure.permutations))
         )
-        is_settled = _as_extreme(readings) > give_up_above * (procedure.permutations + 1)
-        if is_settled and give_up_above < 1 and name != "shift":
+        if _as_extreme(readings) > give_up_above * (procedure.permutations + 1):
             break
     effects = np.array([reading.effect for reading in readings])
     excess = effects[0] - effects[1:].mean(axis=0)

@@ -1,14 +1,16 @@
 """A project's Dagster definitions."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import dagster as dg
 
 from semchange_assets.defs.assets import stage_assets
 from semchange_assets.defs.automation import build_automation, build_jobs
+from semchange_assets.defs.history import prune_history
 from semchange_assets.defs.resources import Observer, claim_run
+from semchange_assets.defs.status import status
 from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.workers import LocalWorkers
+from semchange_assets.pipeline.workers import Workers, open_workers
 
 
 def build_definitions(lineage: Lineage) -> dg.Definitions:
@@ -17,25 +19,33 @@ def build_definitions(lineage: Lineage) -> dg.Definitions:
         claim_run(context)
         lineage.observe()
         lineage.tidy()
+        if context.instance:
+            prune_history(lineage.store, context.instance)
         try:
             yield lineage
         finally:
             lineage.show_results()
 
-    @dg.resource(description="The processes that compute shards.")
-    def workers() -> Iterator[LocalWorkers]:
-        with LocalWorkers(lineage.project.workers) as local:
-            yield local
+    @dg.resource(
+        description="What computes shards: this machine's cores, or the workers of a dask scheduler."
+    )
+    def workers() -> Iterator[Workers]:
+        with open_workers(lineage.project) as opened:
+            yield opened
 
-    return assemble(lineage, {"project": project, "map": workers, "observer": Observer()})
+    return assemble(
+        lineage, {"project": project, "map": workers, "observer": Observer()}, lineage.graph.stages
+    )
 
 
-def assemble(lineage: Lineage, resources: dict[str, object]) -> dg.Definitions:
+def assemble(lineage: Lineage, resources: dict[str, object], needed: Collection[str]) -> dg.Definitions:
+    """Of the needed stages alone, since loading dbt's takes seconds."""
+    stages = [stage for key, stage in lineage.graph.stages.items() if key in needed]
     bins = dg.StaticPartitionsDefinition(lineage.graph.bins)
-    jobs = build_jobs(lineage.graph)
+    jobs = build_jobs(lineage.graph, stages)
     schedule, sensor = build_automation(lineage, jobs)
     return dg.Definitions(
-        assets=[stage_assets(lineage, stage, bins) for stage in lineage.graph.stages.values()],
+        assets=[stage_assets(lineage, stage, bins) for stage in stages] + [status],
         jobs=list(jobs.values()),
         schedules=[schedule],
         sensors=[sensor],

@@ -1,11 +1,11 @@
 """A stage as Dagster assets, each with its checks."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import dagster as dg
 
-from semchange_assets.defs.dbt import dbt_specs, run_dbt
 from semchange_assets.defs.metadata import as_table, column_schema, materialization_metadata
 from semchange_assets.defs.resources import Observer
 from semchange_assets.pipeline.build import Services, scan_files
@@ -57,6 +57,8 @@ def _specs(
 ) -> tuple[list[dg.AssetSpec], list[dg.AssetCheckSpec]]:
     keys = asset_keys(stage)
     if stage.built_by_dbt:
+        from semchange_assets.defs.dbt import dbt_specs  # slow to import
+
         outlines, checks = dbt_specs(lineage.store, lineage.graph, stage)
     else:
         deps = [dg.AssetKey(maker.asset_path(table)) for table, maker in lineage.graph.upstream(stage)]
@@ -87,9 +89,11 @@ def _materialize(context: dg.AssetExecutionContext, stage: Stage, step: Step) ->
     observer: Observer = context.resources.observer
     if context.selected_asset_keys:
         observer.progress(step, 0)
-        services = Services(
-            context.resources.map, partial(observer.progress, step), partial(run_dbt, lineage.store)
-        )
+        services = Services(context.resources.map, partial(observer.progress, step))
+        if stage.built_by_dbt:
+            from semchange_assets.defs.dbt import run_dbt
+
+            services = replace(services, run_dbt=partial(run_dbt, lineage.store))
         record, built = lineage.make_fresh(step, services)
         observer.finished(record, built)
     else:

@@ -1,21 +1,23 @@
 """The jobs, the schedule that looks at the sources, and the sensor that carries changes onward."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import dagster as dg
 
 from semchange_assets.defs.assets import asset_keys
-from semchange_assets.defs.resources import close_dead_runs
+from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs
+from semchange_assets.defs.status import is_shown, status
 from semchange_assets.pipeline.batches import Job, RunBatch, job_of, ready_batches
 from semchange_assets.pipeline.graph import Graph
 from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.pipeline.stage import Stage
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import load_project
 
 SENSOR_SECONDS = 10
-PARTITION_TAG = "dagster/partition"
 
 _DESCRIPTIONS = {
+    Job.SHOW_STATUS: "Shows on the asset `status` what is fresh, stale or failed.",
     Job.READ_SOURCES: "Reads new and changed files: texts, concordances, corrections and vectors.",
     Job.PROCESS_BIN: "Takes one bin from its files to tokens, lists and samples. It needs no other bin.",
     Job.BOOTSTRAP_BIN: "Clusters one bin's samples. It needs the vectors, which are trained on all bins.",
@@ -30,11 +32,13 @@ _UNFINISHED = [
 ]
 
 
-def build_jobs(graph: Graph) -> dict[Job, "dg.UnresolvedAssetJobDefinition"]:
+def build_jobs(graph: Graph, stages: Iterable[Stage]) -> dict[Job, "dg.UnresolvedAssetJobDefinition"]:
     keys: dict[Job, list[dg.AssetKey]] = {}
-    for stage in graph.stages.values():
+    for stage in stages:
         keys.setdefault(job_of(graph, stage), []).extend(asset_keys(stage))
-    keys[Job.PROCESS_BIN] += keys[Job.READ_SOURCES]  # so that one launch brings a bin up to date
+    if Job.PROCESS_BIN in keys:
+        keys[Job.PROCESS_BIN] += keys[Job.READ_SOURCES]  # so that one launch brings a bin up to date
+    keys[Job.SHOW_STATUS] = [status.key]
     return {
         job: dg.define_asset_job(
             job.value, selection=selection, description=_DESCRIPTIONS[job], config=_QUIET
@@ -104,5 +108,7 @@ def _requests(
         for batch in ready_batches(lineage.graph, verdicts)
         if batch.job in jobs and (batch.job.value, batch.bin) not in busy
     ]
+    if Job.SHOW_STATUS in jobs and not requests and not runs and not is_shown(instance, lineage, verdicts):
+        return [dg.RunRequest(job_name=Job.SHOW_STATUS.value)]
     pending = (f"{step} is {it.state}. {it.why}" for step, it in verdicts.items() if it.state != "fresh")
     return requests or [dg.SkipReason(f"Nothing to launch: {next(pending, 'everything is up to date.')}")]

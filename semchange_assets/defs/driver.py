@@ -4,14 +4,16 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import dagster as dg
+from sqlalchemy.exc import DBAPIError
 
 from semchange_assets.defs.assembly import assemble
 from semchange_assets.defs.automation import batch_assets
-from semchange_assets.defs.history import dagster_home, open_history
+from semchange_assets.defs.history import dagster_home, open_history, prune_history
 from semchange_assets.defs.resources import Observer, claim_run
-from semchange_assets.pipeline.batches import ready_batches
+from semchange_assets.pipeline.batches import Job, ready_batches
 from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.workers import LocalWorkers
+from semchange_assets.pipeline.workers import open_workers
+from semchange_assets.project.errors import SemchangeError
 from semchange_assets.warehouse.catalog import refresh_catalog
 from semchange_assets.warehouse.records import Step
 
@@ -27,30 +29,51 @@ def drive(lineage: Lineage, targets: Collection[Step], observer: Observer) -> No
         claim_run(context)
         return lineage
 
-    workers = LocalWorkers(lineage.project.workers)
-    definitions = assemble(lineage, {"project": project, "map": workers, "observer": observer})
+    needed = {step.stage for step in lineage.graph.with_ancestors(targets)}
+    try:
+        with (
+            open_workers(lineage.project) as workers,
+            dagster_home(lineage.project) as home,
+            open_history(lineage.store, home) as instance,
+        ):
+            definitions = assemble(
+                lineage, {"project": project, "map": workers, "observer": observer}, needed
+            )
+            _run_all(lineage, targets, definitions, instance)
+            prune_history(lineage.store, instance)
+    except DBAPIError as error:
+        raise SemchangeError(
+            f"The history of runs could not be written: {error.orig}. If the disk is full, free some space; "
+            "if the history is damaged, delete data/dagster. Then run again; finished work is kept."
+        ) from None
+
+
+def _run_all(
+    lineage: Lineage, targets: Collection[Step], definitions: dg.Definitions, instance: dg.DagsterInstance
+) -> None:
+    def execute(job: Job, bin: str | None = None, assets: list[dg.AssetKey] | None = None) -> None:
+        result = definitions.resolve_job_def(job.value).execute_in_process(
+            instance=instance,
+            partition_key=bin,
+            asset_selection=assets,
+            run_config=_QUIET,
+            raise_on_error=False,
+        )
+        errors = [event.step_failure_data.error for event in result.get_step_failure_events()]
+        if any(error and error.cls_name == "DagsterExecutionInterruptedError" for error in errors):
+            raise KeyboardInterrupt
+
     tried: set[Step] = set()
-    with workers, dagster_home(lineage.store) as home, open_history(lineage.store, home) as instance:
-        while True:
-            # Unlike the sensor, a person who asks for a run wants failures retried and other runs waited for.
-            verdicts = {
-                step: replace(verdict, state="stale") if verdict.state in ("failed", "running") else verdict
-                for step, verdict in lineage.plan(targets).items()
-                if step not in tried
-            }
-            refresh_catalog(lineage.store)
-            batches = ready_batches(lineage.graph, verdicts)
-            if not batches:
-                return
-            for batch in batches:
-                tried.update(batch.steps)
-                result = definitions.resolve_job_def(batch.job.value).execute_in_process(
-                    instance=instance,
-                    partition_key=batch.bin,
-                    asset_selection=batch_assets(lineage.graph, batch),
-                    run_config=_QUIET,
-                    raise_on_error=False,
-                )
-                errors = [event.step_failure_data.error for event in result.get_step_failure_events()]
-                if any(error and error.cls_name == "DagsterExecutionInterruptedError" for error in errors):
-                    raise KeyboardInterrupt
+    while True:
+        # Unlike the sensor, a person who asks for a run wants failures retried and other runs waited for.
+        verdicts = {
+            step: replace(verdict, state="stale") if verdict.state in ("failed", "running") else verdict
+            for step, verdict in lineage.plan(targets).items()
+            if step not in tried
+        }
+        refresh_catalog(lineage.store)
+        if not (batches := ready_batches(lineage.graph, verdicts)):
+            return execute(Job.SHOW_STATUS)
+        for batch in batches:
+            tried.update(batch.steps)
+            execute(batch.job, batch.bin, batch_assets(lineage.graph, batch))

@@ -1,25 +1,33 @@
 """The project's Dagster instance, which keeps the history of runs from the command and the UI alike."""
 
 import json
+import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import dagster as dg
 
-from semchange_assets.defs.resources import close_dead_runs
+from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.folder import Project
 from semchange_assets.warehouse.store import Store
+
+RECENT_RUNS = 20
+HOME_PREFIX = "semchange-home-"
 
 
 @contextmanager
-def dagster_home(store: Store) -> Iterator[Path]:
+def dagster_home(project: Project) -> Iterator[Path]:
     """A DAGSTER_HOME whose storage is the project's.
 
     It is not the project's own folder because Dagster looks for its settings by a glob. In a path with
     brackets it would not find them, and would turn its telemetry on.
     """
-    history = store.data / "dagster"
+    history, variable = project.data / "dagster", project.settings.cluster.history_variable
     settings = {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
@@ -32,13 +40,44 @@ def dagster_home(store: Store) -> Iterator[Path]:
         "concurrency": {"runs": {"max_concurrent_runs": 2}},  # each run can use every core
         "retention": {"schedule": {"purge_after_days": 7}, "sensor": {"purge_after_days": {"skipped": 1}}},
     }
-    with tempfile.TemporaryDirectory(prefix="semchange-") as home:
+    if variable:
+        if not (os.environ.get(variable) and find_spec("dagster_postgres")):
+            raise SettingsError(
+                f"[cluster] history_variable needs a PostgreSQL URL in the environment variable {variable}, "
+                f"and "
+                'the extra `postgres`: pip install ".[postgres]".'
+            )
+        settings["storage"] = {"postgres": {"postgres_url": {"env": variable}}}
+    with tempfile.TemporaryDirectory(prefix=HOME_PREFIX) as home:
         (Path(home) / "dagster.yaml").write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
         yield Path(home)
 
 
 def open_history(store: Store, home: Path) -> dg.DagsterInstance:
     with store.lock("history"):  # two processes must not both create its tables
+        # Dagster cannot open a history whose tables a kill left half made.
+        history = store.data / "dagster"
+        if not (history / "created").exists():
+            shutil.rmtree(history, ignore_errors=True)
         instance = dg.DagsterInstance.from_config(str(home))
+        history.mkdir(exist_ok=True)
+        (history / "created").touch()
         close_dead_runs(instance)
     return instance
+
+
+def prune_history(store: Store, instance: dg.DagsterInstance) -> None:
+    """Keep the recent runs, and for each asset and bin the last that built it, which the UI shows."""
+    if not Path(instance.root_directory).name.startswith(HOME_PREFIX):
+        return  # an instance of the user's own, which may hold other work
+    history = store.data / "dagster"
+    seen: set[tuple[object, str | None]] = set()
+    for number, run in enumerate(instance.get_runs()):  # newest first
+        built = {(key, run.tags.get(PARTITION_TAG)) for key in run.asset_selection or [run.job_name]}
+        if number >= RECENT_RUNS and run.is_finished and built <= seen:
+            instance.delete_run(run.run_id)
+            for path in history.glob(f"history/runs/{run.run_id}.db*"):
+                path.unlink(missing_ok=True)  # deleting a run only empties its file
+            shutil.rmtree(history / "output" / run.run_id, ignore_errors=True)
+        elif run.is_success:
+            seen |= built

@@ -9,6 +9,7 @@ import psutil
 from semchange_assets.warehouse.records import Record, Step
 
 PROCESS_TAG = "semchange/process"
+PARTITION_TAG = "dagster/partition"
 
 
 class Observer:

@@ -15,6 +15,7 @@ class Job(StrEnum):
     PROCESS_BIN = "process_bin"
     BOOTSTRAP_BIN = "bootstrap_bin"
     ACROSS_BINS = "across_bins"
+    SHOW_STATUS = "show_status"
 
 
 @dataclass(frozen=True)

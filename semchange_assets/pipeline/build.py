@@ -10,7 +10,7 @@ import polars as pl
 
 from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
-from semchange_assets.pipeline.workers import LocalWorkers
+from semchange_assets.pipeline.workers import Workers
 from semchange_assets.project.folder import Project
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.records import Fingerprint, Record, Shard, Step
@@ -35,7 +35,7 @@ class ShardJob(NamedTuple):
 class Services:
     """What the runner lends to a step."""
 
-    workers: LocalWorkers
+    workers: Workers
     progress: Callable[[float], None] = lambda share: None
     run_dbt: Callable[[Path, Sequence[str]], None] | None = None  # (project folder, models)
 
@@ -66,7 +66,8 @@ class Build:
     inputs: Mapping[type[Table], Sequence[Record]]
     file_hashes: FileHashes
     services: Services
-    scratch: Path
+    scratch: Path  # emptied before each try
+    checkpoints: Path  # kept from try to try, while the fingerprint is the same
     shards: list[Shard] = field(default_factory=list)
     bin_hashes: dict[str, str] | None = None
     notes: list[str] = field(default_factory=list)

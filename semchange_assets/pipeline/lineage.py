@@ -2,6 +2,9 @@
 
 import time
 from collections.abc import Collection
+from contextlib import suppress
+
+import duckdb
 
 from semchange_assets.pipeline.build import Build, Files, Services
 from semchange_assets.pipeline.file_hashes import FileHashes
@@ -41,8 +44,8 @@ class Lineage:
         """Withdraw what the settings no longer name, and delete old files. Returns the steps withdrawn."""
         wanted = set(self.graph.steps)
         retired = self.store.retire_all_but(wanted)
-        self.show_results()
         self.store.prune(wanted)
+        self.show_results()
         return retired
 
     def show_results(self) -> None:
@@ -103,16 +106,20 @@ class Lineage:
                 return facts.records[step], False
             if verdict.fingerprint is None:
                 raise self.unobservable.get(step.stage) or SemchangeError(_refusal(step, verdicts))
-            digest = verdict.fingerprint.digest()
-            self.store.note_attempt(step, Attempt(fingerprint=digest))
+            digest, earlier = verdict.fingerprint.digest(), facts.attempts.get(step)
+            tries = earlier.tries + 1 if earlier and earlier.fingerprint == digest else 1
+            self.store.note_attempt(step, Attempt(fingerprint=digest, tries=tries))
             try:
                 record = self._build(step, verdict.fingerprint, facts, services)
                 self.store.publish(record)
             except Exception as error:
-                self.store.note_attempt(step, Attempt(fingerprint=digest, message=describe_failure(error)))
+                with suppress(OSError):  # the disk may be full
+                    self.store.note_attempt(
+                        step, Attempt(fingerprint=digest, message=describe_failure(error))
+                    )
                 raise
             except BaseException:  # an interruption is no fault of the step's
-                self.store.forget_attempt(step)
+                self.store.note_attempt(step, Attempt(fingerprint=digest, tries=0))
                 raise
         return record, True
 
@@ -134,10 +141,12 @@ class Lineage:
                 self._file_hashes,
                 services,
                 scratch,
+                self.store.checkpoints(step, fingerprint.digest()),
             )
             stage.build(build)
         if stage.observe and stage.observe(self._file_hashes) != self._observed[stage.key]:
             raise SemchangeError("Its source files changed during the run. Run again.")
+        self._file_hashes.save()
         return Record(
             stage=step.stage,
             bin=step.bin,
@@ -155,7 +164,9 @@ class Lineage:
 def describe_failure(error: Exception) -> str:
     if isinstance(error, SemchangeError):
         return str(error)
-    if isinstance(error, OSError):
+    if isinstance(error, MemoryError):
+        return "Memory ran out. Set a lower `workers` in semchange.toml and run again; finished work is kept."
+    if isinstance(error, OSError | duckdb.IOException):
         return f"{error}. Mend that and run again; finished work is kept."
     return f"{type(error).__name__}: {error}. This is a fault in semchange; `semchange ui` has the details."
 

@@ -9,6 +9,8 @@ from semchange_assets.pipeline.graph import Graph
 from semchange_assets.project.bins import name_bins
 from semchange_assets.warehouse.records import Attempt, Fingerprint, Record, Step
 
+MOST_KILLS = 3  # then the automation stops trying
+
 State = Literal["fresh", "stale", "missing", "failed", "running"]
 
 
@@ -76,7 +78,10 @@ def _judge(graph: Graph, facts: Facts, step: Step, earlier: Plan) -> Verdict:
     if step in facts.running:
         return Verdict("running", fingerprint=wanted)
     if (attempt := facts.attempts.get(step)) and attempt.fingerprint == wanted.digest():
-        return Verdict("failed", attempt.message, wanted)
+        if attempt.message or attempt.tries >= MOST_KILLS:
+            killed = f"it was killed {attempt.tries} times, perhaps for lack of memory"
+            return Verdict("failed", attempt.message or killed, wanted)
+        return Verdict(unfinished, "it was stopped before it finished", wanted)
     return Verdict(unfinished, _difference(record.fingerprint, wanted) if record else "never built", wanted)
 
 

@@ -6,29 +6,50 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
-from typing import Self, TypeVar
+from typing import Protocol, TypeVar
 
 from semchange_assets.project.errors import SemchangeError
+from semchange_assets.project.folder import Project
 
 Result = TypeVar("Result")
+
+
+class Workers(Protocol):
+    count: int  # of this machine's cores, for work that is not shared out
+    is_remote: bool
+
+    def map(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
+        """The tasks' results, as they finish."""
+
+    def release(self) -> None:
+        """Free what the workers hold. The next `map` takes it again."""
+
+
+@contextmanager
+def open_workers(project: Project) -> Iterator[Workers]:
+    workers: Workers = LocalWorkers(project.workers)
+    if project.settings.cluster.scheduler:
+        from semchange_assets.pipeline.cluster import ClusterWorkers
+
+        workers = ClusterWorkers(project)
+    try:
+        yield workers
+    finally:
+        workers.release()
 
 
 class LocalWorkers:
     """Processes on this machine. They last from step to step, since starting one takes seconds."""
 
+    is_remote = False
+
     def __init__(self, count: int) -> None:
         self.count = count
         self._pool: ProcessPoolExecutor | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.release()
-
     def map(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
-        """The tasks' results, as they finish."""
         if not self._pool and (self.count == 1 or len(tasks) <= 1):
             yield from (task() for task in tasks)
             return
@@ -45,7 +66,6 @@ class LocalWorkers:
             raise
 
     def release(self) -> None:
-        """Stop the workers at once and free their memory. The next `map` starts new ones."""
         if self._pool:
             self._lifeline.close()
             self._pool.shutdown(cancel_futures=True)

@@ -299,6 +299,20 @@ class AutomationSettings(Section):
     schedule: str = Field("* * * * *", description="When to look for changed texts, as a cron line in UTC.")
 
 
+class ClusterSettings(Section):
+    """Other machines. See [Large corpora](scale.md)."""
+
+    scheduler: Annotated[str, Field(min_length=1)] | None = Field(
+        None,
+        description='A dask scheduler, such as `"tcp://10.0.0.5:8786"`, whose workers compute the shards.',
+    )
+    wait: Count = Field(600, description="Seconds to wait while the scheduler has no worker.")
+    history_variable: Annotated[str, Field(pattern=r"^\w+$")] | None = Field(
+        None,
+        description="An environment variable with a PostgreSQL URL, in which to keep Dagster's run history.",
+    )
+
+
 class Settings(Section):
     """Keys before the first section."""
 
@@ -316,6 +330,7 @@ class Settings(Section):
     constructions: dict[Annotated[str, AfterValidator(_plain_name)], StudySettings] = {}
     senses: SenseSettings | None = None
     discovery: DiscoverySettings | None = None
+    cluster: ClusterSettings = ClusterSettings.model_validate({})
     automation: AutomationSettings = AutomationSettings.model_validate({})
 
     @model_validator(mode="after")

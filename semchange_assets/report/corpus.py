@@ -27,7 +27,7 @@ EXAMPLES = 15
 
 def genres(composition: pl.DataFrame) -> Figure:
     rows, order = commonest(composition, "genre", "words")
-    chart = stacked("genre", order, alt.Y("words:Q", axis=alt.Axis(format="~s")))
+    chart = stacked("genre", order, "words", "~s")
     return Figure(
         "corpus-genres",
         "Words by genre",

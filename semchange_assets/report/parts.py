@@ -102,17 +102,17 @@ def over_time(height: int = 200) -> alt.Chart:
     return alt.Chart(ROWS, width=380, height=height).encode(x=by_bin())
 
 
-def stacked(category: str, order: Sequence[str], amount: alt.Y) -> alt.Chart:
+def stacked(category: str, order: Sequence[str], amount: str, numbers: str) -> alt.Chart:
     """The legend's order is the stack's, from the bottom. The rows need a `rank` in that order."""
     shades = alt.Scale(domain=list(order), range=SHADES[: len(order)])
     return (
         over_time()
         .mark_bar(stroke=INK, strokeWidth=0.4)
         .encode(
-            y=amount,
+            y=alt.Y(f"{amount}:Q", axis=alt.Axis(format=numbers)),
             color=alt.Color(f"{category}:N", scale=shades, title=None),
             order="rank:Q",
-            tooltip=[f"{category}:N", "bin:O", amount.to_dict()["field"] + ":Q"],
+            tooltip=[f"{category}:N", "bin:O", f"{amount}:Q"],
         )
     )
 

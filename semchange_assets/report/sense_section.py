@@ -35,7 +35,7 @@ CAPTION = (
 )
 
 
-def timeline() -> alt.LayerChart:
+def timeline() -> Any:
     rows = alt.Chart(ROWS, width=520).encode(
         y=alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=260)),
         x=alt.X(

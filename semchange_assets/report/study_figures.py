@@ -74,7 +74,7 @@ def productivity(counts: pl.DataFrame) -> Figure:
 def shares(name: str, title: str, caption: str, rows: pl.DataFrame, category: str) -> Figure:
     rows, order = commonest(rows, category, "share")
     return Figure(
-        name, title, caption, stacked(category, order, alt.Y("share:Q", axis=alt.Axis(format=".0%"))), rows
+        name, title, caption, stacked(category, order, "share", ".0%"), rows
     )
 
 

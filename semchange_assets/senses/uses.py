@@ -38,8 +38,8 @@ def assign_lists(
         for offer in offers:
             for number, weight in offer:
                 fits[number] += weight
-        number = max(fits, key=lambda each: (fits[each], -each), default=None)
-        return number if number is not None and fits[number] >= LEAST_FIT else None
+        fittest = max(fits, key=lambda each: (fits[each], -each), default=None)
+        return fittest if fittest is not None and fits[fittest] >= LEAST_FIT else None
 
     for place, (year, terms) in enumerate(zip(listings.years.tolist(), listings.companions, strict=True)):
         found = best([own_slice.get(((year - origin) // slice_years, term), ()) for term in terms])

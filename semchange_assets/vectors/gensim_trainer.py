@@ -5,34 +5,32 @@ from pathlib import Path
 
 import numpy as np
 from gensim.models import Word2Vec
-from gensim.models.callbacks import CallbackAny2Vec
 
+from semchange_assets.vectors.checkpoint import NO_CHECKPOINT, Checkpoint
 from semchange_assets.vectors.recipe import NEGATIVE_POWER, NEGATIVES, Recipe
 from semchange_assets.vectors.text import SENTENCE_END, EncodedCorpus
 
 LONGEST_LINE = 5000  # gensim silently drops what follows the 10,000th word of a line
 
 
-class _EpochReport(CallbackAny2Vec):
-    def __init__(self, epochs: int, progress: Callable[[float], None]) -> None:
-        self.epochs, self.done, self.progress = epochs, 0, progress
-
-    def on_epoch_end(self, model: Word2Vec) -> None:
-        self.done += 1
-        self.progress(self.done / self.epochs)
-
-
 def train_with_gensim(
-    corpus: EncodedCorpus, recipe: Recipe, progress: Callable[[float], None] = lambda share: None
+    corpus: EncodedCorpus,
+    recipe: Recipe,
+    progress: Callable[[float], None] = lambda share: None,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> np.ndarray:
     """A vector for each of the corpus's words, in their order."""
     lines = corpus.path.with_suffix(".txt")
     write_lines(corpus, lines)
-    return train_on_lines(corpus, lines, recipe, progress)
+    return train_on_lines(corpus, lines, recipe, progress, checkpoint)
 
 
 def train_on_lines(
-    corpus: EncodedCorpus, lines: Path, recipe: Recipe, progress: Callable[[float], None] = lambda share: None
+    corpus: EncodedCorpus,
+    lines: Path,
+    recipe: Recipe,
+    progress: Callable[[float], None] = lambda share: None,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> np.ndarray:
     model = Word2Vec(
         sg=1,
@@ -48,12 +46,19 @@ def train_on_lines(
         workers=recipe.threads,
     )
     model.build_vocab_from_freq(dict(zip(corpus.words, corpus.counts.tolist(), strict=True)))
-    model.train(
-        corpus_file=str(lines),
-        total_words=int(corpus.counts.sum()),
-        epochs=recipe.epochs,
-        callbacks=[_EpochReport(recipe.epochs, progress)],
-    )
+    rates = np.linspace(recipe.rate, recipe.final_rate, recipe.epochs + 1)
+    for epoch in range(checkpoint.restore(model.wv.vectors, model.syn1neg), recipe.epochs):
+        model.random = np.random.RandomState([recipe.seed, epoch])  # the same, whether resumed or not
+        model.min_alpha_yet_reached = recipe.rate  # or gensim warns of a rate that rises
+        model.train(
+            corpus_file=str(lines),
+            total_words=int(corpus.counts.sum()),
+            epochs=1,
+            start_alpha=rates[epoch],
+            end_alpha=rates[epoch + 1],
+        )
+        checkpoint.save(epoch + 1, model.wv.vectors, model.syn1neg)
+        progress((epoch + 1) / recipe.epochs)
     return model.wv[corpus.words]
 
 

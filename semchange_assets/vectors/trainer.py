@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from semchange_assets.vectors.checkpoint import NO_CHECKPOINT, Checkpoint
 from semchange_assets.vectors.kernel import OUTPUTS, train_block
 from semchange_assets.vectors.lanes import WIDTH
 from semchange_assets.vectors.recipe import NEGATIVE_POWER, Recipe
@@ -49,7 +50,10 @@ def aligned_zeros(rows: int, width: int) -> np.ndarray:
 
 
 def train(
-    corpus: EncodedCorpus, recipe: Recipe, progress: Callable[[float], None] = lambda share: None
+    corpus: EncodedCorpus,
+    recipe: Recipe,
+    progress: Callable[[float], None] = lambda share: None,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> np.ndarray:
     """A vector for each of the corpus's words, in their order. With one thread, the seed fixes them."""
     rng, vocabulary = np.random.default_rng(recipe.seed), len(corpus.words)
@@ -73,13 +77,20 @@ def train(
             inputs, outputs, width, words, reaches, sampler.draw(own, (len(words), OUTPUTS - 1)), rate
         )
 
+    done = checkpoint.restore(inputs, outputs)
     with ThreadPoolExecutor(recipe.threads) as pool:
         for epoch in range(recipe.epochs):
-            turns = range(epoch * blocks, (epoch + 1) * blocks)
             # Shuffled: the corpus is in order of time, and the last period would have the last word.
-            for turn, _ in zip(
-                turns, pool.map(train_on, rng.permutation(blocks).tolist(), turns), strict=True
-            ):
-                if turn % 20 == 0:
-                    progress(turn / (blocks * recipe.epochs))
+            order = rng.permutation(blocks).tolist()
+            if epoch < done:
+                continue
+            turns = range(epoch * blocks, (epoch + 1) * blocks)
+            try:
+                for turn, _ in zip(turns, pool.map(train_on, order, turns), strict=True):
+                    if turn % 20 == 0:
+                        progress(turn / (blocks * recipe.epochs))
+            except BaseException:
+                pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for the epoch's end
+                raise
+            checkpoint.save(epoch + 1, inputs, outputs)
     return vectors

@@ -48,7 +48,12 @@ def create_view(connection: duckdb.DuckDBPyConnection, table: "type[Table]", fil
 
 def open_catalog(store: Store) -> duckdb.DuckDBPyConnection:
     """A read-only connection to what is published now."""
-    refresh_catalog(store)
+    try:
+        refresh_catalog(store)
+    except OSError:  # a full or read-only disk must not keep anyone from reading
+        connection = connect()
+        _create_views(connection, store, list(store.records().values()))
+        return connection
     return _attach(store.data / CATALOG_FILE)
 
 
@@ -59,7 +64,10 @@ def refresh_catalog(store: Store) -> None:
         records = list(store.records().values())
         state = hash_value(str(store.data), [(record.step, record.published_at) for record in records])
         if _recorded_state(path) != state:
-            _rebuild(store, records, state)
+            try:
+                _rebuild(store, records, state)
+            except duckdb.Error as error:
+                raise OSError(f"{path} could not be written ({error})") from None
 
 
 def _attach(path: Path) -> duckdb.DuckDBPyConnection:
@@ -78,17 +86,11 @@ def _recorded_state(path: Path) -> str | None:
 
 
 def _rebuild(store: Store, records: list[Record], state: str) -> None:
-    from semchange_assets.warehouse.tables import CATALOG_TABLES  # pandera is slow to import
-
     path, staging = store.data / CATALOG_FILE, store.data / "unfinished.duckdb"
     _remove(staging, staging.with_suffix(".duckdb.wal"))
-    whole = [record for record in records if store.is_whole(record)]
     with connect(staging) as connection:
         connection.execute("begin")
-        for table in CATALOG_TABLES:
-            files = [file for record in whole for file in store.files(record, table.table_name())]
-            create_view(connection, table, files)
-        _create_notes(connection, whole)
+        _create_views(connection, store, records)
         connection.execute("create schema store")
         connection.execute(f"create view store.origin as select {quote(store.data)} root, '{state}' state")
         connection.execute("commit")
@@ -97,6 +99,17 @@ def _rebuild(store: Store, records: list[Record], state: str) -> None:
     if path.exists():
         path.chmod(path.stat().st_mode | stat.S_IWUSR)  # Windows will not replace a read-only file
     staging.replace(path)
+
+
+def _create_views(connection: duckdb.DuckDBPyConnection, store: Store, records: list[Record]) -> None:
+    from semchange_assets.warehouse.tables import CATALOG_TABLES  # pandera is slow to import
+
+    whole = [record for record in records if store.is_whole(record)]
+    for table in CATALOG_TABLES:
+        create_view(
+            connection, table, [file for record in whole for file in store.files(record, table.table_name())]
+        )
+    _create_notes(connection, whole)
 
 
 def _remove(*paths: Path) -> None:

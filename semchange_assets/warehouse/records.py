@@ -71,4 +71,5 @@ class Attempt(BaseModel):
     """A step that has started and not published: it is running, or it failed."""
 
     fingerprint: str
-    message: str = "it was stopped before it finished"
+    message: str | None = None  # why it failed; a killed step has left no word
+    tries: int = 1

@@ -1,7 +1,7 @@
 """The store under `data/`: immutable shards, and for each step a record that points at its own.
 
 data/format.json
-data/store/<stage>/<bin>/record.json, attempt.json, <shard>/<table>.parquet
+data/store/<stage>/<bin>/record.json, previous.json, attempt.json, <shard>/<table>.parquet
 data/locks/
 """
 
@@ -128,20 +128,36 @@ class Store:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
+    def checkpoints(self, step: Step, digest: str) -> Path:
+        """For the holder of the step's lock: what earlier tries with this fingerprint left."""
+        folder = self.folder(step) / f"checkpoints-{digest}"
+        for other in set(self.folder(step).glob("checkpoints-*")) - {folder}:
+            shutil.rmtree(other)
+        return folder
+
     def prune(self, wanted: Collection[Step], grace: float = GRACE_SECONDS) -> None:
-        """Delete shards that have been out of use for the grace period."""
+        """Keep each step's published shards and, for the grace period, those published just before."""
         for step in self.steps():
+            folder = self.folder(step)
             with suppress(Timeout), self.lock(step).acquire(blocking=False):
                 if step in wanted and self.attempt(step):
                     continue  # the next try resumes from these shards
-                record = self.record(step)
-                used = {shard.name for shard in record.shards} if record else set()
-                for folder in self.folder(step).glob("*/"):
-                    if folder.name not in used and time.time() - folder.stat().st_mtime >= grace:
-                        shutil.rmtree(folder)
+                previous = folder / "previous.json"
+                if previous.exists() and time.time() - previous.stat().st_mtime >= grace:
+                    previous.unlink()
+                records = [path for path in (folder / "record.json", previous) if path.exists()]
+                used = {
+                    shard.name
+                    for path in records
+                    for shard in Record.model_validate_json(path.read_bytes()).shards
+                }
+                for path in folder.glob("*"):
+                    if path.name not in used and path not in records:
+                        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+                if not records:
+                    with suppress(OSError):
+                        folder.rmdir()
 
     def _start_grace(self, step: Step) -> None:
-        record = self.record(step)
-        for shard in record.shards if record else []:
-            if (folder := self.folder(step) / shard.name).is_dir():
-                folder.touch()
+        if record := self.record(step):
+            replace_file(self.folder(step) / "previous.json", record.model_dump_json())

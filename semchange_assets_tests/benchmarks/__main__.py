@@ -9,6 +9,8 @@ from semchange_assets_tests.benchmarks import (
     bootstrap,
     calibration,
     collocates,
+    drill,
+    scale,
     senses,
     study,
     tagging,
@@ -36,6 +38,10 @@ benchmarks.command("bootstrap", help=bootstrap.__doc__)(bootstrap.run)
 benchmarks.command("study", help=study.__doc__)(reference(spacy(click.pass_obj(study.run))))
 benchmarks.command("collocates", help=collocates.__doc__)(reference(click.pass_obj(collocates.run)))
 benchmarks.command("senses", help=senses.__doc__)(reference(spacy(seed(click.pass_obj(senses.run)))))
+benchmarks.command("scale", help=scale.run.__doc__)(reference(click.pass_obj(scale.run)))
+benchmarks.command("shapes", help=scale.run_shapes.__doc__)(click.pass_obj(scale.run_shapes))
+in_a_run = click.option("--in-a-run", default=5, show_default=True, help="Kills before a run may finish.")
+benchmarks.command("drill", help=drill.__doc__)(in_a_run(click.pass_obj(drill.run)))
 benchmarks.command("calibration", help=calibration.__doc__)(calibration.run)
 
 if __name__ == "__main__":

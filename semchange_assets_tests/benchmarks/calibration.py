@@ -1,5 +1,6 @@
 """False alarms and power of the change tests, on simulated corpora."""
 
+from contextlib import ExitStack
 from functools import partial
 
 from joblib import cpu_count
@@ -34,7 +35,9 @@ def any_changed(seed, **design):
 
 
 def run():
-    with LocalWorkers(cpu_count()) as workers:
+    with ExitStack() as stack:
+        workers = LocalWorkers(cpu_count())
+        stack.callback(workers.release)
         for (title, design), corpora in zip(DESIGNS.items(), CORPORA, strict=True):
             found = workers.map(
                 [partial(any_changed, seed, **design) for seed in range(1000, 1000 + corpora)]

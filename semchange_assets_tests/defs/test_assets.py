@@ -57,7 +57,7 @@ def test_every_asset_has_a_description_and_a_blocking_check_on_its_own_partition
 
 def test_every_table_is_an_asset(assets):
     names = {key.path[-1] for definition in assets for key in definition.keys}
-    assert names == {table.table_name() for table in CATALOG_TABLES} - {"imported_hits"}
+    assert names == {table.table_name() for table in CATALOG_TABLES} - {"imported_hits"} | {"status"}
 
 
 def test_dagster_and_dbt_depend_on_what_the_plan_does(lineage, assets):
@@ -128,7 +128,7 @@ def test_a_warning_check_fails_without_blocking(built_copy):
 def test_the_automation_leaves_out_what_is_queued_or_has_failed(built_copy, monkeypatch):
     add_text(built_copy, "new.txt", 1765, "Author F", tale(1760, "new"))
     lineage = build(built_copy, "documents")
-    _, sensor = build_automation(lineage, build_jobs(lineage.graph))
+    _, sensor = build_automation(lineage, build_jobs(lineage.graph, lineage.graph.stages.values()))
     definitions = build_definitions(lineage)
 
     def tick(instance):
@@ -145,12 +145,22 @@ def test_the_automation_leaves_out_what_is_queued_or_has_failed(built_copy, monk
     )
     assert not materialize(built_copy, "process_bin", "cleaned_corpus", bin=BIN).success
     with dg.instance_for_test() as instance:
+        assert tick(instance) == [("show_status", None)]
+        definitions.resolve_job_def("show_status").execute_in_process(instance=instance)
+        shown = instance.get_latest_materialization_event(
+            dg.AssetKey("status")
+        ).asset_materialization.metadata
+        assert [shown["plan"].records[0].data[name] for name in ("table", "bins", "state")] == [
+            "cleaned_corpus",
+            BIN,
+            "failed",
+        ]
         assert tick(instance) == []
 
 
 def test_telemetry_is_off_and_the_history_lasts_whatever_the_path(built_copy):
-    store = Lineage(load_project(built_copy)).store
-    with dagster_home(store) as home, open_history(store, home) as instance:
+    lineage = Lineage(load_project(built_copy))
+    with dagster_home(lineage.project) as home, open_history(lineage.store, home) as instance:
         assert not instance.telemetry_enabled
         assert instance.get_latest_materialization_event(dg.AssetKey("embeddings"))
 

@@ -85,3 +85,6 @@ def test_a_failure_holds_only_at_its_own_fingerprint(records):
     assert (failed.state, failed.why, failed.ready) == ("failed", "disk full", False)
     assert plan(graph(epochs=2), replace(facts, running={step}))[step].state == "running"
     assert plan(graph(epochs=3), facts)[step].ready
+    for tries, is_retried in ((1, True), (3, False)):
+        killed = Facts(records, attempts={step: Attempt(fingerprint=digest, tries=tries)})
+        assert plan(graph(epochs=2), killed)[step].ready == is_retried

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import chisquare
 
+from semchange_assets.vectors.checkpoint import Checkpoint
 from semchange_assets.vectors.gensim_trainer import train_with_gensim
 from semchange_assets.vectors.kernel import BATCH, train_block
 from semchange_assets.vectors.recipe import NEGATIVES, Recipe
@@ -89,3 +90,26 @@ def test_on_one_thread_the_seed_fixes_the_vectors(topics, trainer):
     first, again, other = (trainer(topics, Recipe(dimensions=20, epochs=1, seed=seed)) for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize("trainer", [train, train_with_gensim])
+def test_training_goes_on_from_the_last_finished_epoch(trainer, tmp_path):
+    words = np.random.default_rng(0).integers(40, size=3000).astype(str)
+    tokens = pl.DataFrame(
+        {"doc_id": "d", "sentence": np.arange(3000) // 10, "lemma": np.char.add("w", words)}
+    )
+    corpus = encode_corpus(lambda: [tokens], "lemma", 1, tmp_path / "ids")
+    recipe, saved = Recipe(dimensions=8, epochs=3), []
+
+    class KilledAfterTwo(Checkpoint):
+        def save(self, epochs, *matrices):
+            super().save(epochs, *matrices)
+            saved.append(epochs)
+            if epochs == 2:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        trainer(corpus, recipe, checkpoint=KilledAfterTwo(tmp_path / "kept"))
+    resumed = trainer(corpus, recipe, checkpoint=KilledAfterTwo(tmp_path / "kept"))
+    assert saved == [1, 2, 3]
+    np.testing.assert_array_equal(resumed, trainer(corpus, recipe))

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import duckdb
@@ -47,8 +48,8 @@ def test_a_failing_batch_leaves_nothing_behind(tmp_path):
 
 @pytest.mark.parametrize("table", CATALOG_TABLES)
 def test_every_tables_check_can_fail(built, table):
-    published = next(built.glob(f"data/store/*/*/*/{table.table_name()}.parquet"))
-    sound = table.checked(pl.read_parquet(published))
+    published = next(built.glob(f"data/store/*/*/*/{table.table_name()}.parquet"), None)
+    sound = table.checked(pl.read_parquet(published)) if published else table.frame().clear(1)
     required = next(column.name for column in table.columns() if not column.nullable)
     with pytest.raises(CheckFailed):
         table.checked(sound.with_columns(**{required: None}))
@@ -88,6 +89,21 @@ def test_old_shards_go_only_after_the_grace_period(project):
     lineage.store.prune(lineage.graph.steps, grace=0)
     assert not old.exists()
     assert rows(project, "select count(distinct doc_id) from cleaned_corpus") == [(16,)]
+
+
+def test_reruns_leave_one_earlier_version(project):
+    for number in range(4):
+        add_text(project, f"{number}.txt", 1765, "Author F", f"More words, part {number}.")
+        build(project, "cleaned_corpus").tidy()
+    assert len(list(project.glob("data/store/cleaned_corpus/1750-1799/*/"))) == 2
+
+
+def test_nothing_stored_is_a_pickle(built):
+    files = [path for path in built.glob("data/**/*") if path.is_file()]
+    assert files
+    assert [
+        path for path in files if re.match(rb"\x80[\x02-\x05]", path.read_bytes()) or "pickle" in path.name
+    ] == []
 
 
 def test_deleted_files_are_built_again(project):

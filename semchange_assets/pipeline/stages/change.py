@@ -62,9 +62,9 @@ def stages(project: Project, name: str) -> Iterator[Stage]:
 def _procedure(study: StudySettings, build: Build) -> "Procedure":
     from semchange_assets.constructions.change import Procedure
 
-    return Procedure(
-        build.project.settings.seed, study.permutations, study.draws, build.services.workers.count
-    )
+    workers = build.services.workers
+    spread = workers.map if workers.is_remote else None
+    return Procedure(build.project.settings.seed, study.permutations, study.draws, workers.count, spread)
 
 
 def _hits(build: Build) -> pl.DataFrame:

@@ -84,6 +84,7 @@ def _load(build: Build) -> None:
 
 
 def _train(build: Build) -> None:
+    from semchange_assets.vectors.checkpoint import Checkpoint
     from semchange_assets.vectors.gensim_trainer import train_with_gensim
     from semchange_assets.vectors.recipe import Recipe
     from semchange_assets.vectors.text import encode_corpus
@@ -109,7 +110,8 @@ def _train(build: Build) -> None:
         threads=build.services.workers.count if corpus.counts.sum() >= FEWEST_WORDS_FOR_THREADS else 1,
     )
     trainer = train_with_gensim if settings.trainer == "gensim" else train
-    _write(build, corpus.words, corpus.counts, trainer(corpus, recipe, build.services.progress))
+    matrix = trainer(corpus, recipe, build.services.progress, Checkpoint(build.checkpoints))
+    _write(build, corpus.words, corpus.counts, matrix)
 
 
 def _choose_anchors(build: Build) -> None:
