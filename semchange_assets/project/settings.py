@@ -284,7 +284,7 @@ class SenseSettings(Section):
     )
     vector_similarity: Annotated[Share, Field(gt=0)] = Field(
         0.6,
-        description="Cosine of two paths' term vectors at which they are one. With 1, no vectors are needed.",
+        description="Cosine of two paths' term vectors at which they are one. With 1, senses use no vectors.",
     )
 
 

@@ -61,6 +61,8 @@ def write_report(
         references=references,
         charts={figure.name: figure.spec() for figure in on_page},
         evidence=evidence | {"sources": list(sources.numbers)},
-        vega=Markup(vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").replace("</script", "<\\/script")),
+        vega=Markup(
+            vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").replace("</script", "<\\/script")
+        ),
     )
     yield ReportFile("index.html", "The report", page.encode())

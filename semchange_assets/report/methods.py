@@ -211,7 +211,8 @@ def _senses(scan: Scan, senses: SenseSettings) -> str:
         f"their terms had a cosine of "
         f"{senses.path_similarity}{by_vectors}. An event was confirmed by a one-sided Fisher test on the "
         f"authors who list the word outside the "
-        "event's slice, Bonferroni-adjusted over the word's events, if the odds changed at least fourfold "
+        "event's slice, Bonferroni-Tarone-adjusted over the word's tests, if the odds changed at least "
+        "fourfold "
         "and the difference did not fail within "
         "genre, within corpus or among equally prolific authors."
     )

@@ -73,9 +73,7 @@ def productivity(counts: pl.DataFrame) -> Figure:
 
 def shares(name: str, title: str, caption: str, rows: pl.DataFrame, category: str) -> Figure:
     rows, order = commonest(rows, category, "share")
-    return Figure(
-        name, title, caption, stacked(category, order, "share", ".0%"), rows
-    )
+    return Figure(name, title, caption, stacked(category, order, "share", ".0%"), rows)
 
 
 def measures(curves: pl.DataFrame) -> Iterator[Figure]:

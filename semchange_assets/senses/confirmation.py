@@ -1,69 +1,104 @@
 """Testing a word's events on the authors who list it, outside the years that suggested them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
-from semchange_assets.senses.events import Event
-from semchange_assets.senses.exact_tests import Tally, fisher, step_fit
+from semchange_assets.senses.events import FALLS, Event
+from semchange_assets.senses.exact_tests import Tally, fisher, step_fit, tests_that_count
 from semchange_assets.senses.listings import Listings
+from semchange_assets.senses.term_vectors import TermVectors
 
 ALPHA = 0.05
 FEWEST_AUTHORS = 5  # on each side
 LEAST_ODDS_RATIO = 4  # below it, a sense has only grown or shrunk
-SAME_DATE = 7.35  # the 95% point of the likelihood ratio for a change point's place (Siegmund 1988)
+SAME_DATE = 7.35  # the 95% point of the likelihood ratio for a change point's place
+GOOD_DATE = 2
 
 
 @dataclass(slots=True)
 class Finding:
     event: Event
     evidence: list[int]  # the lists with the event's terms, on its side of the date or in its own years
-    tally: Tally | None = None
+    tally: Tally
     p_value: float | None = None
+    least_p: float = 1  # that the tally's margins allow
     p_adjusted: float | None = None
     controls: dict[str, str] = field(default_factory=dict)
+    misfit: float = 0  # how much better another date fits
     reason: str | None = None  # why it is not confirmed
 
 
-def judge_events(events: Sequence[Event], listings: Listings, slice_years: int) -> list[Finding]:
-    years, voices = listings.years.tolist(), listings.voices.tolist()
-    last_years = np.sort(list(dict(zip(voices, years, strict=True)).values()))
-    first_years = np.sort(list(dict(zip(voices[::-1], years[::-1], strict=True)).values()))
-    findings = []
-    for event in events:
-        (start, end), places = event.seen_in, _places(event, listings)
-        is_early = event.kind != "existing" and not event.rises
-        finding = Finding(
-            event, [at for at in places if (years[at] <= end if is_early else years[at] >= start)]
-        )
-        before = len({voices[at] for at in places if years[at] < start}), int(first_years.searchsorted(start))
+def judge_events(
+    events: Sequence[Event], listings: Listings, slice_years: int, vectors: TermVectors | None = None
+) -> list[Finding]:
+    """A cluster names few of a sense's terms. With `vectors`, a sense is also tested with those like them."""
+    test = _Tester(listings)
+    tries = [[test(event)] for event in events]
+    if vectors and (
+        whole := [own for own in tries if own[0].event.is_whole_sense and own[0].p_value is not None]
+    ):
+        for own, terms in zip(
+            whole, vectors.widen([own[0].event.terms for own in whole], listings.by_term), strict=True
+        ):
+            if terms != own[0].event.terms:
+                own.append(test(replace(own[0].event, terms=terms)))
+    tested = [finding for own in tries for finding in own if finding.p_value is not None]
+    factor = tests_that_count([finding.least_p for finding in tested], ALPHA)
+    for finding in tested:
+        finding.p_adjusted = min(1.0, (finding.p_value or 0) * factor)
+        finding.reason = _objection(finding, listings, slice_years)
+    findings = [next((each for each in own if not each.reason), own[0]) for own in tries]
+    _keep_one_of_each(each for each in findings if each.event.rises)
+    _keep_one_of_each(each for each in findings[::-1] if not each.event.rises)
+    return findings
+
+
+class _Tester:
+    def __init__(self, listings: Listings) -> None:
+        self.listings, self.years, self.voices = listings, listings.years.tolist(), listings.voices.tolist()
+        self.last_years = sorted(dict(zip(self.voices, self.years, strict=True)).values())
+        self.first_years = sorted(dict(zip(self.voices[::-1], self.years[::-1], strict=True)).values())
+
+    def __call__(self, event: Event) -> Finding:
+        (start, end), places = event.seen_in, _places(event, self.listings)
+        first = bisect_left(places, start, key=self.years.__getitem__)
+        last = bisect_right(places, end, key=self.years.__getitem__)
+        before = len({self.voices[at] for at in places[:first]}), bisect_left(self.first_years, start)
         after = (
-            len({voices[at] for at in places if years[at] > end}),
-            len(last_years) - int(last_years.searchsorted(end, "right")),
+            len({self.voices[at] for at in places[last:]}),
+            len(self.last_years) - bisect_right(self.last_years, end),
         )
-        finding.tally = Tally(*before, *after) if is_early else Tally(*after, *before)
+        if event.kind in FALLS:
+            finding = Finding(event, places[:last], Tally(*before, *after))
+        else:
+            finding = Finding(event, places[first:], Tally(*after, *before))
         if event.kind == "existing":
             finding.reason = "it claims no change"
         elif min(before[1], after[1]) < FEWEST_AUTHORS:
             finding.reason = f"fewer than {FEWEST_AUTHORS} authors list the word before it, or after it"
         else:
-            finding.p_value = fisher([finding.tally])[0] if finding.tally.many else 1.0
-        findings.append(finding)
+            finding.p_value, finding.least_p = _fisher(finding.tally)
+        return finding
 
-    tested = sum(finding.p_value is not None for finding in findings)
-    # A rise belongs to the first event that shows it, and a fall to the last.
-    for side in (
-        [each for each in findings if each.event.rises],
-        [each for each in findings[::-1] if not each.event.rises],
-    ):
-        confirmed: set[int] = set()
-        for finding in side:
-            if finding.p_value is not None:
-                finding.p_adjusted = min(1.0, finding.p_value * tested)
-                finding.reason = _objection(finding, listings, slice_years, confirmed)
-                confirmed.update([] if finding.reason else finding.evidence)
-    return findings
+
+@lru_cache(maxsize=1 << 16)  # most tallies are small, and recur
+def _fisher(tally: Tally) -> tuple[float, float]:
+    return fisher([tally])
+
+
+def _keep_one_of_each(findings: Iterable[Finding]) -> None:
+    """Of events on the same lists, a whole sense wins, then a well dated one, then the first given."""
+    claimed: set[int] = set()
+    passed = (finding for finding in findings if not finding.reason)
+    for finding in sorted(passed, key=lambda each: (not each.event.is_whole_sense, each.misfit > GOOD_DATE)):
+        if 2 * len(claimed.intersection(finding.evidence)) > len(finding.evidence):
+            finding.reason = "it rests on the same lists as a confirmed event"
+        else:
+            claimed.update(finding.evidence)
 
 
 def _places(event: Event, listings: Listings) -> list[int]:
@@ -71,8 +106,8 @@ def _places(event: Event, listings: Listings) -> list[int]:
     return sorted(places & listings.holding(event.partners) if event.partners else places)
 
 
-def _objection(finding: Finding, listings: Listings, slice_years: int, confirmed: set[int]) -> str | None:
-    assert finding.tally and finding.p_adjusted is not None
+def _objection(finding: Finding, listings: Listings, slice_years: int) -> str | None:
+    assert finding.p_adjusted is not None
     if finding.p_adjusted > ALPHA:
         return "the difference could be chance"
     event, (many, out_of, few, few_out_of) = finding.event, finding.tally
@@ -89,10 +124,9 @@ def _objection(finding: Finding, listings: Listings, slice_years: int, confirmed
         return "it does not hold among authors who list the word equally often"
     if many * (few_out_of - few) < LEAST_ODDS_RATIO * few * (out_of - many):
         return f"the terms are common {'before' if event.rises else 'after'} it too"
-    if _is_misdated(event, listings, has_terms, slice_years):
+    finding.misfit = _misfit(event, listings, has_terms, slice_years)
+    if finding.misfit > SAME_DATE:
         return "the rise comes later" if event.rises else "the fall comes earlier"
-    if 2 * len(confirmed.intersection(finding.evidence)) > len(finding.evidence):
-        return "it rests on the same lists as a confirmed event"
     return None
 
 
@@ -110,12 +144,12 @@ def _control(voices: np.ndarray, groups: np.ndarray, sides: np.ndarray, has_term
                 *(len(set(voices[rows])) for rows in (here & has_terms, here, there & has_terms, there))
             )
 
-    p_value, least = fisher(tallies())
+    p_value, least = fisher(tallies(), mid=True)
     return "untestable" if least > ALPHA else "holds" if p_value <= ALPHA else "fails"
 
 
-def _is_misdated(event: Event, listings: Listings, has_terms: np.ndarray, slice_years: int) -> bool:
-    """Whether the event is a stray cluster, well before the terms caught on or well after they died out."""
+def _misfit(event: Event, listings: Listings, has_terms: np.ndarray, slice_years: int) -> float:
+    """Large for a stray cluster, well before the terms caught on or well after they died out."""
     start, end = event.seen_in
     slices = (listings.years - start) // slice_years if event.rises else (end - listings.years) // slice_years
     outside = (listings.years < start) | (listings.years > end)
@@ -126,4 +160,4 @@ def _is_misdated(event: Event, listings: Listings, has_terms: np.ndarray, slice_
     periods, everyone = np.unique(authors(outside), return_counts=True)
     doers = np.bincount(periods.searchsorted(authors(outside & has_terms)), minlength=len(periods))
     fits, own = step_fit(doers, everyone), periods.searchsorted(0) - 1
-    return bool(fits[own:].max() - fits[own] > SAME_DATE)
+    return float(fits[own:].max() - fits[own])

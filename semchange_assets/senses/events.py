@@ -25,6 +25,10 @@ class Event:
     partners: frozenset[str] = frozenset()  # for a split or merge: a list must hold one of these too
 
     @property
+    def is_whole_sense(self) -> bool:
+        return self.kind in ("novel_unrelated", "novel_related", "lost")
+
+    @property
     def rises(self) -> bool:
         return self.kind in RISES
 

@@ -1,6 +1,7 @@
 """Do more authors do something on one side of a date than on the other?"""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +28,16 @@ def _chances(tally: Tally) -> np.ndarray:
     return np.concatenate([np.zeros(least), weights / weights.sum()])
 
 
-def fisher(strata: Iterable[Tally]) -> tuple[float, float]:
-    """Fisher's one-sided p, summed exactly over strata, and the least p that their margins allow."""
+def fisher(strata: Iterable[Tally], *, mid: bool = False) -> tuple[float, float]:
+    """Fisher's one-sided p, summed exactly over strata, and the least p that their margins allow.
+
+    A `mid` p counts half the chance of the observed value, since small strata make the test very cautious.
+    """
     chances, observed = np.ones(1), 0
     for tally in strata:
         chances, observed = np.convolve(chances, _chances(tally)), observed + tally.many
-    return min(1.0, float(chances[observed:].sum())), float(chances[-1])
+    own = 0.5 if mid else 1
+    return min(1.0, float(chances[observed + 1 :].sum() + own * chances[observed])), own * float(chances[-1])
 
 
 def step_fit(doers: np.ndarray, authors: np.ndarray) -> np.ndarray:
@@ -45,3 +50,9 @@ def step_fit(doers: np.ndarray, authors: np.ndarray) -> np.ndarray:
     late, late_authors = doers.sum() - early, authors.sum() - early_authors
     stepped = fit(early, early_authors) + fit(late, late_authors)
     return np.where(late / late_authors > early / early_authors, stepped, fit(doers.sum(), authors.sum()))
+
+
+def tests_that_count(least_p_values: Sequence[float], alpha: float) -> int:
+    """Bonferroni's factor, without the tests whose margins could never give so small a p (Tarone 1990)."""
+    least = np.sort(least_p_values)
+    return next(k for k in itertools.count(1) if least.searchsorted(alpha / k, "right") <= k)

@@ -8,6 +8,7 @@ import polars as pl
 from semchange_assets.senses.confirmation import Finding, judge_events
 from semchange_assets.senses.events import propose_events
 from semchange_assets.senses.listings import Listings, by_word
+from semchange_assets.senses.term_vectors import TermVectors
 from semchange_assets.senses.units import clusters_by_word, track
 from semchange_assets.senses.uses import assign_lists
 
@@ -39,6 +40,7 @@ def trace_histories(
     *,
     slice_years: int,
     similarity: float = 0.5,
+    vectors: TermVectors | None = None,
 ) -> Histories:
     """For the words of `paths`, which must come from these clusters at this `similarity` of units."""
     path_of = dict(paths.select("unit_id", "path_id").iter_rows())
@@ -50,7 +52,7 @@ def trace_histories(
             continue
         units = track(word, clustered[word], similarity)
         proposed = propose_events(word, units, path_of, slice_years=slice_years, last_slice=last_slice)
-        for number, finding in enumerate(judge_events(proposed, its_lists, slice_years), start=1):
+        for number, finding in enumerate(judge_events(proposed, its_lists, slice_years, vectors), start=1):
             event_id = f"{word}:e{number}"
             events.append({"event_id": event_id, "word": word} | _describe(finding, its_lists))
             if not finding.reason:
@@ -71,7 +73,6 @@ def trace_histories(
 
 def _describe(finding: Finding, listings: Listings) -> dict[str, Any]:
     event, tally = finding.event, finding.tally
-    assert tally
     sides = ("after", "before") if event.rises or event.kind == "existing" else ("before", "after")
     evidence = set(finding.evidence)
 

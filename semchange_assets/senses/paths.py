@@ -1,7 +1,6 @@
 """Group a word's related units into paths, each of which stands for one concept."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -9,30 +8,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.senses.term_vectors import TermVectors, unit_rows
 
 PATHS_SCHEMA = pl.Schema({"word": pl.String, "path_id": pl.String, "unit_id": pl.String})
 
 # Bounds the memory of the join that finds shared terms.
 _WORDS_PER_BATCH = 2000
-
-
-@dataclass(frozen=True)
-class TermVectors:
-    """Unit vectors less their mean, which would otherwise make all centres alike."""
-
-    words: pl.Series
-    matrix: np.ndarray
-
-    @classmethod
-    def from_table(cls, embeddings: pl.DataFrame) -> "TermVectors | None":
-        if embeddings.is_empty():
-            return None
-        matrix = _unit(embeddings["vector"].list.to_array(len(embeddings["vector"][0])).to_numpy())
-        return cls(embeddings["word"], _unit(matrix - matrix.mean(axis=0)))
-
-
-def _unit(matrix: np.ndarray) -> np.ndarray:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
 
 
 def build_paths(
@@ -103,7 +84,7 @@ def _joins(units: pl.DataFrame, vectors: TermVectors, similarity: float) -> Iter
         ),
         shape=(len(names), len(vectors.words)),
     )
-    centres, start = _unit(members @ vectors.matrix), 0
+    centres, start = unit_rows(members @ vectors.matrix), 0
     for count in paths.group_by("word", maintain_order=True).len()["len"]:
         own = centres[start : start + count]
         cosines, leaders = own @ own.T, [0]

@@ -15,11 +15,8 @@ from semchange_assets.vectors.text import SENTENCE_END
 OUTPUTS = 6  # the centre word and five negatives; the kernels are unrolled for this number
 # Updates in one batch do not see each other, and too many of them together overshoot.
 BATCH = 16
-SIGMOID_LIMIT, SIGMOID_STEPS = 8.0, 2048
-_SIGMOID = (1 / (1 + np.exp(-np.linspace(-SIGMOID_LIMIT, SIGMOID_LIMIT, SIGMOID_STEPS + 1)))).astype(
-    np.float32
-)
-_SIGMOID[0], _SIGMOID[-1] = 0, 1
+_SIGNS = np.tile(np.array([1] + [-1] * (OUTPUTS - 1), dtype=np.float32), BATCH)
+_F = np.float32
 
 # numba cannot tell mypy how its intrinsics are called.
 load: Any = lanes.load
@@ -28,10 +25,20 @@ prefetch: Any = lanes.prefetch
 spread: Any = lanes.spread
 add: Any = lanes.add
 fma: Any = lanes.multiply_add
-total: Any = lanes.total
-WIDTH = lanes.WIDTH
+store_totals: Any = lanes.store_totals
+WIDTH, CACHE_LINE = lanes.WIDTH, lanes.CACHE_LINE
 
 _inlined = njit(cache=True, nogil=True, error_model="numpy", inline="always")
+
+
+@_inlined
+def _both(x: Any, y: Any, factor: Any, x_sum: Any, y_sum: Any) -> tuple[Any, Any]:
+    return fma(x, factor, x_sum), fma(y, factor, y_sum)
+
+
+@_inlined
+def _repeat(values: np.ndarray, at: int) -> Any:
+    return spread(values[np.uint64(at)])  # unsigned, or numba would test for a negative index
 
 
 @_inlined
@@ -46,17 +53,20 @@ def _score(
 ) -> None:
     """scores[i * OUTPUTS + k] = inputs[rows[i]] · outputs[to[k]]"""
     t0, t1, t2, t3, t4, t5 = to[0], to[1], to[2], to[3], to[4], to[5]
-    for i in range(count):
-        row = rows[i]
-        s0 = s1 = s2 = s3 = s4 = s5 = spread(0)
+    for i in range(0, count, 2):  # two rows share each load of an output
+        one, other = rows[i], rows[min(i + 1, count - 1)]
+        a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = spread(0)
         for lane in range(0, width, WIDTH):
-            x = load(inputs, row + lane)
-            s0, s1 = fma(x, load(outputs, t0 + lane), s0), fma(x, load(outputs, t1 + lane), s1)
-            s2, s3 = fma(x, load(outputs, t2 + lane), s2), fma(x, load(outputs, t3 + lane), s3)
-            s4, s5 = fma(x, load(outputs, t4 + lane), s4), fma(x, load(outputs, t5 + lane), s5)
-        at = np.uint64(i * OUTPUTS)
-        for k, value in enumerate((total(s0), total(s1), total(s2), total(s3), total(s4), total(s5))):
-            scores[at + np.uint64(k)] = value
+            x, y = load(inputs, one + lane), load(inputs, other + lane)
+            a0, b0 = _both(x, y, load(outputs, t0 + lane), a0, b0)
+            a1, b1 = _both(x, y, load(outputs, t1 + lane), a1, b1)
+            a2, b2 = _both(x, y, load(outputs, t2 + lane), a2, b2)
+            a3, b3 = _both(x, y, load(outputs, t3 + lane), a3, b3)
+            a4, b4 = _both(x, y, load(outputs, t4 + lane), a4, b4)
+            a5, b5 = _both(x, y, load(outputs, t5 + lane), a5, b5)
+        store_totals(scores, i * OUTPUTS, a0, a1, a2, a3)
+        store_totals(scores, i * OUTPUTS + 4, a4, a5, b0, b1)
+        store_totals(scores, i * OUTPUTS + 8, b2, b3, b4, b5)
 
 
 @_inlined
@@ -76,14 +86,15 @@ def _descend(
         o3, o4, o5 = load(outputs, t3 + lane), load(outputs, t4 + lane), load(outputs, t5 + lane)
         d0 = d1 = d2 = d3 = d4 = d5 = spread(0)
         for i in range(count):
-            at = i * OUTPUTS
-            g0, g1, g2 = spread(steps[at]), spread(steps[at + 1]), spread(steps[at + 2])
-            g3, g4, g5 = spread(steps[at + 3]), spread(steps[at + 4]), spread(steps[at + 5])
-            x = load(inputs, rows[i] + lane)
-            d0, d1, d2 = fma(g0, x, d0), fma(g1, x, d1), fma(g2, x, d2)
-            d3, d4, d5 = fma(g3, x, d3), fma(g4, x, d4), fma(g5, x, d5)
-            moved = fma(g0, o0, fma(g1, o1, fma(g2, o2, fma(g3, o3, fma(g4, o4, fma(g5, o5, x))))))
-            store(inputs, rows[i] + lane, moved)
+            at, place = i * OUTPUTS, rows[i] + lane
+            moved = x = load(inputs, place)
+            d0, moved = _both(x, o0, _repeat(steps, at), d0, moved)
+            d1, moved = _both(x, o1, _repeat(steps, at + 1), d1, moved)
+            d2, moved = _both(x, o2, _repeat(steps, at + 2), d2, moved)
+            d3, moved = _both(x, o3, _repeat(steps, at + 3), d3, moved)
+            d4, moved = _both(x, o4, _repeat(steps, at + 4), d4, moved)
+            d5, moved = _both(x, o5, _repeat(steps, at + 5), d5, moved)
+            store(inputs, place, moved)
         # Loaded again, since two negatives may be the same word.
         store(outputs, t0 + lane, add(d0, load(outputs, t0 + lane)))
         store(outputs, t1 + lane, add(d1, load(outputs, t1 + lane)))
@@ -95,17 +106,17 @@ def _descend(
 
 @_inlined
 def _to_steps(scores: np.ndarray, count: int, to: np.ndarray, rate: float) -> None:
-    scale, middle = np.float32(SIGMOID_STEPS / (2 * SIGMOID_LIMIT)), np.float32(SIGMOID_STEPS / 2 + 0.5)
-    for k in range(OUTPUTS):
-        label = np.float32(k == 0)
-        weight = np.float32(
-            rate if k == 0 or to[k] != to[0] else 0
-        )  # the centre word is not its own negative
-        for i in range(count):
-            place = scores[i * OUTPUTS + k] * scale + middle
-            # Written so that a NaN, too, lands inside the table.
-            place = min(place, np.float32(SIGMOID_STEPS)) if place > 0 else np.float32(0)
-            scores[i * OUTPUTS + k] = (label - _SIGMOID[np.uint32(place)]) * weight
+    """rate * (label - sigmoid(score)), by a Padé approximant of tanh, which can be computed in lanes."""
+    for at in range(np.uint64(-(-count * OUTPUTS // WIDTH) * WIDTH)):
+        x = min(max(_F(0.5) * scores[at], _F(-4.97)), _F(4.97))  # where the approximant reaches 1
+        square = x * x
+        above = _F(135135) + square * (_F(17325) + square * (_F(378) + square))
+        below = _F(135135) + square * (_F(62370) + square * (_F(3150) + square * _F(28)))
+        scores[at] = (_SIGNS[at] - x * above / below) * _F(rate / 2)
+    for k in range(1, OUTPUTS):
+        if to[k] == to[0]:  # the centre word is not its own negative
+            for i in range(count):
+                scores[i * OUTPUTS + k] = 0
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -120,7 +131,7 @@ def train_block(
 ) -> None:
     """One pass over `words`. Word i has `reaches[i]` words of context each way, and `negatives[i]`."""
     rows, to = np.empty(BATCH, dtype=np.int64), np.empty(OUTPUTS, dtype=np.int64)
-    scores = np.empty(BATCH * OUTPUTS, dtype=np.float32)
+    scores = np.zeros(BATCH * OUTPUTS, dtype=np.float32)
     start = end = 0
     for centre in range(len(words)):
         if words[centre] == SENTENCE_END:
@@ -133,8 +144,9 @@ def train_block(
         for k in range(1, OUTPUTS):
             to[k] = np.int64(negatives[centre, k - 1]) * width
         if centre + 1 < end:
-            for lane in range(0, width, WIDTH):
+            for lane in range(0, width, CACHE_LINE):
                 prefetch(outputs, np.int64(words[centre + 1]) * width + lane)
+                prefetch(inputs, np.int64(words[min(centre + BATCH, len(words) - 1)]) * width + lane)
                 for k in range(OUTPUTS - 1):
                     prefetch(outputs, np.int64(negatives[centre + 1, k]) * width + lane)
         count, last = 0, min(end, centre + reaches[centre] + 1) - 1

@@ -1,4 +1,4 @@
-"""Sixteen 32-bit floats as one value in numba.
+"""A register of 32-bit floats as one value in numba.
 
 LLVM maps the type onto whatever vector registers the processor has. Plain loops will not do for the
 trainer: its rows may overlap, so the compiler could keep nothing in registers from one step to the next.
@@ -7,12 +7,14 @@ trainer: its rows may overlap, so the compiler could keep nothing in registers f
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-WIDTH = 16
+# The kernels keep fifteen values in registers, and run at half speed if those do not fit.
+WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
+CACHE_LINE = 16  # floats
 
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
@@ -99,9 +101,28 @@ def multiply_add(typing: Any, first: Any, second: Any, addend: Any) -> Lowering:
 
 
 @intrinsic
-def total(typing: Any, value: Any) -> Lowering:
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        name, zero = f"llvm.vector.reduce.fadd.v{WIDTH}f32", ir.FloatType()(-0.0)
-        return _call(builder, name, ir.FloatType(), zero, arguments[0], fastmath=("reassoc",))
+def store_totals(
+    typing: Any, array: Any, at: Any, first: Any, second: Any, third: Any, fourth: Any
+) -> Lowering:
+    """The sums of four values' lanes, side by side. Summing them together shares the shuffles."""
 
-    return types.float32(_LANES), lower
+    def pick(builder: Any, one: Any, other: Any, places: list[int]) -> Any:
+        return builder.shuffle_vector(one, other, ir.VectorType(_INT, len(places))(places))
+
+    def fold(builder: Any, one: Any, other: Any, *patterns: tuple[int, ...]) -> Any:
+        """Within each four lanes, since shuffles across them are slow."""
+        places = ([block + lane for block in range(0, WIDTH, 4) for lane in each] for each in patterns)
+        return builder.fadd(*(pick(builder, one, other, each) for each in places))
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        interleaved = (0, WIDTH, 1, WIDTH + 1), (2, WIDTH + 2, 3, WIDTH + 3)
+        halves = fold(builder, *arguments[2:4], *interleaved), fold(builder, *arguments[4:6], *interleaved)
+        sums = fold(builder, *halves, (0, 1, WIDTH, WIDTH + 1), (2, 3, WIDTH + 2, WIDTH + 3))
+        while (half := sums.type.count // 2) >= 4:
+            sums = builder.fadd(
+                *(pick(builder, sums, sums, list(range(start, start + half))) for start in (0, half))
+            )
+        address = builder.bitcast(_address(context, builder, signature, arguments), sums.type.as_pointer())
+        builder.store(sums, address, align=4)
+
+    return types.void(array, types.intp, *[_LANES] * 4), lower

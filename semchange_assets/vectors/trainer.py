@@ -7,7 +7,7 @@ import numpy as np
 
 from semchange_assets.vectors.checkpoint import NO_CHECKPOINT, Checkpoint
 from semchange_assets.vectors.kernel import OUTPUTS, train_block
-from semchange_assets.vectors.lanes import WIDTH
+from semchange_assets.vectors.lanes import CACHE_LINE, WIDTH
 from semchange_assets.vectors.recipe import NEGATIVE_POWER, Recipe
 from semchange_assets.vectors.text import EncodedCorpus
 
@@ -44,8 +44,8 @@ def keep_chances(counts: np.ndarray, subsampling: float) -> np.ndarray:
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
     """Starting on a cache line, so that no load of lanes straddles two."""
-    spare = np.zeros(rows * width + WIDTH, dtype=np.float32)
-    skip = -spare.ctypes.data // spare.itemsize % WIDTH
+    spare = np.zeros(rows * width + CACHE_LINE, dtype=np.float32)
+    skip = -spare.ctypes.data // spare.itemsize % CACHE_LINE
     return spare[skip : skip + rows * width]
 
 

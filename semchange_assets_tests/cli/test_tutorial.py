@@ -9,7 +9,9 @@ from semchange_assets_tests.small_project import command, rows
 
 def test_the_tutorial_ends_in_a_report(project, tmp_path):
     here = tmp_path
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", (DOCS / "tutorial.md").read_text("utf-8"), re.DOTALL):
+    for language, block in re.findall(
+        r"```(\w+)\n(.*?)```", (DOCS / "tutorial.md").read_text("utf-8"), re.DOTALL
+    ):
         if language == "toml":
             (here / "semchange.toml").write_text(block)
             shutil.copytree(project / "texts", here / "texts")

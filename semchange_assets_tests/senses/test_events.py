@@ -10,10 +10,12 @@ from scipy.stats import fisher_exact, hypergeom
 from semchange_assets.senses.curvature import cluster_slices
 from semchange_assets.senses.events import propose_events
 from semchange_assets.senses.exact_tests import Tally, fisher
+from semchange_assets.senses.exact_tests import tests_that_count as factor
 from semchange_assets.senses.graph import count_edges
 from semchange_assets.senses.history import trace_histories
 from semchange_assets.senses.listings import find_listings
-from semchange_assets.senses.paths import TermVectors, build_paths
+from semchange_assets.senses.paths import build_paths
+from semchange_assets.senses.term_vectors import TermVectors
 from semchange_assets.senses.units import build_units, clusters_by_word, track
 from semchange_assets_tests.senses.test_units_and_paths import TAPE, frame_of
 
@@ -89,7 +91,10 @@ def test_strata_equal_the_sum_over_all_tables(tallies):
 
 
 def history(
-    lists_of, genre_of=lambda year, number: "prose", author_of=lambda year, number: f"{year}-{number}"
+    lists_of,
+    genre_of=lambda year, number: "prose",
+    author_of=lambda year, number: f"{year}-{number}",
+    vectors=None,
 ):
     """Twelve texts a decade, from 1700 to 1799."""
     texts, terms = [], []
@@ -108,7 +113,9 @@ def history(
     # The companions have other company too, as real nouns do, and rock stays out of the core.
     clusters = cluster_slices(count_edges(lists), start=1700, slice_years=10, curvature=0.9)
     paths = build_paths(build_units(clusters, words=["rock"], slice_years=10)[0])
-    return trace_histories(clusters, paths, find_listings(lists.lazy(), texts, ["rock"]), slice_years=10)
+    return trace_histories(
+        clusters, paths, find_listings(lists.lazy(), texts, ["rock"]), slice_years=10, vectors=vectors
+    )
 
 
 def music_from_1750(year, number):
@@ -175,3 +182,24 @@ def test_a_stray_early_cluster_does_not_date_the_sense():
 
     events = history(lists).events
     assert events.filter(year=1730)["reason"].to_list() == ["the rise comes later"]
+
+
+def test_tests_that_could_never_pass_are_not_counted():
+    assert factor([0.001] * 10, 0.05) == 10
+    assert factor([0.001] * 3 + [0.02] * 20, 0.05) == 3
+    assert factor([], 0.05) == 1
+
+
+def test_a_sense_is_also_tested_with_terms_like_its_own():
+    def lists(year, number):
+        late = [MUSIC] if (year, number) == (1750, 1) else [["rock", "opera"]]
+        return late if year >= 1750 and number % 2 else [STONE]
+
+    words = {"jazz": [1, 0.0], "pop": [1, 0.1], "opera": [1, 0.2], "sand": [0.0, 1], "clay": [0.1, 1]}
+    vectors = TermVectors.from_table(
+        pl.DataFrame({"word": list(words), "vector": np.array(list(words.values())).tolist()})
+    )
+    assert not history(lists).events["confirmed"].any()
+    assert history(lists, vectors=vectors).events.filter("confirmed")["terms"].to_list() == [
+        ["opera", "jazz", "pop"]
+    ]

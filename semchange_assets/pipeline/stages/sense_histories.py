@@ -8,6 +8,7 @@ import polars as pl
 from semchange_assets.pipeline.build import Build, ShardJob
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.project.settings import SenseSettings
+from semchange_assets.senses.term_vectors import TermVectors
 from semchange_assets.warehouse.shards import Batch, divide
 from semchange_assets.warehouse.table import Scan, Table
 from semchange_assets.warehouse.tables.corpus import Documents
@@ -46,7 +47,7 @@ def stages(settings: SenseSettings) -> Iterator[Stage]:
     )
     yield own(
         makes=(SenseEvents, SenseEvidence, SenseUses),
-        reads=(SensePaths, SenseClusters, Coordinations, Documents),
+        reads=(SensePaths, SenseClusters, Coordinations, Documents, *_vectors(settings)),
         build=partial(_build, _find_events, settings),
         settings=settings.model_dump(include={"unit_similarity"}),
     )
@@ -94,6 +95,10 @@ def _clusters(scan: Scan) -> tuple[pl.DataFrame, int]:
     return clusters, 1 + (clusters.select((pl.col("slice_end") - pl.col("slice_start")).max()).item() or 0)
 
 
+def _term_vectors(settings: SenseSettings, scan: Scan) -> TermVectors | None:
+    return TermVectors.from_table(scan(Embeddings).collect()) if _vectors(settings) else None
+
+
 def _merge_units(settings: SenseSettings, scan: Scan, words: Sequence[str]) -> Iterator[Batch]:
     from semchange_assets.senses.units import build_units
 
@@ -107,12 +112,12 @@ def _merge_units(settings: SenseSettings, scan: Scan, words: Sequence[str]) -> I
 
 
 def _relate_units(settings: SenseSettings, scan: Scan, words: Sequence[str]) -> Iterator[Batch]:
-    from semchange_assets.senses.paths import TermVectors, build_paths
+    from semchange_assets.senses.paths import build_paths
 
     paths = build_paths(
         scan(SenseUnits).filter(pl.col("word").is_in(words)).collect(),
         similarity=settings.path_similarity,
-        vectors=TermVectors.from_table(scan(Embeddings).collect()) if _vectors(settings) else None,
+        vectors=_term_vectors(settings, scan),
         vector_similarity=settings.vector_similarity,
     )
     yield SensePaths, paths
@@ -130,5 +135,6 @@ def _find_events(settings: SenseSettings, scan: Scan, words: Sequence[str]) -> I
         find_listings(scan(Coordinations), texts, words),
         slice_years=years,
         similarity=settings.unit_similarity,
+        vectors=_term_vectors(settings, scan),
     )
     yield from zip((SenseEvents, SenseEvidence, SenseUses), histories, strict=True)
