@@ -95,7 +95,7 @@ def write_sense_project(root):
     with (root / "texts.jsonl").open("w") as file:
         for year in range(1700, 1800, 10):
             for number in range(8):
-                text = "The miller sat on a hard rock. We saw sand, rock and gravel."
+                text = "The widow sat on a hard rock. We saw sand, rock and gravel."
                 text += " She liked jazz, rock and opera." if year >= 1750 and number % 2 else ""
                 name = f"{year}-{number}"
                 print(
@@ -181,5 +181,5 @@ def contents(root, tables=None):
     ) as catalog:
         names = tables or [name for (name,) in catalog.fetchall()]
         return {
-            name: catalog.sql(f"select count(*), sum(hash(own)) from {name} own").fetchone() for name in names
+            name: catalog.sql(f"select count(*), sum(hash(own)) from {name} own").fetchall() for name in names
         }

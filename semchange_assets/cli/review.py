@@ -52,7 +52,6 @@ def write_review(project: Project, study: str) -> None:
             raise SemchangeError(
                 f"{each.name} is open. Save and close it first; if it is closed, delete {lock.name}."
             )
-    read_review(earlier)  # so that a fault in it shows before any work
     run_project(project, [f"{study}/collocate_samples"])
     scan = Lineage(project).published(Attestations, CollocateSamples, study=study)
     is_sampled = pl.col("attestation_id").is_in(scan(CollocateSamples).collect()["attestation_id"].implode())

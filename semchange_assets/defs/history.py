@@ -33,9 +33,8 @@ def dagster_home(project: Project) -> Iterator[Path]:
         "nux": {"enabled": False},
         "storage": {"sqlite": {"base_dir": str(history)}},
         "compute_logs": {
-            "module": "dagster.core.storage.local_compute_log_manager",
-            "class": "LocalComputeLogManager",
-            "config": {"base_dir": str(history / "output")},
+            "module": "dagster.core.storage.noop_compute_log_manager",
+            "class": "NoOpComputeLogManager",  # capturing output starts two processes for each run
         },
         "concurrency": {"runs": {"max_concurrent_runs": 2}},  # each run can use every core
         "retention": {"schedule": {"purge_after_days": 7}, "sensor": {"purge_after_days": {"skipped": 1}}},
@@ -78,6 +77,5 @@ def prune_history(store: Store, instance: dg.DagsterInstance) -> None:
             instance.delete_run(run.run_id)
             for path in history.glob(f"history/runs/{run.run_id}.db*"):
                 path.unlink(missing_ok=True)  # deleting a run only empties its file
-            shutil.rmtree(history / "output" / run.run_id, ignore_errors=True)
         elif run.is_success:
             seen |= built

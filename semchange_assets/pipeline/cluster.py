@@ -3,21 +3,21 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from distributed import Client, KilledWorker, wait
+from distributed import Client, KilledWorker
 from distributed.client import FutureCancelledError
+from distributed.comm import CommClosedError
 
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
 
 Result = TypeVar("Result")
 
-CONNECT_SECONDS, LOOK_SECONDS = 15, 1
+CONNECT_SECONDS, LOOK_SECONDS = 15, 0.05
 _ONE_AT_A_TIME = threading.Lock()  # a tagger's caches are not made for threads
 
 
@@ -36,8 +36,7 @@ class ClusterWorkers:
         pending = {client.submit(partial(_run, task, self._data, _version()), pure=False) for task in tasks}
         try:
             while pending:
-                with suppress(TimeoutError):
-                    wait(pending, LOOK_SECONDS, return_when="FIRST_COMPLETED")
+                time.sleep(LOOK_SECONDS)
                 finished = {future for future in pending if future.done()}
                 yield from (future.result() for future in finished)
                 pending -= finished
@@ -49,7 +48,7 @@ class ClusterWorkers:
                     )
         except KilledWorker:
             raise self._failure("lost several workers to one shard, most likely for lack of memory") from None
-        except FutureCancelledError:
+        except (FutureCancelledError, CommClosedError):
             raise self._failure("has stopped, or dropped the work") from None
         finally:
             if pending:

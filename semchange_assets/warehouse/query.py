@@ -1,5 +1,6 @@
 """Read-only SQL over a project's tables, for the command and for notebooks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,6 +45,9 @@ class ProjectTables:
 
 def _require_reading(connection: duckdb.DuckDBPyConnection, query: str) -> None:
     kinds = [statement.type for statement in connection.extract_statements(query)]
-    # DuckDB expands a PIVOT into a temporary type and a query.
-    if not kinds or kinds[-1] not in _READING or set(kinds) - {*_READING, duckdb.StatementType.CREATE}:
+    # DuckDB expands a PIVOT into several statements.
+    is_pivot = kinds == [duckdb.StatementType.MULTI] and re.match(
+        r"\s*(pivot|from|select|with)\b", query, re.IGNORECASE
+    )
+    if not is_pivot and (not kinds or set(kinds) - set(_READING)):
         raise SettingsError("The tables are read-only. Give a query, such as: select * from documents")

@@ -46,7 +46,9 @@ posterior_draws = 200
 def workbook(root):
     write_review(load_project(root), "to_death")
     header, *cells = (
-        CalamineWorkbook.from_path(root / "to_death.review.xlsx").get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(root / "to_death.review.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
     )
     return [dict(zip(header, row, strict=True)) for row in cells]
 

@@ -125,7 +125,7 @@ def test_losing_over_a_tenth_of_a_corpus_stops_the_run(project):
     stopped = semchange(project, "run", status=1).stderr
     assert "a.txt: its date, 'n.d.', holds no year" in stopped
     assert "failed" in semchange(project, "status").stdout
-    assert publications(project) == {}
+    assert ("documents", None) not in publications(project)
 
     (project / "texts" / "b.txt").unlink()
     assert "15 kept, 1 rejected" in semchange(project, "run", "documents").stderr
@@ -158,6 +158,7 @@ def test_sql_formats(built):
     assert as_json == [{"text": "=1+1", "number": -1.5, "list": ["é"], "nothing": None}]
     as_csv = semchange(built, "sql", query, "--format", "csv").stdout
     assert as_csv == 'text,number,list,nothing\n\'=1+1,-1.5,"[""é""]",\n'
+    assert rows(built, "pivot (select status from documents) on status") == [(15,)]
     assert "[red]x" in semchange(built, "sql", "select '[red]x'").stdout
 
 

@@ -32,7 +32,7 @@ def test_word_gives_counts_company_senses_and_events(tracked):
         ("rocks", "does not occur"),
         ("saw", "a form of see"),
         ("hard", "never tagged as a common noun"),
-        ("miller", "no text lists it"),
+        ("widow", "no text lists it"),
     ],
 )
 def test_a_word_without_senses_says_why(tracked, word, why):
@@ -50,7 +50,7 @@ def test_a_word_that_is_not_tracked_is_looked_up_all_the_same(tracked, tmp_path)
 def test_gloss_marks_what_has_changed_since_and_keeps_text_as_text(tracked, tmp_path):
     text = tmp_path / "letter.txt"
     text.write_text(
-        "The rockes stood by the miller, <script>alert(1)</script> and the sand.", encoding="utf-8"
+        "The rockes stood by the widow, <script>alert(1)</script> and the sand.", encoding="utf-8"
     )
     semchange(tracked, "gloss", text, "--year", 1710, "--output", tmp_path / "early.html")
     page = (tmp_path / "early.html").read_text(encoding="utf-8")

@@ -175,8 +175,13 @@ def test_a_dominant_collocate_that_fades_is_reported_as_resting_on_that_word():
     rows = controls(hits, words)
     assert outcomes(rows) == {"without_top_collocate": "fails"}
     tests = ChangeTests.frame(list(change_tests(make_blocks(hits, words), QUICK))).to_dicts()
-    stated = "\n".join(state_verdicts(tests, Robustness.frame(list(rows.values())).to_dicts()))
-    assert "Shift: CHANGED" in stated
+    stated = "\n".join(
+        state_verdicts(
+            [test | {"hits": 1, "blocks": 1} for test in tests],
+            Robustness.frame(list(rows.values())).to_dicts(),
+        )
+    )
+    assert "CHANGED. Shift" in stated
     assert "It rests on the word 'w00'" in stated
 
 

@@ -12,6 +12,7 @@ import psutil
 from playwright.sync_api import expect
 
 from semchange_assets_tests.small_project import (
+    SETTINGS,
     add_text,
     build,
     command,
@@ -121,9 +122,8 @@ def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
 
 
 def test_the_daemon_carries_a_changed_bin_to_the_posteriors_and_then_rests(built_copy):
-    edit_settings(
-        built_copy, "[constructions.unheard]", "[automation]\nenabled = true\n[constructions.unheard]"
-    )
+    settings = SETTINGS.split("[constructions.unheard]")[0]
+    (built_copy / "semchange.toml").write_text(f"{settings}[automation]\nenabled = true\n")
     before = publications(built_copy)
     add_text(built_copy, "new.txt", 1765, "Author F", tale(1810, "new"))
     ticks = """{ repositoriesOrError { ... on RepositoryConnection {

@@ -43,7 +43,10 @@ def test_typing_habits_do_not_matter(tmp_path):
             r"collocate cannot be 'VREB'. Did you mean VERB\?.*NOUN",
         ),
         (BINS + CORPUS + STUDY + 'collocate = "VERB"\nside = "both"', "Valid choices: left, right, either"),
-        (BINS + CORPUS + "[constructions.to_death]", r"\[constructions.to_death\] needs phrase or query"),
+        (
+            BINS + CORPUS + "[constructions.to_death]",
+            r"\[constructions.to_death\] needs phrase, query or hits",
+        ),
         (BINS + CORPUS + 'language = "de"', "belongs at the top"),
         (BINS + CORPUS + STUDY.replace("to_d", "to-d") + 'collocate = "VERB"', "only the letters"),
         (BINS + CORPUS + 'studied = "sometimes"', "true or false"),

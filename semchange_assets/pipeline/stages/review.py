@@ -1,6 +1,7 @@
 """A study's `corrections`, and what is counted from them."""
 
-from functools import partial
+from functools import lru_cache, partial
+from pathlib import Path
 
 from semchange_assets.constructions.corrections import reading_shares
 from semchange_assets.corpus.review_sheet import read_review, review_files
@@ -8,6 +9,7 @@ from semchange_assets.pipeline.build import Build
 from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.tables.constructions import (
     Attestations,
     Corrections,
@@ -18,7 +20,7 @@ from semchange_assets.warehouse.tables.constructions import (
 
 def corrections_stage(project: Project, study: str) -> Stage:
     def observe(hashes: FileHashes) -> dict[str, str]:
-        return {path.name: hashes.of(path) for path in review_files(project.root, study)}
+        return {"the review workbook": hash_value(_corrections(project, study, hashes))}
 
     return Stage(
         makes=(Corrections,),
@@ -42,20 +44,28 @@ def readings_stage(study: str) -> Stage:
     )
 
 
-def _read(study: str, build: Build) -> None:
-    paths = review_files(build.project.root, study)
-    rows = [
+def _corrections(project: Project, study: str, hashes: FileHashes) -> list[dict[str, object]]:
+    return _parse(tuple((path, hashes.of(path)) for path in review_files(project.root, study)))
+
+
+@lru_cache(maxsize=32)
+def _parse(files: tuple[tuple[Path, str], ...]) -> list[dict[str, object]]:
+    """The marks alone, so that saving, sorting or a note makes nothing stale."""
+    return [
         {
             "attestation_id": name,
             "collocate": row.get("corrected_collocate"),
             "exclude": "exclude" in row,
             "reading": row.get("reading"),
         }
-        for name, row in sorted(read_review(paths).items())
+        for name, row in sorted(read_review([path for path, _ in files]).items())
         if row.keys() & {"corrected_collocate", "exclude", "reading"}
     ]
-    if paths:
-        build.note(f"{len(rows):,} hit(s) are marked in {' and '.join(path.name for path in paths)}.")
+
+
+def _read(study: str, build: Build) -> None:
+    if rows := _corrections(build.project, study, build.file_hashes):
+        build.note(f"{len(rows):,} hit(s) are marked in the review workbook.")
     build.write(Corrections, Corrections.frame(rows))
 
 
