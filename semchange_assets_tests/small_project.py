@@ -124,7 +124,7 @@ def environment(root):
 
 def semchange(root, *arguments, status=0):
     done = subprocess.run(command(*arguments), env=environment(root), capture_output=True, encoding="utf-8")
-    assert done.returncode == status, done.stderr
+    assert done.returncode == status, done.stderr[-2000:]
     assert "Traceback" not in done.stderr
     return done
 

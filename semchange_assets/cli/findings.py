@@ -12,7 +12,7 @@ from semchange_assets.pipeline.lookup import look_up_senses
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
 from semchange_assets.report.senses import confirmed_events, state_event, summarise_paths
-from semchange_assets.report.verdicts import state_verdicts
+from semchange_assets.report.verdicts import DRIVERS_NAMED, state_verdicts
 from semchange_assets.warehouse.query import ProjectTables
 
 MOST_WORDS, MOST_SENSES = 8, 4
@@ -38,14 +38,12 @@ from construction_frequencies left join commonest using (bin) left join clusters
 left join classes using (bin)
 where study = $1 order by bin
 """
-_DRIVERS = """
-select collocate, share_before, share_after from shift_drivers join change_tests using (study)
-where study = $1 and measure = 'shift' and verdict = 'changed' order by contribution desc limit 5
-"""
+_DRIVERS = "select shift_drivers from shift_drivers where study = $1 order by contribution desc limit $2"
 _WARNINGS = """
 select concat(stage || ' ' || bin || ': ', message) from notes
-where kind = 'warning' and stage similar to '(corpus_quality|embedding_benchmarks|.*/collocate_samples)'
-order by stage, bin
+where kind = 'warning' and stage similar to
+'(corpus_quality|embedding_benchmarks|.*/(collocate_samples|imported_hits|reading_shares))' order by stage,
+bin
 """
 _WORDS = """
 select word from sense_events where confirmed group by word order by min(p_adjusted), word limit $1
@@ -91,10 +89,8 @@ def _verdicts(project: Project, study: str) -> Iterator[RenderableType]:
         for table in ("change_tests", "robustness")
     )
     yield ""
-    yield from state_verdicts(tests, controls)
-    if drivers := _rows(project, _DRIVERS, study):
-        moves = (f"{word} ({before:.0%} to {after:.0%})" for word, before, after in drivers)
-        yield f"The shift comes most from {', '.join(moves)}."
+    drivers = [row for (row,) in _rows(project, _DRIVERS, study, DRIVERS_NAMED)]
+    yield from map(plain, state_verdicts(tests, controls, drivers))
 
 
 def _senses(project: Project, words: list[str] | None) -> Iterator[RenderableType]:

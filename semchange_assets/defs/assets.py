@@ -1,5 +1,6 @@
 """A stage as Dagster assets, each with its checks."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -17,6 +18,7 @@ from semchange_assets.warehouse.store import Store
 from semchange_assets.warehouse.table import CheckFailed
 
 PANDERA = "pandera"
+_MARKDOWN = re.compile(r"[<\[\]*\\]")  # a warning may quote an author or a title
 
 Events = Iterator[dg.MaterializeResult | dg.AssetCheckResult]
 
@@ -115,7 +117,7 @@ def _materialize(context: dg.AssetExecutionContext, stage: Stage, step: Step) ->
             severity=dg.AssetCheckSeverity.WARN
             if check.name in stage.cautions
             else dg.AssetCheckSeverity.ERROR,
-            description=warning,
+            description=warning and _MARKDOWN.sub(r"\\\g<0>", warning),
             metadata={"rows": record.rows(check.asset_key.path[-1])},
         )
 

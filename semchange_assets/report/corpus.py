@@ -116,7 +116,7 @@ def _parts(scan: Scan) -> Iterator[Figure | Listing]:
     )
     yield listing(
         "How well the vectors agree with people",
-        scan(EmbeddingBenchmarks).collect().with_columns(percent("coverage")),
+        scan(EmbeddingBenchmarks).collect().with_columns(coverage=percent("coverage")),
         "Spearman's correlation of cosines with ratings of present-day word pairs.",
     )
     anchors = (

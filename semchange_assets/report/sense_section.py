@@ -29,7 +29,8 @@ MOST_UNITS_OF_A_WORD, MOST_UNITS, MOST_LINES = 16, 18_000, 50_000
 LINES_OF_AN_EVENT, MOST_LINES_OF_A_UNIT = 6, 12
 HEADLINE_WORDS = 8
 CAPTION = (
-    "A row is a unit, named by its path and the terms that the word is most listed with. Bars are the slices "
+    "A row is a unit, named by its path, its number and the terms that the word is most listed with. Bars "
+    "are the slices "
     "in "
     "which it formed a cluster. Triangles are confirmed events: up for a gain, down for a loss."
 )
@@ -134,8 +135,8 @@ class SenseReport:
             self.units.lazy()
             .join(spans, on="unit_id")
             .join(commonest_companions(self._of_units(SenseUses), "unit_id"), on="unit_id", how="left")
-            .with_columns(path_start=pl.min("first_year").over("path_id"))
-            .sort("word", "path_start", "path_id", "first_year", "unit_id")
+            .with_columns(path_number=pl.col("path_id").str.extract(r"(\d+)$").cast(pl.Int32))
+            .sort("word", "path_number", "first_year", "unit_id")
             .collect()
         )
         studied = (
@@ -169,6 +170,7 @@ class SenseReport:
                     "unit": event["unit_id"],
                     "year": event["year"],
                     "kind": event["kind"],
+                    "p": event["p_adjusted"],
                     "direction": "gain" if event["kind"] in RISES else "loss",
                     "text": state_event(event),
                 }

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from semchange_assets.senses.events import FALLS
 from semchange_assets.warehouse.table import Scan
 from semchange_assets.warehouse.tables.senses import SenseEvents, SensePaths, SenseUnits, SenseUses
 
@@ -65,7 +66,7 @@ def confirmed_events(scan: Scan) -> pl.DataFrame:
 
 def state_event(event: Mapping[str, Any]) -> str:
     """With the controls that could not be run."""
-    is_lost = event["kind"] == "lost"
+    is_lost = event["kind"] in FALLS
     when = f"Last clustered before {event['year']}" if is_lost else f"First clustered {event['year']}"
     terms = ", ".join(event["terms"][:MOST_TERMS])
     if event["partners"]:

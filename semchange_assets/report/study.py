@@ -10,7 +10,7 @@ from semchange_assets.project.settings import Settings
 from semchange_assets.report import study_figures as figures
 from semchange_assets.report.lines import Sources, spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Listing, Section, listing, percent
-from semchange_assets.report.verdicts import Statement, statements
+from semchange_assets.report.verdicts import DRIVERS_NAMED, Statement, statements
 from semchange_assets.vectors.text import prepare_word
 from semchange_assets.warehouse.table import Scan, Table
 from semchange_assets.warehouse.tables import change, constructions, marts, models
@@ -33,9 +33,11 @@ class StudyReport:
 
     def findings(self) -> list[tuple[Statement, list[str]]]:
         """Each with the collocates whose lines show it best; none stands for all."""
-        drivers = self._drivers()["collocate"].to_list()[:5]
-        stated = statements(self.tests.to_dicts(), self.rows(change.Robustness).to_dicts())
-        return [(each, drivers if each.measure == "shift" else []) for each in stated]
+        drivers = self._drivers().head(DRIVERS_NAMED)
+        stated = statements(
+            self.tests.to_dicts(), self.rows(change.Robustness).to_dicts(), drivers.to_dicts()
+        )
+        return [(each, drivers["collocate"].to_list() if each.measure == "shift" else []) for each in stated]
 
     def section(self) -> Section:
         named = (replace(figure, name=f"{self.name}-{figure.name}") for figure in self._figures())

@@ -23,7 +23,7 @@ from semchange_assets.report.verdicts import MEASURE_NAMES
 
 MOST_CLUSTERS, MOST_PANELS, LABELS = 15, 8, 14
 _AXES = {
-    "shift": "energy distance at the cut before the bin",
+    "shift": "energy distance, cut before bin",
     "diversity": "mean cosine distance",
     "optimal_k": "best number of clusters",
     "sentiment": "sentiment of new collocates (SD)",
@@ -55,7 +55,10 @@ def productivity(counts: pl.DataFrame) -> Figure:
         ["types", "hapaxes"], index=["bin", "hits"], variable_name="counted", value_name="collocates"
     )
     dashes = alt.StrokeDash(
-        "counted:N", title=None, scale=alt.Scale(domain=["types", "hapaxes"], range=DASHES[:2])
+        "counted:N",
+        title=None,
+        legend=alt.Legend(symbolType="stroke", symbolSize=600),
+        scale=alt.Scale(domain=["types", "hapaxes"], range=DASHES[:2]),
     )
     chart = (
         over_time()
@@ -208,7 +211,12 @@ def collocate_map(samples: pl.DataFrame, vectors: pl.DataFrame, seed: int) -> Fi
         .with_columns(share=(pl.col("hits") / pl.sum("hits").over("bin")).round(4))
         .join(vectors.select("collocate", x=pl.Series(x), y=pl.Series(y)), on="collocate")
         .sort("bin", "hits", "collocate", descending=[False, True, False])
-        .with_columns(period=pl.col("bin").rank("dense"), rank=pl.int_range(pl.len()).over("bin"))
+        .with_columns(period=pl.col("bin").rank("dense"))
+    )
+    rows = rows.with_columns(
+        rank=pl.Series(
+            [rank for own in rows.partition_by("bin") for rank in _label_ranks(own, np.ptp(x), np.ptp(y))]
+        )
     )
 
     def layers(base: alt.Chart, labels: int) -> list[alt.Chart]:
@@ -252,6 +260,15 @@ def collocate_map(samples: pl.DataFrame, vectors: pl.DataFrame, seed: int) -> Fi
         f"nothing. Area shows the share of the sample."
     )
     return Figure("map", "Map of the collocates", caption, page, rows, on_paper=paper, is_wide=True)
+
+
+def _label_ranks(points: pl.DataFrame, width: float, height: float) -> Iterator[int]:
+    """The order in which to label them. One that would cover an earlier label comes last."""
+    labelled: list[tuple[float, float]] = []
+    for x, y in points.select("x", "y").rows():
+        is_free = all(abs(x - at) > 0.15 * width or abs(y - up) > 0.06 * height for at, up in labelled)
+        yield len(labelled) if is_free else LABELS + len(points)
+        labelled += [(x, y)] if is_free else []
 
 
 def _span(values: np.ndarray) -> alt.Scale:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 Row = Mapping[str, Any]
 
+DRIVERS_NAMED = 4
 MEASURE_NAMES = {
     "shift": "Shift",
     "diversity": "Diversity",
@@ -34,7 +35,9 @@ class Statement(NamedTuple):
     is_qualified: bool = False  # a change that failed a control
 
 
-def statements(tests: Sequence[Row], controls: Sequence[Row]) -> Iterator[Statement]:
+def statements(
+    tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row] = ()
+) -> Iterator[Statement]:
     for measure, name in MEASURE_NAMES.items():
         test = next(row for row in tests if row["measure"] == measure)
         stated = partial(Statement, measure, test["verdict"])
@@ -46,7 +49,7 @@ def statements(tests: Sequence[Row], controls: Sequence[Row]) -> Iterator[Statem
                 f"be missed."
             )
             yield stated(
-                f"{name}: shuffled dates often give as much change (adjusted p = {test['p_adjusted']:.2g}).",
+                f"{name}: no more change than chance could explain (adjusted p = {test['p_adjusted']:.2g}).",
                 [caveat],
             )
         else:
@@ -54,16 +57,24 @@ def statements(tests: Sequence[Row], controls: Sequence[Row]) -> Iterator[Statem
             own = [row for row in controls if row["measure"] == measure and row["outcome"] != "holds"]
             caveats = [_caveat(row) for row in sorted(own, key=lambda row: row["outcome"])]
             yield stated(
-                f"{name}: {_CHANGES[measure]} {size}.".format_map(test),
+                f"{name}: {_CHANGES[measure]} {size}.".format_map(test)
+                + (_moves(drivers) if measure == "shift" else ""),
                 caveats or ["It holds under all four controls."],
                 any(row["outcome"] == "fails" for row in own),
             )
 
 
-def state_verdicts(tests: Sequence[Row], controls: Sequence[Row]) -> Iterator[str]:
-    for each in statements(tests, controls):
+def state_verdicts(
+    tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row] = ()
+) -> Iterator[str]:
+    for each in statements(tests, controls, drivers):
         yield f"{each.verdict.replace('_', ' ').upper()}. {each.sentence}"
         yield from (f"    {caveat}" for caveat in each.caveats)
+
+
+def _moves(drivers: Sequence[Row]) -> str:
+    moves = ["{collocate} ({share_before:.0%} to {share_after:.0%})".format_map(row) for row in drivers]
+    return f" It comes most from {', '.join(moves)}." if moves else ""
 
 
 def _caveat(control: Row) -> str:

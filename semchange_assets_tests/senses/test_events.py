@@ -145,21 +145,16 @@ def test_a_lost_sense_is_confirmed():
 
 def test_a_sense_that_comes_with_a_genre_is_not_confirmed():
     def genre(year, number):
-        return "song" if (year >= 1750 and number % 2) or number == 0 else "prose"
+        return "song" if year >= 1750 or number < 2 else "prose"
 
-    def lists(year, number):
-        if genre(year, number) == "prose":
-            return [STONE]
-        return [MUSIC] if year >= 1750 else [["rock", "jazz"]]
+    def lists(year, number):  # half of all songs have jazz
+        if genre(year, number) == "song" and number % 2:
+            return [MUSIC if year >= 1750 else ["rock", "jazz"]]
+        return [STONE]
 
     (event,) = history(lists, genre).events.filter(pl.col("p_adjusted") <= 0.05).to_dicts()
-    assert event["within_genre"] != "holds"
-
-    def half(year, number):
-        return lists(year, number) if year % 20 or number > 1 else [["rock", "hill"]]
-
-    (event,) = history(half, genre).events.filter(pl.col("p_adjusted") <= 0.05).to_dicts()
     assert (event["within_genre"], event["confirmed"]) == ("fails", False)
+    assert history(lists).events["confirmed"].any()
 
 
 @pytest.mark.parametrize("genre", [lambda year, _: None, lambda year, _: "new" if year >= 1750 else "old"])
