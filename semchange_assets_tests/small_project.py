@@ -42,6 +42,7 @@ even_bins = true
 words = ["rock", "telephone"]
 slice = 50
 """
+HOSTILE = "=</script><img src=x onerror=alert(1)>"
 HARM = ["stabbed", "burned", "starved", "stoned", "whipped", "crushed", "poisoned", "strangled"]
 FEELING = ["frightened", "worried", "teased", "amused", "pleased", "tickled", "loved", "bored"]
 AUTHORS = ["Author A", "Author B", "Author C", "Author D", "Author E"]
@@ -73,7 +74,7 @@ def tale(year, seed):
 def add_text(root, name, year, author, text):
     (root / "texts" / name).write_text(text, encoding="utf-8")
     with (root / "texts.csv").open("a", encoding="utf-8") as table:
-        table.write(f"{name},{year},{author},Tale {name},fiction\n")
+        table.write(f"{name},{year},{author},{HOSTILE if year == 1714 else f'Tale {name}'},fiction\n")
 
 
 def write_project(root, settings=SETTINGS):
@@ -179,7 +180,7 @@ def contents(root, tables=None):
         "select view_name from duckdb_views where database_name = current_database() and schema_name = "
         "'main' and not internal"
     ) as catalog:
-        names = tables or [name for (name,) in catalog.fetchall()]
+        names = [name for (name,) in catalog.fetchall() if not tables or name in tables]
         return {
             name: catalog.sql(f"select count(*), sum(hash(own)) from {name} own").fetchall() for name in names
         }

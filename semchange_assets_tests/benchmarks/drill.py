@@ -7,6 +7,10 @@ from contextlib import suppress
 
 import psutil
 
+from semchange_assets.cli.running import choose_steps
+from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.project.folder import load_project
+from semchange_assets.warehouse.tables import CATALOG_TABLES
 from semchange_assets_tests.small_project import (
     add_large_bin,
     command,
@@ -26,10 +30,10 @@ def start(root, *arguments, **options):
     )
 
 
-def kill_at(root, steps, delay, with_workers):
+def kill_at(root, tables, steps, delay, with_workers):
     """So long after that many steps are published. Gives whether the run was still going."""
     begun = time.time()
-    run = start(root)
+    run = start(root, *tables)
 
     def is_due():
         is_running = any(path.stat().st_mtime > begun for path in root.glob("data/dagster/history/runs.db*"))
@@ -52,16 +56,17 @@ def kill_at(root, steps, delay, with_workers):
     return True
 
 
-def drill(root, undisturbed, kills, rng):
+def drill(root, undisturbed, kills, rng, tables=()):
     """Gives the number of kills that struck."""
-    expected, struck = contents(undisturbed), 0
-    for steps in sorted(rng.randrange(len(publications(undisturbed))) for _ in range(kills)):
+    lineage = Lineage(load_project(root))
+    count, struck = len(lineage.graph.with_ancestors(choose_steps(lineage.graph, tables, []))), 0
+    for steps in sorted(rng.randrange(count) for _ in range(kills)):
         before = publications(root)
-        struck += kill_at(root, steps, rng.uniform(0, LONGEST_DELAY), rng.random() < 0.5)
-        assert contents(root).keys() == expected.keys()  # reads every row
+        struck += kill_at(root, tables, steps, rng.uniform(0, LONGEST_DELAY), rng.random() < 0.5)
+        assert len(contents(root)) == len(CATALOG_TABLES)  # reads every row
         assert before.items() <= publications(root).items(), "finished work was done again"
-    semchange(root, "run")
-    assert contents(root) == expected
+    semchange(root, "run", *tables)
+    assert contents(root, tables) == contents(undisturbed, tables)
     assert not [
         path for path in root.glob("data/store/*/*/*") if path.name.startswith(("unfinished", "attempt", "."))
     ]

@@ -75,6 +75,10 @@ def test_a_fresh_asset_shows_itself_again_without_work(built_copy):
     assert metadata["dagster/row_count"].value == 30
     assert metadata["preview"].records[0].data["match"] == "to death"
     assert checks(result)["attestations", "pandera"].passed
+    (event,) = materialize(
+        built_copy, "across_bins", "to_death/change_tests"
+    ).get_asset_materialization_events()
+    assert event.materialization.metadata["figure"].value.count("data:image/png;base64,iVBOR") == 4
     assert publications(built_copy) == before
 
 

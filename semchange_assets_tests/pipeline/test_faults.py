@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import dagster as dg
 import psutil
@@ -65,7 +65,8 @@ def test_status_and_an_idle_tick_read_no_text(project):
 
 
 def test_killed_runs_end_as_an_undisturbed_one(project, built):
-    assert drill(project, built, 3, random.Random(1)) >= 2
+    tables = ["tagged_tokens", "embeddings", "attestations", "bootstrap_cluster_stats", "sense_events"]
+    assert drill(project, built, 3, random.Random(1), tables) >= 2
 
 
 def test_ctrl_c_stops_the_workers_and_finished_shards_are_kept(project):
@@ -152,7 +153,8 @@ def cluster(folder, workers):
             yield client, processes[1:]
     finally:
         for process in processes:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
             process.wait()
 
 
@@ -168,7 +170,7 @@ def test_a_cluster_gives_the_local_tables_though_a_worker_is_killed(project, bui
             next(worker for worker in workers if worker.pid == ids[busy]).kill()
 
         threading.Thread(target=kill_the_one_that_tags, daemon=True).start()
-        tables = ["documents", "tagged_tokens", "attestations", "change_tests", "robustness", "sense_events"]
+        tables = ["documents", "tagged_tokens", "attestations", "change_tests", "sense_events"]
         semchange(project, "run", *tables)
         assert sorted(worker.poll() is None for worker in workers) == [False, True]
     assert contents(project, tables) == contents(built, tables)

@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
+from semchange_assets.report.corpus import genres
 from semchange_assets.report.lines import spread_over_time
-from semchange_assets_tests.small_project import edit_settings, rows, semchange
-
-HOSTILE = "</script><img src=x onerror=alert(1)>"
+from semchange_assets_tests.small_project import HOSTILE, edit_settings, rows, semchange
 
 
 @contextmanager
@@ -91,16 +90,11 @@ def test_every_figure_has_its_files_and_the_methods_their_settings(built):
 
 
 def test_text_stays_text_and_an_unquoted_corpus_stays_out(built_copy, page):
-    table = built_copy / "texts.csv"
-    table.write_text(table.read_text().replace("Tale 1710-0.txt,fiction", f"{HOSTILE},={HOSTILE}"))
-    semchange(built_copy, "run")
     with opened(page, built_copy) as lines:
         page.get_by_role("button", name="See the sentences").nth(1).click()
         expect(lines).to_contain_text(HOSTILE)
         assert page.locator("img").count() == 0
     folder = built_copy / "data" / "report"
-    assert f"'={HOSTILE}" in (folder / "figures" / "corpus-genres.csv").read_text(encoding="utf-8")
-    assert "<img" not in (folder / "figures" / "corpus-genres.svg").read_text(encoding="utf-8")
 
     def quotations():
         return re.findall(r"They stabbed|We saw", (folder / "index.html").read_text(encoding="utf-8"))
@@ -125,6 +119,13 @@ def test_the_report_says_when_it_is_stale_and_comes_back_when_deleted(built_copy
     shutil.rmtree(page.parent)
     assert "Nothing to do" in semchange(built_copy, "run").stderr
     assert page.read_text(encoding="utf-8") == fresh
+
+
+def test_a_figures_files_keep_text_as_text():
+    figure = genres(pl.DataFrame({"bin": ["1700-1749"], "genre": [HOSTILE], "words": [1]}))
+    assert f"'{HOSTILE}" in figure.csv()
+    assert "&lt;img" in figure.svg()
+    assert "<img" not in figure.svg()
 
 
 @given(st.integers(1, 30), st.integers(2, 9))
