@@ -11,11 +11,11 @@ from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.lookup import look_up_senses
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
-from semchange_assets.report.senses import confirmed_events, state_event, summarise_paths
+from semchange_assets.report.senses import CAVEAT, confirmed_events, state_event, summarise_paths
 from semchange_assets.report.verdicts import DRIVERS_NAMED, state_verdicts
 from semchange_assets.warehouse.query import ProjectTables
 
-MOST_WORDS, MOST_SENSES = 8, 4
+MOST_WORDS, MOST_SENSES, MOST_EVENTS = 8, 4, 3
 
 _BY_BIN = """
 with commonest as (
@@ -112,5 +112,10 @@ def _senses(project: Project, words: list[str] | None) -> Iterator[RenderableTyp
             "first_year", "last_year", "uses", pl.col("terms").list.join(", ")
         )
         yield grid(["first clustered", "last", "lists", "listed with"], sorted(rows.rows()))
-        stated = [plain(state_event(event)) for event in events.filter(word=word).to_dicts()]
-        yield from stated or ["No change of sense is confirmed."]
+        stated = [
+            plain(state_event(event)) for event in events.filter(word=word).sort("p_adjusted").to_dicts()
+        ]
+        yield from stated[:MOST_EVENTS] or ["No change of sense is confirmed."]
+        if len(stated) > MOST_EVENTS:
+            yield plain(f"`semchange word {word}` shows {len(stated) - MOST_EVENTS} more.")
+    yield f"\n{CAVEAT}"

@@ -14,6 +14,7 @@ from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.report.lines import quote, quote_terms, spread_over_time
 from semchange_assets.report.senses import (
+    CAVEAT,
     confirmed_events,
     path_shares,
     state_event,
@@ -101,7 +102,7 @@ def _senses(
         return
     covered, events = int(paths["uses"].sum()), confirmed_events(scan)
     yield (
-        f"Senses come from lists of nouns, and cover {covered:,} of the {len(sketch.uses):,} uses "
+        f"The senses cover {covered:,} of the {len(sketch.uses):,} uses "
         f"({covered / len(sketch.uses):.1%}). One sense may appear as several."
     )
     is_shown = (pl.int_range(pl.len()) < MOST_SENSES) | pl.col("path_id").is_in(events["path_id"].implode())
@@ -133,6 +134,7 @@ def _senses(
         yield from map(_line, evidence.filter(event_id=event["event_id"]).iter_rows(named=True))
     others = len(scan(SenseEvents).filter(~pl.col("confirmed"), pl.col("kind") != "existing").collect())
     yield f"{'None. ' if events.is_empty() else ''}{others:,} suggested event(s) are not confirmed."
+    yield f"\n{CAVEAT}"
 
 
 def _why_none(nouns: int, listed: int) -> str:

@@ -87,6 +87,7 @@ def run_dbt(store: Store, folder: Path, models: Sequence[str]) -> None:
 
 def _invoke(folder: Path, arguments: list[str]) -> Exception | None:
     logging.getLogger("dagster.builtin").setLevel(logging.WARNING)
+    os.environ["PYTHONSAFEPATH"] = "1"  # or dbt imports from the folder of scripts, and leaves bytecode there
     # The dbt of this environment, which need not be on PATH.
     search = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     dbt = OfflineDbt(

@@ -12,6 +12,7 @@ from semchange_assets.report.lines import Sources
 from semchange_assets.report.methods import methods_text
 from semchange_assets.report.pages import STALE_NOTICE, render
 from semchange_assets.report.sense_section import CAPTION, SenseReport
+from semchange_assets.report.senses import CAVEAT
 from semchange_assets.report.study import StudyReport
 from semchange_assets.warehouse.table import Scan
 
@@ -54,6 +55,7 @@ def write_report(
         bins=settings.bins.periods(),
         studies=studies,
         senses=senses,
+        sense_caveat=CAVEAT,
         timeline_caption=CAPTION,
         sections=sections,
         warnings=warnings,

@@ -202,6 +202,9 @@ def _senses(scan: Scan, senses: SenseSettings) -> str:
         if senses.vector_similarity < 1
         else ""
     )
+    widened = " A novel or lost sense was also tested with terms whose vectors lay near its own." * (
+        senses.vector_similarity < 1
+    )
     return (
         f"Senses were tracked after Tahmasebi & Risse (2017), in slices of {years or 'some'} years. Nouns "
         f"listed together at least "
@@ -211,8 +214,7 @@ def _senses(scan: Scan, senses: SenseSettings) -> str:
         f"their terms had a cosine of "
         f"{senses.path_similarity}{by_vectors}. An event was confirmed by a one-sided Fisher test on the "
         f"authors who list the word outside the "
-        "event's slice, Bonferroni-Tarone-adjusted over the word's tests, if the odds changed at least "
-        "fourfold "
-        "and the difference did not fail within "
-        "genre, within corpus or among equally prolific authors."
+        "event's slice, Bonferroni-Tarone-adjusted over the word's tests, if their share changed at least "
+        "threefold and their odds fourfold, and the difference did not fail within "
+        f"genre, within corpus or among equally prolific authors.{widened}"
     )

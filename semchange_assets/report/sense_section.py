@@ -25,7 +25,7 @@ from semchange_assets.warehouse.tables.senses import (
 )
 
 # These keep a report on a large corpus small enough to send.
-MOST_UNITS_OF_A_WORD, MOST_UNITS, MOST_LINES = 16, 18_000, 50_000
+MOST_UNITS_OF_A_WORD, MOST_UNITS, MOST_LINES = 16, 30_000, 70_000
 LINES_OF_AN_EVENT, MOST_LINES_OF_A_UNIT = 6, 12
 HEADLINE_WORDS = 8
 CAPTION = (

@@ -10,15 +10,20 @@ from semchange_assets.warehouse.table import Scan
 from semchange_assets.warehouse.tables.senses import SenseEvents, SensePaths, SenseUnits, SenseUses
 
 MOST_TERMS = 6
+CAVEAT = (
+    "Senses come from nouns in lists, which are a small part of a word's uses. An event may be a change in "
+    "what "
+    "people wrote about, and its date is when it showed as a cluster."
+)
 
 _HAPPENINGS = {
-    "novel_unrelated": "a new sense",
-    "novel_related": "a new sense, related to an earlier one",
+    "novel_unrelated": "new company, perhaps a new sense",
+    "novel_related": "new company, related to an earlier sense",
     "broadening": "a sense broadens",
     "narrowing": "a sense narrows",
     "split": "a sense splits",
     "merge": "two senses merge",
-    "lost": "a sense fades",
+    "lost": "lost company, perhaps a lost sense",
 }
 
 

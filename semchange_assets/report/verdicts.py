@@ -17,7 +17,7 @@ _CHANGES = {
     "shift": "the collocates from {change_bin} on differ from the earlier ones, by an energy distance of",
     "diversity": "the mean cosine distance between collocates goes {direction}, by",
     "optimal_k": "the best number of clusters goes {direction}, by",
-    "sentiment": "the sentiment of new collocates goes {direction}, in standard deviations by",
+    "sentiment": "beyond what shuffled dates give, new collocates' sentiment (in SD) goes {direction}, by",
 }
 _FAILURES = {
     "within_genre": "It does not hold within genres, so it may be a change of genre.",

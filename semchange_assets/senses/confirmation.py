@@ -14,7 +14,7 @@ from semchange_assets.senses.term_vectors import TermVectors
 
 ALPHA = 0.05
 FEWEST_AUTHORS = 5  # on each side
-LEAST_ODDS_RATIO = 4  # below it, a sense has only grown or shrunk
+LEAST_ODDS_RATIO, LEAST_SHARE_RATIO = 4, 3  # below either, a sense has only grown or shrunk
 SAME_DATE = 7.35  # the 95% point of the likelihood ratio for a change point's place
 GOOD_DATE = 2
 
@@ -122,7 +122,8 @@ def _objection(finding: Finding, listings: Listings, slice_years: int) -> str | 
             return f"it does not hold {name.replace('_', ' ')}"
     if _control(listings.voices, _size_classes(listings.voices, sides), sides, has_terms) == "fails":
         return "it does not hold among authors who list the word equally often"
-    if many * (few_out_of - few) < LEAST_ODDS_RATIO * few * (out_of - many):
+    is_modest = many * (few_out_of - few) < LEAST_ODDS_RATIO * few * (out_of - many)
+    if is_modest or many * few_out_of < LEAST_SHARE_RATIO * few * out_of:
         return f"the terms are common {'before' if event.rises else 'after'} it too"
     finding.misfit = _misfit(event, listings, has_terms, slice_years)
     if finding.misfit > SAME_DATE:

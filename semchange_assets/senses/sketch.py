@@ -1,6 +1,7 @@
 """What all of a word's uses show, in lists or not: frequency, dispersion and typical company."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import polars as pl
@@ -56,10 +57,16 @@ def _inspect(word: str, tokens: pl.DataFrame) -> tuple[pl.DataFrame, ...]:
     rows = tokens.select(is_word.arg_true().cast(pl.Int64)).to_series()
     uses = tokens[rows]
 
-    def at(distance: int, column: str) -> pl.Expr:
+    @cache
+    def neighbours(distance: int) -> pl.DataFrame:
         there = tokens[(rows + distance).clip(0, len(tokens) - 1)]
         is_same = (there["sentence"] == uses["sentence"]) & (there["position"] == uses["position"] + distance)
-        return pl.when(pl.lit(is_same & (there["doc_id"] == uses["doc_id"]))).then(pl.lit(there[column]))
+        return there.select(
+            pl.when(pl.lit(is_same & (there["doc_id"] == uses["doc_id"]))).then(pl.all()).name.keep()
+        )
+
+    def at(distance: int, column: str) -> pl.Expr:
+        return pl.lit(neighbours(distance)[column])
 
     before, is_noun = -1 - len(first), pl.col("pos") == "NOUN"
     complement = pl.lit(None, pl.String)

@@ -15,6 +15,7 @@ from semchange_assets.warehouse.tables.corpus import Documents
 from semchange_assets.warehouse.tables.senses import Coordinations, SenseClusters, SenseEvents, SenseEvidence
 from semchange_assets.warehouse.tables.vectors import Embeddings
 from semchange_assets_tests.benchmarks.measuring import count, measure, spacy_rate, write_project
+from semchange_assets_tests.small_project import semchange
 
 STABLE = [
     "deer",
@@ -31,6 +32,33 @@ STABLE = [
 ]
 ROUNDS, PAIRS_IN_A_ROUND = 4, 25  # few at once, so that the rest of the graph stays as it is
 MOST_COSINE = 0.3  # of an unrelated pair
+
+
+# Model-labelled words that identify the expected senses of the second paper's test set, up to 1949.
+IDENTIFYING = {
+    ("aeroplane", "1905"): "balloon airship machine",
+    ("aeroplane", "1914"): "gun bomb tank submarine",
+    ("aeroplane", "1919"): "train steamer car automobile",
+    ("car", "1895"): "motor automobile chauffeur truck lorry taxi garage",
+    ("cinema", "1900"): "theatre film",
+    ("computer", "1940"): "machine calculator",
+    ("flight", "1918"): "aeroplane airplane plane aviation",
+    ("record", "1920"): "gramophone phonograph",
+    ("bitch", "1785"): "dog whelp puppy hound",
+    ("camera", "1785"): "lens microscope telescope",
+    ("car", "1785"): "horse chariot cart carriage wagon steed",
+    ("cool", "1785"): "shade heat cold",
+    ("flight", "1785"): "stair step landing",
+    ("mail", "1785"): "letter post passenger",
+    ("memory", "1785"): "imagination judgment understanding mind",
+    ("mouse", "1785"): "rat cat",
+    ("record", "1785"): "paper book document register",
+    ("rock", "1785"): "stone sand cliff",
+    ("tank", "1785"): "cistern well pond pipe",
+    ("tape", "1785"): "ribbon thread pin needle",
+    ("train", "1785"): "attendant retinue servant follower equipage",
+    ("travel", "1785"): "voyage journey",
+}
 
 
 class Corpus:
@@ -132,6 +160,18 @@ def shuffled(corpus, seed):
     )
 
 
+def test_set(project, reference):
+    """As published, and then with identifying words and with its blank term filled in."""
+    published = reference / "gold" / "wsc_testset" / "events.tsv"
+    print(semchange(project, "evaluate", "senses", published).stdout)
+    events = pl.read_csv(published, separator="\t", infer_schema=False).with_columns(
+        pl.col("term").fill_null("car")
+    )
+    words = [IDENTIFYING.get(key) for key in events.select("term", "t_DI").rows()]
+    events.with_columns(words=pl.Series(words)).write_csv(project / "expected.csv")
+    print(semchange(project, "evaluate", "senses", project / "expected.csv").stdout)
+
+
 def run(folder, reference, spacy, seed):
     project = write_project(folder / "whole", reference)
     with (project / "semchange.toml").open("a") as settings:
@@ -150,3 +190,4 @@ def run(folder, reference, spacy, seed):
     planted(corpus, seed)
     stable(corpus)
     shuffled(corpus, seed)
+    test_set(project, reference)

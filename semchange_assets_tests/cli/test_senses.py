@@ -20,7 +20,8 @@ def test_word_gives_counts_company_senses_and_events(tracked):
     assert f"hard {14 + math.log2(2 * 40 / (80 + 40)):.1f}" in said
     assert "cover 100 of the 180 uses (55.6%)" in said
     assert (
-        "First clustered 1750: a new sense (jazz, opera). Listed so by 0 of 40 authors before and 16 of 32 "
+        "First clustered 1750: new company, perhaps a new sense (jazz, opera). Listed so by 0 of 40 authors "
+        "before and 16 of 32 "
         "after" in said
     )
     assert "1700, Author 1700-0" in said

@@ -198,3 +198,12 @@ def test_a_sense_is_also_tested_with_terms_like_its_own():
     assert history(lists, vectors=vectors).events.filter("confirmed")["terms"].to_list() == [
         ["opera", "jazz", "pop"]
     ]
+
+
+def test_a_sense_that_was_common_before_is_not_new():
+    def lists(year, number):
+        return [MUSIC] if year >= 1750 else [["rock", "jazz"]] if number < 5 else [STONE]
+
+    assert history(lists).events.filter(kind="novel_unrelated")["reason"].to_list() == [
+        "the terms are common before it too"
+    ]
