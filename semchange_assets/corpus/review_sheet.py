@@ -82,7 +82,7 @@ def read_review(paths: Sequence[Path]) -> Sheet:
 
 def _marks(row: dict[str, str], place: str) -> dict[str, str]:
     def word(column: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", row.get(column, "")).lower().split())
+        return " ".join(unicodedata.normalize("NFKC", row.get(column, "")).lower().split()).rstrip(".,;")
 
     if word("exclude") not in _YES | _NO:
         raise SettingsError(
