@@ -1,13 +1,15 @@
 """`semchange word`."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import polars as pl
+import pyarrow.parquet as pq
 from rich.console import RenderableType
 
 from semchange_assets.cli.terminal import console, grid, heading, plain
-from semchange_assets.pipeline.build import Files, scan_files
+from semchange_assets.pipeline.build import Files
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.lookup import look_up_senses
 from semchange_assets.project.errors import SettingsError
@@ -35,11 +37,7 @@ def print_word(project: Project, word: str, everything: bool) -> None:
     if not files.paths[TaggedTokens]:
         raise SettingsError("This project has no tagged text. Add a corpus to semchange.toml.")
     texts = files(Documents).filter(status="kept", studied=True).collect()
-    is_studied = pl.col("doc_id").is_in(texts["doc_id"].implode())
-    frames = (
-        scan_files([path], TaggedTokens).drop("form").filter(is_studied).collect()
-        for path in files.paths[TaggedTokens]
-    )
+    frames = (_read_tokens(path, texts["doc_id"]) for path in files.paths[TaggedTokens])
     sketch, out = sketch_word(word, frames, texts), console()
     if sketch.uses.is_empty():
         hint = f" It is a form of {' and '.join(sketch.lemmas[:3])}." if sketch.lemmas else ""
@@ -55,6 +53,16 @@ def print_word(project: Project, word: str, everything: bool) -> None:
         return
     for part in _senses(word, sketch, look_up_senses(lineage, [word]), texts, everything):
         out.print(part)
+
+
+def _read_tokens(path: Path, texts: pl.Series) -> pl.DataFrame:
+    """With text as categories, which is how the file holds it and several times faster than strings."""
+    columns = [name for name in TaggedTokens.polars_schema() if name != "form"]
+    tokens = pl.DataFrame(
+        pq.ParquetFile(path, read_dictionary=["doc_id", "bin", "norm", "lemma", "pos", "tag"]).read(columns)
+    )
+    others = set(tokens["doc_id"].unique()).difference(texts)
+    return tokens.filter(~pl.col("doc_id").is_in(others)) if others else tokens
 
 
 def _line(use: Mapping[str, Any]) -> str:

@@ -14,8 +14,8 @@ from semchange_assets.warehouse.exports import write_csv
 ROWS = alt.NamedData("rows")  # every chart's data, attached after Altair has built it
 INK, ACCENT, BAND = "#1d2329", "#1f5f8b", "#cfd8df"
 # Steps of lightness, so that they can be told apart in greyscale.
-SHADES = ["#12344d", "#e9c46a", "#3f7cac", "#f3efe4", "#8a5a2b", "#a9b7c0"]
-DASHES = [[1, 0], [6, 3], [2, 2], [10, 3, 2, 3], [12, 6], [1, 5]]
+SHADES = ["#0b1f30", "#e9c46a", "#3f76a6", "#faf8f2", "#6b3e17", "#8f9da7"]
+DASHES = [[1, 0], [6, 3]]
 
 _LOOK = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",

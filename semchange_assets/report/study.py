@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from semchange_assets.constructions.attestations import CONTEXT_CHARACTERS
 from semchange_assets.project.settings import Settings
 from semchange_assets.report import study_figures as figures
 from semchange_assets.report.lines import Sources, spread_over_time, withhold
@@ -19,6 +20,15 @@ from semchange_assets.warehouse.tables.vectors import Embeddings
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
 LINES_OF_ALL_STUDIES = 16_000
 MOST_LINES_IN_A_BIN = 12  # of one collocate
+
+
+def _whole_words(column: str, cut_word: str) -> pl.Expr:
+    context = pl.col(column)
+    return (
+        pl.when(context.str.len_chars() >= CONTEXT_CHARACTERS - 2)
+        .then(context.str.replace(cut_word, "…"))
+        .otherwise(context)
+    )
 
 
 class StudyReport:
@@ -58,7 +68,8 @@ class StudyReport:
                 break
         unquoted = self.settings.unquoted_corpora() if self.study.quote else self.hits["corpus"].unique()
         chosen = withhold(chosen, list(unquoted)).with_columns(
-            left_context=pl.col("left_context") + " ", right_context=" " + pl.col("right_context")
+            left_context=_whole_words("left_context", r"^\S*") + " ",
+            right_context=_whole_words("right_context", r"\S*$").str.replace(r"^([^.,;:!?)])", " $1"),
         )
         clusters = (
             self.rows(change.ConsensusClusters).group_by("cluster", maintain_order=True).agg("collocate")

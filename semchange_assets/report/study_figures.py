@@ -58,7 +58,7 @@ def productivity(counts: pl.DataFrame) -> Figure:
         "counted:N",
         title=None,
         legend=alt.Legend(symbolType="stroke", symbolSize=600),
-        scale=alt.Scale(domain=["types", "hapaxes"], range=DASHES[:2]),
+        scale=alt.Scale(domain=["types", "hapaxes"], range=DASHES),
     )
     chart = (
         over_time()

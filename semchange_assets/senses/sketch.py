@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 RELATIONS = ("modifier", "compound", "of")
 LONGEST_OF_PHRASE = 4
 FEWEST_TOGETHER = 2
+_AS_TEXT: Any = {pl.Categorical: pl.String}
 
 
 class Sketch(NamedTuple):
@@ -20,7 +21,7 @@ class Sketch(NamedTuple):
 
 def sketch_word(word: str, frames: Iterable[pl.DataFrame], texts: pl.DataFrame) -> Sketch:
     """One or more `frames` hold whole tagged texts. `texts` has `doc_id` and `author`."""
-    parts = [_inspect(word, tokens) for tokens in frames]
+    parts = [[part.cast(_AS_TEXT) for part in _inspect(word, tokens)] for tokens in frames]
     uses, lengths, pairs, counts, spelt = (pl.concat(each) for each in zip(*parts, strict=True))
     by_text = (
         lengths.join(uses.group_by("doc_id").len("uses"), on="doc_id", how="left")
@@ -55,11 +56,11 @@ def _inspect(word: str, tokens: pl.DataFrame) -> tuple[pl.DataFrame, ...]:
     for distance, part in enumerate(reversed(first), start=1):
         is_word &= pl.col("norm").shift(distance) == part
     rows = tokens.select(is_word.arg_true().cast(pl.Int64)).to_series()
-    uses = tokens[rows]
+    uses = tokens[rows].cast(_AS_TEXT)
 
     @cache
     def neighbours(distance: int) -> pl.DataFrame:
-        there = tokens[(rows + distance).clip(0, len(tokens) - 1)]
+        there = tokens[(rows + distance).clip(0, len(tokens) - 1)].cast(_AS_TEXT)
         is_same = (there["sentence"] == uses["sentence"]) & (there["position"] == uses["position"] + distance)
         return there.select(
             pl.when(pl.lit(is_same & (there["doc_id"] == uses["doc_id"]))).then(pl.all()).name.keep()

@@ -19,8 +19,8 @@ function button(text, data) {
 function showLines(title, lines, remark) {
   const dialog = find("#lines"), step = Math.max(1, lines.length / MOST_LINES), items = [];
   const dated = lines.toSorted((one, other) => sources[one.line[0]][0] - sources[other.line[0]][0]);
-  for (let at = 0; at < dated.length; at += step) {
-    const { line: [source, left, match, right], collocate } = dated[Math.floor(at)];
+  for (let at = 0; at < Math.min(dated.length, MOST_LINES); at++) {
+    const { line: [source, left, match, right], collocate } = dated[Math.floor(at * step)];
     const [year, author, text] = sources[source], item = element("li");
     item.append(...(match ? [left, element("mark", match), right] : [element("i", "This text may not be quoted.")]));
     const about = [year, author ?? "anonymous", text, ...(collocate ? [`collocate: ${collocate}`] : [])];
