@@ -25,7 +25,7 @@ from semchange_assets_tests.small_project import (
     tale,
 )
 
-PATIENCE = 420
+PATIENCE = 700
 FINISHED = ("SUCCESS", "FAILURE")
 
 

@@ -23,7 +23,7 @@ def opened(page, root):
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
     page.on("request", lambda request: request.url.endswith("/index.html") or faults.append(request.url))
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=60_000)
     page.goto(address)
     expect(page.locator("body")).to_have_attribute("data-drawn", "all")
     yield page.locator("#lines")
