@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import dagster as dg
+from sqlalchemy import NullPool, create_engine
+from sqlalchemy.exc import SQLAlchemyError
 
 from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs
 from semchange_assets.project.errors import SettingsError
@@ -40,16 +43,26 @@ def dagster_home(project: Project) -> Iterator[Path]:
         "retention": {"schedule": {"purge_after_days": 7}, "sensor": {"purge_after_days": {"skipped": 1}}},
     }
     if variable:
-        if not (os.environ.get(variable) and find_spec("dagster_postgres")):
-            raise SettingsError(
-                f"[cluster] history_variable needs a PostgreSQL URL in the environment variable {variable}, "
-                f"and "
-                'the extra `postgres`: pip install ".[postgres]".'
-            )
+        _prepare_postgres(variable)
         settings["storage"] = {"postgres": {"postgres_url": {"env": variable}}}
     with tempfile.TemporaryDirectory(prefix=HOME_PREFIX) as home:
         (Path(home) / "dagster.yaml").write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
         yield Path(home)
+
+
+def _prepare_postgres(variable: str) -> None:
+    if not (os.environ.get(variable) and find_spec("dagster_postgres")):
+        raise SettingsError(
+            "[cluster] history_variable needs a PostgreSQL URL in the environment variable "
+            f'{variable}, and the extra `postgres`: pip install ".[postgres]".'
+        )
+    # Dagster comes with psycopg2, which is not SQLAlchemy's default.
+    os.environ[variable] = re.sub(r"^postgres(ql)?://", "postgresql+psycopg2://", os.environ[variable])
+    try:
+        create_engine(os.environ[variable], poolclass=NullPool).connect().close()
+    except SQLAlchemyError as error:
+        reason = str(getattr(error, "orig", "it is no PostgreSQL URL")).strip()
+        raise SettingsError(f"The database in {variable} cannot be reached: {reason}") from None
 
 
 def open_history(store: Store, home: Path) -> dg.DagsterInstance:
