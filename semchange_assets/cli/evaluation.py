@@ -20,7 +20,7 @@ from semchange_assets.project.settings_file import choices
 from semchange_assets.senses.evaluation import EXPECTED_FORMS, Expected, Outcome, look_for
 from semchange_assets.warehouse.table import Scan
 from semchange_assets.warehouse.tables.corpus import Documents
-from semchange_assets.warehouse.tables.senses import SenseClusters, SenseEvents, SensePaths
+from semchange_assets.warehouse.tables.senses import SenseClusters, SenseEvents, SensePaths, slice_years
 
 _LAYOUT = Layout(
     [["term"], ["kind"], ["year"]],
@@ -69,7 +69,7 @@ def print_sense_evaluation(project: Project, file: Path) -> None:
     years = scan(Documents).filter(status="kept", studied=True).collect()["year"].to_list()
     first, last = min(years, default=0), max(years, default=0)
     clusters, events = scan(SenseClusters).collect(), scan(SenseEvents).collect()
-    width = 1 + (clusters.select((pl.col("slice_end") - pl.col("slice_start")).max()).item() or 0)
+    width = slice_years(clusters.lazy()) or 1
     outcomes = []
     for each in expected:
         # A sense that existed before the corpus began should be there when it begins.

@@ -11,7 +11,7 @@ from semchange_assets.warehouse.table import Scan
 from semchange_assets.warehouse.tables.constructions import Attestations, ImportedHits
 from semchange_assets.warehouse.tables.corpus import Documents
 from semchange_assets.warehouse.tables.marts import CorpusComposition
-from semchange_assets.warehouse.tables.senses import SenseClusters
+from semchange_assets.warehouse.tables.senses import SenseClusters, slice_years
 from semchange_assets.warehouse.tables.vectors import Embeddings
 
 _LIBRARIES = (
@@ -193,10 +193,7 @@ def _study(scan: Scan, settings: Settings, name: str, study: StudySettings) -> I
 
 
 def _senses(scan: Scan, senses: SenseSettings) -> str:
-    years = (
-        scan(SenseClusters).select((pl.col("slice_end") - pl.col("slice_start")).max() + 1).collect().item()
-        or senses.slice
-    )
+    years = slice_years(scan(SenseClusters)) or senses.slice
     by_vectors = (
         f", or where their terms' vectors had one of {senses.vector_similarity}"
         if senses.vector_similarity < 1

@@ -21,6 +21,7 @@ from semchange_assets.warehouse.tables.senses import (
     SenseUnitClusters,
     SenseUnits,
     SenseUses,
+    slice_years,
 )
 from semchange_assets.warehouse.tables.vectors import Embeddings
 
@@ -92,7 +93,7 @@ def _build(tracker: Tracker, settings: SenseSettings, build: Build) -> None:
 
 def _clusters(scan: Scan) -> tuple[pl.DataFrame, int]:
     clusters = scan(SenseClusters).collect()
-    return clusters, 1 + (clusters.select((pl.col("slice_end") - pl.col("slice_start")).max()).item() or 0)
+    return clusters, slice_years(clusters.lazy()) or 1
 
 
 def _term_vectors(settings: SenseSettings, scan: Scan) -> TermVectors | None:

@@ -47,6 +47,11 @@ class SenseClusters(Table):
         unique = ["cluster_id", "term"]  # noqa: RUF012
 
 
+def slice_years(clusters: pl.LazyFrame) -> int | None:
+    """The width of the slices in `sense_clusters`, if it has any."""
+    return clusters.select((pl.col("slice_end") - pl.col("slice_start")).max() + 1).collect().item()
+
+
 class SenseUnits(Table):
     """A unit: one sense of a word, followed across time slices."""
 
