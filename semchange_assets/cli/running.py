@@ -27,7 +27,7 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         stages = ", ".join(dict.fromkeys(step.stage for step in retired))
         messages.print(f"Removed rows that the settings no longer ask for: {stages}.")
     if project.settings.discovery:
-        messages.print("[discovery] has no effect: semchange does not yet rank a whole vocabulary.")
+        messages.print("[discovery] has no effect: semchange does not rank a whole vocabulary.")
     if all(verdict.state == "fresh" for verdict in verdicts.values()):
         messages.print("Nothing to do: everything is up to date.")
         return

@@ -289,7 +289,7 @@ class SenseSettings(Section):
 
 
 class DiscoverySettings(Section):
-    """Reserved for ranking a whole vocabulary by change, which semchange does not do yet."""
+    """Accepted, and without effect: semchange does not rank a whole vocabulary by change."""
 
 
 class AutomationSettings(Section):
