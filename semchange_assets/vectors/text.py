@@ -42,12 +42,22 @@ def default_min_count(tokens: int) -> int:
     return min(50, max(5, round(tokens / 10_000_000)))
 
 
+def _count_tokens(frames: TokenFrames, column: str) -> pl.DataFrame:
+    def merged() -> pl.DataFrame:
+        return pl.concat(counts).group_by("token").agg(pl.sum("count"))
+
+    counts = [pl.DataFrame(schema={"token": pl.String, "count": pl.Int64})]
+    for frame in frames():
+        counts.append(frame.group_by(token=column).agg(count=pl.len().cast(pl.Int64)))
+        # Not after every frame, which would take shards times types.
+        if sum(map(len, counts)) > 3 * len(counts[0]):
+            counts = [merged()]
+    return merged()
+
+
 def encode_corpus(frames: TokenFrames, column: str, min_count: int | None, path: Path) -> EncodedCorpus:
     """Reads the frames twice. Each needs `doc_id`, `sentence` and the column to train on."""
-    tokens = pl.DataFrame(schema={"token": pl.String, "count": pl.Int64})
-    for frame in frames():
-        counted = frame.group_by(token=column).agg(count=pl.len().cast(pl.Int64))
-        tokens = pl.concat([tokens, counted]).group_by("token").agg(pl.col("count").sum())
+    tokens = _count_tokens(frames, column)
     prepared = pl.Series("word", [prepare_word(token) for token in tokens["token"]], dtype=pl.String)
     tokens = tokens.with_columns(prepared).drop_nulls()
     vocabulary = (

@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import chain
+
 import numpy as np
 import polars as pl
 import pytest
@@ -113,3 +116,10 @@ def test_training_goes_on_from_the_last_finished_epoch(trainer, tmp_path):
     resumed = trainer(corpus, recipe, checkpoint=KilledAfterTwo(tmp_path / "kept"))
     assert saved == [1, 2, 3]
     np.testing.assert_array_equal(resumed, trainer(corpus, recipe))
+
+
+def test_counts_over_many_shards_are_the_plain_counts(tmp_path):
+    shards = [[f"w{number}" for number in range(shard % 7, 3 * shard + 1)] for shard in range(40)]
+    frames = [pl.DataFrame({"lemma": words}).with_columns(doc_id=pl.lit("d"), sentence=0) for words in shards]
+    corpus = encode_corpus(lambda: frames, "lemma", 1, tmp_path / "ids")
+    assert dict(zip(corpus.words, corpus.counts, strict=True)) == Counter(chain(*shards))
