@@ -1,5 +1,6 @@
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
+from semchange_assets_tests.planted_project import write_planted_project
 from semchange_assets_tests.small_project import semchange, write_project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -33,15 +35,37 @@ def project(tmp_path):
     return write_project(tmp_path / "project")
 
 
-@pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    """The small project after one whole run, shared by all test processes. Tests only read it."""
+def run_once(tmp_path_factory, name, write):
+    """A project after one whole run, shared by all test processes. Tests only read it."""
     base = tmp_path_factory.getbasetemp()
-    root = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "built"
+    root = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / name
     with FileLock(root.with_suffix(".lock")):
         if not root.exists():
-            semchange(write_project(root), "run")
+            semchange(write(root), "run")
     return root
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    return run_once(tmp_path_factory, "built", write_project)
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """An encoder's name. It is downloaded the first time."""
+    if not find_spec("torch"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("the extra `contextual` is missing")
+    return "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(scope="session")
+def planted(tmp_path_factory, small_model):
+    usages = (
+        f'[usages]\nmodel = "{small_model}"\nlayer = 6\nper_bin = 48\n'
+        'words = ["Engine", "basket/noun", "court", "telegraph", "unicorn"]\n'
+        "[vectors]\ndimensions = 8\nepochs = 1\n"
+    )
+    return run_once(tmp_path_factory, "planted", lambda root: write_planted_project(root, usages))
 
 
 @pytest.fixture

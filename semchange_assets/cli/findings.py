@@ -7,6 +7,7 @@ import polars as pl
 from rich.console import RenderableType
 
 from semchange_assets.cli.terminal import console, grid, heading, plain
+from semchange_assets.cli.word_change import top_of_ranking, usages_of
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.lookup import look_up_senses
 from semchange_assets.project.errors import SemchangeError
@@ -76,6 +77,10 @@ def _findings(project: Project) -> Iterator[RenderableType]:
         yield from (message for (message,) in warnings)
     if senses := project.settings.senses:
         yield from _senses(project, senses.words)
+    if project.settings.discovery:
+        yield from top_of_ranking(Lineage(project))
+    if project.settings.usages:
+        yield from usages_of(Lineage(project))
     yield (
         "\nIn the project's folder, `semchange sql` queries the tables and `semchange ui` shows their "
         "lineage.\n"

@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` and `sql` start at once."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.resources import files
@@ -86,7 +88,7 @@ def run(tables: tuple[str, ...], bins: tuple[str, ...]) -> None:
 
 @semchange.command()
 def findings() -> None:
-    """Print the main results of each study and each tracked word."""
+    """Print the main results of each study, each tracked word and the ranking."""
     from semchange_assets.cli.findings import print_findings
     from semchange_assets.project.folder import load_project
 
@@ -131,7 +133,7 @@ def kwic(words: tuple[str, ...], bins: tuple[str, ...], limit: int | None, style
 @click.argument("words", metavar="WORD", nargs=-1, required=True)
 @click.option("--all", "everything", is_flag=True, help="Every sense, not only the commonest.")
 def word(words: tuple[str, ...], everything: bool) -> None:
-    """Print a word's frequency, its typical company, and its senses over time."""
+    """Print a word's frequency, its typical company, its rank by change, and its senses over time."""
     from semchange_assets.cli.word import print_word
     from semchange_assets.project.folder import load_project
 
@@ -184,10 +186,31 @@ def evaluate() -> None:
 @click.argument("file", type=_existing_file)
 def evaluate_senses(file: Path) -> None:
     """Look for the events in FILE, a table of term, kind, year and, optionally, words."""
-    from semchange_assets.cli.evaluation import print_sense_evaluation
+    from semchange_assets.cli.sense_evaluation import print_sense_evaluation
     from semchange_assets.project.folder import load_project
 
     print_sense_evaluation(load_project(), file)
+
+
+@evaluate.command("ranking")
+@click.argument("truth", metavar="FILE...", nargs=-1, required=True, type=_existing_file)
+def evaluate_ranking(truth: tuple[Path, ...]) -> None:
+    """Score `word_change` against SemEval-2020 truth files: a word and a number to a line."""
+    from semchange_assets.cli.change_evaluation import print_ranking_evaluation
+
+    print_ranking_evaluation(truth)
+
+
+@evaluate.command("usages")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--model", help="A name on Hugging Face, or a folder. Default: as under [usages].")
+@click.option("--layer", type=click.IntRange(0))
+@click.option("--pooling", type=click.Choice(["word", "marked"], case_sensitive=False))
+def evaluate_usages(folder: Path, model: str | None, layer: int | None, pooling: str | None) -> None:
+    """Score a contextual model against a DWUG folder of judged usages. Needs no project."""
+    from semchange_assets.cli.change_evaluation import print_usage_evaluation
+
+    print_usage_evaluation(folder, model, layer, pooling)
 
 
 @semchange.command()
@@ -206,6 +229,7 @@ semchange.add_command(tagger)
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or a last collection over Dagster's objects takes a second
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that has no long s
     try:

@@ -26,8 +26,6 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
     if retired := lineage.tidy():
         stages = ", ".join(dict.fromkeys(step.stage for step in retired))
         messages.print(f"Removed rows that the settings no longer ask for: {stages}.")
-    if project.settings.discovery:
-        messages.print("[discovery] has no effect: semchange does not rank a whole vocabulary.")
     if all(verdict.state == "fresh" for verdict in verdicts.values()):
         messages.print("Nothing to do: everything is up to date.")
         return

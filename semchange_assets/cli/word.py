@@ -1,14 +1,15 @@
 """`semchange word`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import pyarrow.parquet as pq
 from rich.console import RenderableType
 
+from semchange_assets.cli.quoting import quoted
 from semchange_assets.cli.terminal import console, grid, heading, plain
+from semchange_assets.cli.word_change import place_in_ranking, usages_of
 from semchange_assets.pipeline.build import Files
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.lookup import look_up_senses
@@ -24,7 +25,7 @@ from semchange_assets.report.senses import (
     uses_by_path,
 )
 from semchange_assets.senses.sketch import RELATIONS, Sketch, sketch_word
-from semchange_assets.warehouse.table import Scan, shorten
+from semchange_assets.warehouse.table import Scan
 from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents, TaggedTokens
 from semchange_assets.warehouse.tables.senses import Coordinations, SenseEvents, SenseEvidence
 
@@ -47,6 +48,10 @@ def print_word(project: Project, word: str, everything: bool) -> None:
         return
     for part in _profile(word, sketch, files, texts):
         out.print(part)
+    if project.settings.discovery:
+        out.print(*place_in_ranking(lineage, word), sep="\n")
+    if project.settings.usages:
+        out.print(*usages_of(lineage, word), sep="\n")
     out.print(heading("Senses"))
     if not project.settings.senses:
         out.print("Senses are not tracked. Add a line [senses] to semchange.toml, and use `semchange run`.")
@@ -65,11 +70,6 @@ def _read_tokens(path: Path, texts: pl.Series) -> pl.DataFrame:
     return tokens.filter(~pl.col("doc_id").is_in(others)) if others else tokens
 
 
-def _line(use: Mapping[str, Any]) -> str:
-    source = f"{use['year']}, {use['author'] or 'anonymous'}, {shorten(use['title'], 40)}"
-    return plain(f"  {source}: {use['left_context']}[{use['match']}]{use['right_context']}")
-
-
 def _profile(word: str, sketch: Sketch, files: Files, texts: pl.DataFrame) -> Iterator[RenderableType]:
     classes = ", ".join(
         f"{count:,} {pos}" for pos, count in sketch.uses["pos"].value_counts(sort=True).rows()
@@ -83,7 +83,7 @@ def _profile(word: str, sketch: Sketch, files: Files, texts: pl.DataFrame) -> It
         "year", "doc_id", "position"
     )
     yield "\nEarliest attestation:"
-    yield _line(quote(files, earliest.head(1)).row(0, named=True))
+    yield quoted(quote(files, earliest.head(1)).row(0, named=True))
 
     def typical(bin: str, relation: str) -> str:
         top = sketch.company.filter(bin=bin, relation=relation).head(MOST_COMPANIONS)
@@ -123,7 +123,7 @@ def _senses(
     for path in shown.iter_rows(named=True):
         yield plain(f"\n{path['path_id']}  {', '.join(path['terms'])}")
         yield f"  first clustered {path['first_year']}, last {path['last_year']}; {path['uses']:,} lists"
-        yield from map(_line, examples.filter(path_id=path["path_id"]).iter_rows(named=True))
+        yield from map(quoted, examples.filter(path_id=path["path_id"]).iter_rows(named=True))
     if len(shown) < len(paths):
         yield f"\n--all shows {len(paths) - len(shown):,} more."
 
@@ -139,7 +139,7 @@ def _senses(
     evidence = quote_terms(scan, spread_over_time(scan(SenseEvidence).collect(), ["event_id"], EXAMPLES))
     for event in events.iter_rows(named=True):
         yield plain(f"{state_event(event)} [{event['path_id']}]")
-        yield from map(_line, evidence.filter(event_id=event["event_id"]).iter_rows(named=True))
+        yield from map(quoted, evidence.filter(event_id=event["event_id"]).iter_rows(named=True))
     others = len(scan(SenseEvents).filter(~pl.col("confirmed"), pl.col("kind") != "existing").collect())
     yield f"{'None. ' if events.is_empty() else ''}{others:,} suggested event(s) are not confirmed."
     yield f"\n{CAVEAT}"

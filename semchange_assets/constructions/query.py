@@ -8,7 +8,7 @@ from typing import NoReturn
 import polars as pl
 
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.settings import UNIVERSAL_POS
+from semchange_assets.project.setting_types import UNIVERSAL_POS
 from semchange_assets.project.settings_file import choices
 
 ATTRIBUTES = {"word": "norm", "norm": "norm", "form": "form", "lemma": "lemma", "pos": "pos", "tag": "tag"}

@@ -21,7 +21,7 @@ _DESCRIPTIONS = {
     Job.READ_SOURCES: "Reads new and changed files: texts, concordances, corrections and vectors.",
     Job.PROCESS_BIN: "Takes one bin from its files to tokens, lists and samples. It needs no other bin.",
     Job.BOOTSTRAP_BIN: "Clusters one bin's samples. It needs the vectors, which are trained on all bins.",
-    Job.ACROSS_BINS: "Builds what unites the bins: vectors, counts, models, senses and the report.",
+    Job.ACROSS_BINS: "Builds what unites the bins: vectors, models, senses, the ranking and the report.",
 }
 _QUIET = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}  # the UI still has every event
 _UNFINISHED = [

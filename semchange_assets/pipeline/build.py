@@ -102,8 +102,11 @@ class Build:
             [parquet_path(folder / each.name, name) for each in chosen if name in each.files], table
         )
 
-    def compute(self, jobs: Sequence[ShardJob]) -> list[Shard]:
-        """A shard for each job, in order. Those that are already finished are not computed again."""
+    def compute(self, jobs: Sequence[ShardJob], here: bool = False) -> list[Shard]:
+        """A shard for each job, in order. Those that are already finished are not computed again.
+
+        With `here`, they run in this process, for work that needs a large model or a GPU.
+        """
         folder = self.store.folder(self.step)
         names = [hash_value(self.stage.version, job.inputs) for job in jobs]
         done = {name: shard for name in names if (shard := find_shard(folder / name))}
@@ -112,7 +115,7 @@ class Build:
             for name, job in dict(zip(names, jobs, strict=True)).items()
             if name not in done
         ]
-        for shard in self.services.workers.map(tasks):
+        for shard in (task() for task in tasks) if here else self.services.workers.map(tasks):
             done[shard.name] = shard
             self.services.progress(len(done) / len(names))
         self.shards += (done[name] for name in names)

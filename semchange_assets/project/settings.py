@@ -1,76 +1,29 @@
 """What `semchange.toml` may say. The descriptions here are the manual's settings page."""
 
-import codecs
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from semchange_assets.project.bins import Bin, bins_from_edges
-
-UNIVERSAL_POS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
-
-
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _upper(value: object) -> object:
-    return value.strip().upper() if isinstance(value, str) else value
-
-
-def _not_a_switch(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("should be a number")
-    return value
-
-
-def _plain_name(name: str) -> str:
-    if not (name.isascii() and name.replace("_", "").isalnum()):
-        raise ValueError("a study's name may hold only the letters a to z, digits and _, as in to_death")
-    return name
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError("should be an encoding, such as utf-8, cp1250 or mac-roman") from None
-
-
-def _language_code(code: str) -> str:
-    if not (code.isalpha() and len(code) == 2):
-        raise ValueError("should be a code of two letters, such as en, de or fr")
-    return code
-
-
-_Number = BeforeValidator(_not_a_switch)
-Year = Annotated[int, Field(ge=1, le=9999), _Number]
-Count = Annotated[int, Field(ge=1), _Number]
-Share = Annotated[float, Field(ge=0, le=1), _Number]
-Word = Annotated[str, Field(min_length=1), BeforeValidator(_lower)]
-Words = Annotated[list[Word], Field(min_length=1), BeforeValidator(_as_list)]
-Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_as_list)]
-FilePath = Annotated[str, Field(min_length=1)]
-WordClass = Annotated[
-    Literal[
-        "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "SCONJ",
-        "VERB", "X",
-    ],
-    BeforeValidator(_upper),
-]  # fmt: skip
-
-Format = Annotated[
-    Literal[
-        "text", "gutenberg", "tei", "alto", "hansard", "parlparse", "clmet", "coha", "coha_wlp", "vertical",
-        "conllu", "csv", "excel", "parquet", "jsonl", "json",
-    ],
-    BeforeValidator(_lower),
-]  # fmt: skip
+from semchange_assets.project.setting_types import (
+    Count,
+    FilePath,
+    Format,
+    Number,
+    Share,
+    Texts,
+    Word,
+    WordClass,
+    Words,
+    Year,
+    as_list,
+    known_encoding,
+    language_code,
+    lower,
+    plain_name,
+    word_and_class,
+)
 
 
 class Section(BaseModel):
@@ -116,7 +69,7 @@ class CorpusSettings(Section):
     path: FilePath | None = Field(
         None, description="A file, folder, glob or archive; absolute, or relative to `semchange.toml`."
     )
-    builtin: Annotated[Literal["sotu"], BeforeValidator(_lower)] | None = Field(
+    builtin: Annotated[Literal["sotu"], BeforeValidator(lower)] | None = Field(
         None, description="In place of `path`: the State of the Union addresses that come with semchange."
     )
     metadata: FilePath | None = Field(
@@ -132,7 +85,7 @@ class CorpusSettings(Section):
     columns: dict[Literal["file", "id", "year", "author", "title", "genre", "text"], str] = Field(
         {}, description='Your own headings, where they differ: `{ year = "printed", text = "speech" }`.'
     )
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = Field(
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = Field(
         None, description='For files that are neither Unicode nor Windows-1252, such as `"cp1250"`.'
     )
     studied: bool = Field(True, description="With `false`, the corpus only feeds the vectors.")
@@ -173,10 +126,10 @@ class VectorSettings(Section):
     file: FilePath | None = Field(
         None, description="Vectors to use in place of training: word2vec text or binary, or GloVe."
     )
-    trainer: Annotated[Literal["semchange", "gensim"], BeforeValidator(_lower)] = Field(
+    trainer: Annotated[Literal["semchange", "gensim"], BeforeValidator(lower)] = Field(
         "semchange", description='`"gensim"` is the reference: as good, and several times slower.'
     )
-    train_on: Annotated[Literal["lemma", "norm", "form"], BeforeValidator(_lower)] = Field(
+    train_on: Annotated[Literal["lemma", "norm", "form"], BeforeValidator(lower)] = Field(
         "lemma", description="The column of `tagged_tokens` to train on. Forms are lower-cased."
     )
     dimensions: Count = Field(200, description="Length of a vector.")
@@ -212,21 +165,21 @@ class StudySettings(Section):
         {}, description='With `hits`, the words searched, for rates: `{ "1990-1999" = 25000000 }`.'
     )
     quote: bool = Field(True, description="With `false`, the hits' text stays out of the report.")
-    collocate: Annotated[list[WordClass], BeforeValidator(_as_list)] = Field(
+    collocate: Annotated[list[WordClass], BeforeValidator(as_list)] = Field(
         [], description="The collocate's Universal POS tag, or a list. Not needed if every query has an `@`."
     )
-    side: Annotated[Literal["left", "right", "either"], BeforeValidator(_lower)] = Field(
+    side: Annotated[Literal["left", "right", "either"], BeforeValidator(lower)] = Field(
         "either", description="Where the collocate stands."
     )
     window: Count = Field(15, description="Greatest distance of the collocate, in words.")
     exclude: Texts = Field([], description="Phrases or queries; a hit that overlaps one is set aside.")
-    exclude_collocates: Annotated[list[Word], BeforeValidator(_as_list)] = Field(
+    exclude_collocates: Annotated[list[Word], BeforeValidator(as_list)] = Field(
         [], description="Lemmas whose hits are set aside."
     )
     start: Year | None = Field(None, description="Leave out earlier texts.")
     end: Year | None = Field(None, description="Leave out later texts.")
     corpora: Texts = Field([], description="Search only these corpora.")
-    genres: Annotated[list[Word], BeforeValidator(_as_list)] = Field(
+    genres: Annotated[list[Word], BeforeValidator(as_list)] = Field(
         [], description="Search only these genres."
     )
     max_hits: Count = Field(800, description="Most hits sampled from a bin.")
@@ -289,7 +242,44 @@ class SenseSettings(Section):
 
 
 class DiscoverySettings(Section):
-    """Accepted, and without effect: semchange does not rank a whole vocabulary by change."""
+    """The [ranking](discovery.md) of all words by change, which runs when this section is present."""
+
+    min_uses: Count = Field(50, description="Rarer words are not ranked.")
+    shuffles: Annotated[Count, Field(ge=5)] = Field(
+        20,
+        description="Runs with shuffled dates, and as many within genre. With under 20, a change "
+        "that is alone in the corpus cannot be confirmed.",
+    )
+
+
+class ModelSettings(Section):
+    model: FilePath = Field(
+        "pierluigic/xl-lexeme", description="An encoder's name on Hugging Face, or a folder that holds one."
+    )
+    layer: Annotated[int, Field(ge=0), Number] | None = Field(
+        None, description="The layer to read. By default the last for `marked`, or else the middle one."
+    )
+    pooling: Annotated[Literal["word", "marked"], BeforeValidator(lower)] | None = Field(
+        None,
+        description="`word` averages the word's pieces. `marked`, the default for XL-LEXEME, puts the word "
+        "in `<t>` tags and averages the sentence.",
+    )
+
+
+class UsageSettings(ModelSettings):
+    """[Usages](usages.md) of chosen words, read by a contextual model. Needs the extra `contextual`."""
+
+    words: Annotated[
+        list[Annotated[str, AfterValidator(word_and_class)]],
+        Field(min_length=1),
+        BeforeValidator(as_list),
+        AfterValidator(lambda words: list(dict.fromkeys(words))),
+    ] = Field(description='Lemmas of any class, or of one: `["nice", "train/NOUN"]`.')
+    per_bin: Count = Field(100, description="Most usages of a word sampled from a bin.")
+    max_senses: Count = Field(8, description="Most clusters of a word's usages.")
+    permutations: Annotated[Count, Field(ge=999)] = Field(
+        999, description="Shuffles of the dates in each test."
+    )
 
 
 class AutomationSettings(Section):
@@ -316,9 +306,9 @@ class ClusterSettings(Section):
 class Settings(Section):
     """Keys before the first section."""
 
-    seed: Annotated[int, Field(ge=0, lt=2**32), _Number] = Field(1, description="Seeds every random draw.")
+    seed: Annotated[int, Field(ge=0, lt=2**32), Number] = Field(1, description="Seeds every random draw.")
     workers: Count | None = Field(None, description="Processes or threads to use. By default, every core.")
-    language: Annotated[str, BeforeValidator(_lower), AfterValidator(_language_code)] = Field(
+    language: Annotated[str, BeforeValidator(lower), AfterValidator(language_code)] = Field(
         "en", description="The texts' language, as an ISO code. Any but English needs its own `[tagger]`."
     )
     bins: BinSettings
@@ -327,9 +317,10 @@ class Settings(Section):
     tagger: TaggerSettings = TaggerSettings.model_validate({})
     vectors: VectorSettings = VectorSettings.model_validate({})
     sentiment: SentimentSettings = SentimentSettings.model_validate({})
-    constructions: dict[Annotated[str, AfterValidator(_plain_name)], StudySettings] = {}
+    constructions: dict[Annotated[str, AfterValidator(plain_name)], StudySettings] = {}
     senses: SenseSettings | None = None
     discovery: DiscoverySettings | None = None
+    usages: UsageSettings | None = None
     cluster: ClusterSettings = ClusterSettings.model_validate({})
     automation: AutomationSettings = AutomationSettings.model_validate({})
 
@@ -344,7 +335,8 @@ class Settings(Section):
     def _has_text(self) -> Self:
         studies = self.constructions.values()
         if not self.corpora:
-            if self.senses or self.discovery or not studies or not all(study.hits for study in studies):
+            needs_text = self.senses or self.discovery or self.usages
+            if needs_text or not studies or not all(study.hits for study in studies):
                 raise ValueError("a [corpora.NAME] section is missing. `semchange init` writes an example")
             if not self.vectors.file:
                 raise ValueError(

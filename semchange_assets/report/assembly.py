@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.corpus import corpus_section
+from semchange_assets.report.discovery_section import DiscoveryReport
 from semchange_assets.report.lines import Sources
 from semchange_assets.report.methods import methods_text
 from semchange_assets.report.pages import STALE_NOTICE, render
@@ -29,7 +30,8 @@ def write_report(
     """`warnings` are the failed warning checks: stage, bins and message."""
     studies = [StudyReport(scan, settings, name) for name in settings.constructions]
     senses = SenseReport(scan, settings) if settings.senses else None
-    sections = [corpus_section(scan), *(study.section() for study in studies)]
+    discovery = DiscoveryReport(scan, settings)
+    sections = [corpus_section(scan), *(study.section() for study in studies), *discovery.sections()]
     on_page = [figure for section in sections for figure in section.figures]
     timelines = list(senses.figures()) if senses else []
     for figure in [*on_page, *timelines]:
@@ -46,6 +48,7 @@ def write_report(
     sources = Sources()
     evidence = {
         "studies": {study.name: study.evidence(sources) for study in studies},
+        "keyed": discovery.evidence(sources),
         "senses": senses
         and senses.evidence(sources) | {"files": {each.title: each.name for each in timelines}},
     }
@@ -55,6 +58,7 @@ def write_report(
         bins=settings.bins.periods(),
         studies=studies,
         senses=senses,
+        summaries=discovery.summaries(),
         sense_caveat=CAVEAT,
         timeline_caption=CAPTION,
         sections=sections,

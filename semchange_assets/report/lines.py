@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from semchange_assets.warehouse.table import Scan
-from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents
+from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents, TaggedTokens
 from semchange_assets.warehouse.tables.senses import Coordinations
 
 CONTEXT = 70  # characters on each side
@@ -27,6 +27,25 @@ def quote_terms(scan: Scan, uses: pl.DataFrame) -> pl.DataFrame:
     places = scan(Coordinations).select(*key, "passage", "char_start", "char_end")
     found = places.join(uses.lazy().select(key).unique(), on=key).collect(engine="streaming")
     return quote(scan, uses.join(found, on=key, maintain_order="left"))
+
+
+def dated(scan: Scan, uses: pl.LazyFrame) -> pl.DataFrame:
+    """Adds the text's `year` and `bin`."""
+    return uses.join(
+        scan(Documents).select("doc_id", "year", "bin"), on="doc_id", maintain_order="left"
+    ).collect()
+
+
+def quote_tokens(scan: Scan, uses: pl.DataFrame) -> pl.DataFrame:
+    """Adds a line to each token, which `doc_id` and `position` name."""
+    key = ["doc_id", "position"]
+    places = (
+        scan(TaggedTokens)
+        .filter(*(pl.col(name).is_in(uses[name].unique().implode()) for name in reversed(key)))
+        .select(*key, "passage", "char_start", "char_end")
+        .collect(engine="streaming")
+    )
+    return quote(scan, uses.join(places, on=key, maintain_order="left"))
 
 
 def quote(scan: Scan, uses: pl.DataFrame) -> pl.DataFrame:

@@ -5,13 +5,20 @@ from importlib.metadata import version
 
 import polars as pl
 
-from semchange_assets.project.settings import SenseSettings, Settings, StudySettings
+from semchange_assets.project.settings import (
+    DiscoverySettings,
+    SenseSettings,
+    Settings,
+    StudySettings,
+    UsageSettings,
+)
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.table import Scan
 from semchange_assets.warehouse.tables.constructions import Attestations, ImportedHits
 from semchange_assets.warehouse.tables.corpus import Documents
 from semchange_assets.warehouse.tables.marts import CorpusComposition
 from semchange_assets.warehouse.tables.senses import SenseClusters, slice_years
+from semchange_assets.warehouse.tables.usages import UsageVectors
 from semchange_assets.warehouse.tables.vectors import Embeddings
 
 _LIBRARIES = (
@@ -34,12 +41,18 @@ _REFERENCES = {
     "Dorow et al.": "Dorow, B., Widdows, D., Ling, K., Eckmann, J.-P., Sergi, D. & Moses, E. (2005). Using "
     "curvature and Markov clustering in graphs for lexical acquisition and word sense discrimination. "
     "MEANING-2005.",
+    "Dubossarsky et al.": "Dubossarsky, H., Weinshall, D. & Grossman, E. (2017). Outta control: laws of "
+    "semantic change and inherent biases in word representation models. EMNLP.",
     "Fonteyn & Manjavacas": "Fonteyn, L. & Manjavacas, E. (2021). Adjusting scope: a computational approach "
     "to case-driven research on semantic change. Computational Humanities Research Conference.",
+    "Giulianelli et al.": "Giulianelli, M., Del Tredici, M. & Fernández, R. (2020). Analysing lexical "
+    "semantic change with contextualised word representations. ACL.",
     "Hutto & Gilbert": "Hutto, C. J. & Gilbert, E. (2014). VADER: a parsimonious rule-based model for "
     "sentiment analysis of social media text. ICWSM.",
     "Ji et al.": "Ji, S., Satish, N., Li, S. & Dubey, P. (2016). Parallelizing word2vec in shared and "
     "distributed memory. arXiv:1604.04661.",
+    "Khodak et al.": "Khodak, M., Saunshi, N., Liang, Y., Ma, T., Stewart, B. & Arora, S. (2018). A la carte "
+    "embedding: cheap but effective induction of semantic feature vectors. ACL.",
     "Mikolov et al.": "Mikolov, T., Sutskever, I., Chen, K., Corrado, G. & Dean, J. (2013). Distributed "
     "representations of words and phrases and their compositionality. NIPS.",
     "Tahmasebi & Risse": "Tahmasebi, N. & Risse, T. (2017). On the uses of word sense change for research in "
@@ -60,6 +73,10 @@ def methods_text(scan: Scan, settings: Settings) -> tuple[list[str], list[str]]:
     )
     if settings.senses:
         paragraphs.append(_senses(scan, settings.senses))
+    if settings.discovery:
+        paragraphs.append(_ranking(settings.discovery))
+    if settings.usages:
+        paragraphs.append(_usages(scan, settings.usages))
     return paragraphs, [
         work for cited, work in _REFERENCES.items() if any(cited in each for each in paragraphs)
     ]
@@ -214,4 +231,30 @@ def _senses(scan: Scan, senses: SenseSettings) -> str:
         "event's slice, Bonferroni-Tarone-adjusted over the word's tests, if their share changed at least "
         "threefold and their odds fourfold, and the difference did not fail within "
         f"genre, within corpus or among equally prolific authors.{widened}"
+    )
+
+
+def _ranking(discovery: DiscoverySettings) -> str:
+    return (
+        f"Lemmas with at least {discovery.min_uses} uses, other than as names, were ranked by change. A "
+        f"word's vector in a bin was the mean of its contexts there (after Khodak et al. 2018), in one "
+        "skip-gram space shared by all bins, less the drift common to like words. At each cut between "
+        "bins, its greatest change in similarity to another word was compared with that in "
+        f"{discovery.shuffles} runs with the dates shuffled among authors, at like frequency (Dubossarsky "
+        "et al. 2017). Where the data allowed, this was tested, and tested again within genre; the larger "
+        "p-value was Benjamini-Hochberg-adjusted over all words."
+    )
+
+
+def _usages(scan: Scan, usages: UsageSettings) -> str:
+    encoders = scan(UsageVectors).select("encoder").head(1).collect()["encoder"]
+    encoder = "".join(f" ({each})" for each in encoders)
+    model = usages.model.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return (
+        f"Up to {usages.per_bin} uses of each chosen word were sampled from each bin, evenly over authors, "
+        f"and embedded by {model}{encoder}. Change is the average "
+        "pairwise cosine distance across a cut between bins (Giulianelli et al. 2020). Its excess over the "
+        f"distances within the two sides was tested by {usages.permutations:,} permutations of the dates "
+        "among authors, also within genre where the data allowed, with the Benjamini-Hochberg adjustment. "
+        f"The uses were clustered by k-means, at the best silhouette up to {usages.max_senses} clusters."
     )

@@ -57,13 +57,14 @@ def chart_spec(chart: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Listing:
-    """A table. With `opens`, each row's first cell is a button that shows those collocates' lines."""
+    """A table. A row's first cell may be a button, for the lines of the collocates in `opens` or its own."""
 
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
     caption: str = ""
     opens: Sequence[Sequence[str]] = ()
+    has_lines: bool = False
 
 
 @dataclass
@@ -73,6 +74,8 @@ class Section:
     figures: list[Figure] = field(default_factory=list)
     listings: list[Listing] = field(default_factory=list)
     study: str | None = None
+    name: str = "Corpus"  # in the menu, if it is no study's
+    hint: str = ""
 
     def add(self, parts: Iterable[Figure | Listing]) -> "Section":
         """Leaves out what is empty."""

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from semchange_assets.warehouse.table import Scan, Table
-from semchange_assets.warehouse.tables import change, constructions, marts, models, senses, vectors
+from semchange_assets.warehouse.tables import (
+    change,
+    constructions,
+    discovery,
+    marts,
+    models,
+    senses,
+    usages,
+    vectors,
+)
 
 if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure
@@ -21,6 +30,7 @@ _PICTURED = (
         vectors.EmbeddingBenchmarks,
         senses.SenseEvents,
     ),
+    *(discovery.WordChange, usages.UsageSenseShares),
     *(constructions.BootstrapClusterStats, constructions.CollocateSentiment, constructions.ReadingShares),
     *(models.PosteriorSummaries, models.PosteriorPredictions),
     *(change.ChangeTests, change.ChangeCurves, change.ConsensusClusters, change.ClusterShares),
@@ -39,7 +49,7 @@ def main_images(table: type[Table], scan: Scan) -> list[str]:
 
 
 def _figures(table: type[Table], scan: Scan) -> "Iterator[Figure]":
-    from semchange_assets.report import corpus, sense_section
+    from semchange_assets.report import corpus, discovery_section, sense_section
     from semchange_assets.report import study_figures as study
 
     def rows(of: type[Table] = table) -> pl.DataFrame:
@@ -69,3 +79,7 @@ def _figures(table: type[Table], scan: Scan) -> "Iterator[Figure]":
             yield study.clusters(rows(change.ClusterShares))
         case senses.SenseEvents:
             yield sense_section.event_counts(scan(table).select("confirmed", "year").collect())
+        case discovery.WordChange:
+            yield discovery_section.top_words(rows())
+        case usages.UsageSenseShares:
+            yield from discovery_section.sense_shares(scan)

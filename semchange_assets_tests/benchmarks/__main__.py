@@ -9,6 +9,7 @@ from semchange_assets_tests.benchmarks import (
     bootstrap,
     calibration,
     collocates,
+    discovery,
     drill,
     scale,
     senses,
@@ -38,6 +39,7 @@ benchmarks.command("bootstrap", help=bootstrap.__doc__)(bootstrap.run)
 benchmarks.command("study", help=study.__doc__)(reference(spacy(click.pass_obj(study.run))))
 benchmarks.command("collocates", help=collocates.__doc__)(reference(click.pass_obj(collocates.run)))
 benchmarks.command("senses", help=senses.__doc__)(reference(spacy(seed(click.pass_obj(senses.run)))))
+benchmarks.command("discovery", help=discovery.__doc__)(reference(seed(click.pass_obj(discovery.run))))
 benchmarks.command("scale", help=scale.run.__doc__)(reference(click.pass_obj(scale.run)))
 benchmarks.command("shapes", help=scale.run_shapes.__doc__)(click.pass_obj(scale.run_shapes))
 in_a_run = click.option("--in-a-run", default=5, show_default=True, help="Kills before a run may finish.")

@@ -21,7 +21,10 @@ from semchange_assets_tests.small_project import (
 
 def test_every_table_has_rows(built):
     empty = [
-        name for table in CATALOG_TABLES if not rows(built, f"from {(name := table.table_name())} limit 1")
+        name
+        for table in CATALOG_TABLES
+        if not table.__module__.endswith(("discovery", "usages"))  # see test_discovery.py
+        and not rows(built, f"from {(name := table.table_name())} limit 1")
     ]
     assert empty == [
         *("imported_hits", "corrections", "reading_shares", "unmatched_corrections"),  # see test_review.py
@@ -107,7 +110,7 @@ def test_a_deleted_study_loses_its_rows(built_copy):
     edit_settings(built_copy, '[constructions.to_death]\nphrase = "to death"\ncollocate = "VERB"\n', "")
     edit_settings(built_copy, 'exclude_collocates = "haunt"\n', "")
     edit_settings(built_copy, "replicates = 30\ndraws = 25\nposterior_draws = 200\n", "")
-    semchange(built_copy, "run")
+    semchange(built_copy, "run", "construction_frequencies")
     for table in CATALOG_TABLES:
         if "study" in table.polars_schema():
             assert rows(built_copy, f"from {table.table_name()} where study = 'to_death'") == []

@@ -13,7 +13,16 @@ from semchange_assets.pipeline.stages import cleaning, marts
 from semchange_assets.project.folder import load_project
 from semchange_assets.warehouse.tables import CATALOG_TABLES
 from semchange_assets.warehouse.tables.corpus import CleanedCorpus
-from semchange_assets_tests.small_project import add_text, build, edit_settings, publications, rows, tale
+from semchange_assets_tests.small_project import (
+    SETTINGS,
+    add_text,
+    build,
+    edit_settings,
+    publications,
+    rows,
+    tale,
+    write_project,
+)
 
 BIN = "1750-1799"
 
@@ -32,8 +41,9 @@ def checks(result):
 
 
 @pytest.fixture(scope="module")
-def lineage(built):
-    return Lineage(load_project(built))
+def lineage(tmp_path_factory):
+    settings = f'{SETTINGS}[discovery]\n[usages]\nwords = "rock"\n'
+    return Lineage(load_project(write_project(tmp_path_factory.mktemp("assets"), settings)))
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from contextlib import contextmanager
 
 import polars as pl
 import pytest
@@ -12,22 +11,8 @@ from playwright.sync_api import expect
 
 from semchange_assets.report.corpus import genres
 from semchange_assets.report.lines import spread_over_time
+from semchange_assets_tests.report.browsing import opened
 from semchange_assets_tests.small_project import HOSTILE, edit_settings, rows, semchange
-
-
-@contextmanager
-def opened(page, root):
-    """Fails on any console error, dialog or request."""
-    faults, address = [], (root / "data" / "report" / "index.html").as_uri()
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on("request", lambda request: request.url.endswith("/index.html") or faults.append(request.url))
-    expect.set_options(timeout=60_000)
-    page.goto(address)
-    expect(page.locator("body")).to_have_attribute("data-drawn", "all")
-    yield page.locator("#lines")
-    assert faults == []
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ from semchange_assets.pipeline.stages import (
     change,
     cleaning,
     concordance,
+    discovery,
     documents,
     marts,
     measures,
@@ -19,6 +20,7 @@ from semchange_assets.pipeline.stages import (
     senses,
     studies,
     tokens,
+    usages,
     vectors,
 )
 from semchange_assets.project.folder import Project
@@ -49,4 +51,8 @@ def project_stages(project: Project) -> Iterator[Stage]:
     if settings.senses:
         yield from senses.stages(project, settings.senses)
         yield from sense_histories.stages(settings.senses)
+    if settings.discovery:
+        yield from discovery.stages(settings.discovery, settings.seed)
+    if settings.usages:
+        yield from usages.stages(project, settings.usages)
     yield report.stage(project)

@@ -23,7 +23,7 @@ def stage(project: Project) -> Stage:
         makes=(Report,),
         reads=tuple(table for table in CATALOG_TABLES if table is not Report),
         build=_build,
-        version=f"1-{version('semchange-assets')}",
+        version=f"2-{version('semchange-assets')}",
         group="report",
         settings=settings,
     )

@@ -2,7 +2,7 @@
 const MOST_LINES = 200, MOST_SUGGESTIONS = 8, NARROW = 600;
 const find = (selector, root = document) => root.querySelector(selector);
 const charts = JSON.parse(find("#charts").textContent);
-const { studies, senses, sources } = JSON.parse(find("#evidence").textContent);
+const { studies, senses, keyed, sources } = JSON.parse(find("#evidence").textContent);
 // A word may be "constructor".
 const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
 
@@ -46,6 +46,10 @@ function showSense(key, title) {
   showLines(title, (own(senses.lines, key) ?? []).map((line) => ({ line })), "");
 }
 
+function showKeyed(key) {
+  showLines(key, (own(keyed, key) ?? []).map((line) => ({ line })), "");
+}
+
 async function draw(place, spec, onClick) {
   const fitted = structuredClone(spec), width = place.clientWidth;
   if (!fitted.facet) {
@@ -65,7 +69,8 @@ async function draw(place, spec, onClick) {
 async function drawAll() {
   for (const place of document.querySelectorAll("[data-chart]")) {
     const name = place.closest("[data-study]")?.dataset.study;
-    await draw(place, charts[place.dataset.chart], ({ collocate, cluster }) => {
+    await draw(place, charts[place.dataset.chart], ({ collocate, cluster, key }) => {
+      if (key) showKeyed(key);
       if (collocate || cluster) showCollocates(name, collocate ? [collocate] : studies[name].clusters[cluster]);
     });
     await new Promise((resume) => setTimeout(resume)); // the page answers clicks meanwhile
@@ -113,7 +118,8 @@ function showWord(typed) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  const { collocates, word, event } = target.dataset;
+  const { collocates, word, event, key } = target.dataset;
+  if (key) showKeyed(key);
   if (collocates) showCollocates(target.closest("[data-study]").dataset.study, JSON.parse(collocates));
   if (event) {
     const lemma = event.slice(0, event.lastIndexOf(":"));

@@ -5,7 +5,7 @@ from typing import Annotated
 import pandera.polars as pa
 import polars as pl
 
-from semchange_assets.project.settings import UNIVERSAL_POS
+from semchange_assets.project.setting_types import UNIVERSAL_POS
 from semchange_assets.warehouse.table import Table, column
 from semchange_assets.warehouse.tables.common import NOT_EMPTY, SHARE, bin_column, doc_column
 

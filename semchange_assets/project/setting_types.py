@@ -1,0 +1,79 @@
+"""The kinds of value in `semchange.toml`, read as leniently as people type them."""
+
+import codecs
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+UNIVERSAL_POS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+
+
+def as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _upper(value: object) -> object:
+    return value.strip().upper() if isinstance(value, str) else value
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def plain_name(name: str) -> str:
+    if not (name.isascii() and name.replace("_", "").isalnum()):
+        raise ValueError("a study's name may hold only the letters a to z, digits and _, as in to_death")
+    return name
+
+
+def known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError("should be an encoding, such as utf-8, cp1250 or mac-roman") from None
+
+
+def language_code(code: str) -> str:
+    if not (code.isalpha() and len(code) == 2):
+        raise ValueError("should be a code of two letters, such as en, de or fr")
+    return code
+
+
+Number = BeforeValidator(_not_a_switch)
+Year = Annotated[int, Field(ge=1, le=9999), Number]
+Count = Annotated[int, Field(ge=1), Number]
+Share = Annotated[float, Field(ge=0, le=1), Number]
+Word = Annotated[str, Field(min_length=1), BeforeValidator(lower)]
+Words = Annotated[list[Word], Field(min_length=1), BeforeValidator(as_list)]
+Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(as_list)]
+FilePath = Annotated[str, Field(min_length=1)]
+WordClass = Annotated[
+    Literal[
+        "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "SCONJ",
+        "VERB", "X",
+    ],
+    BeforeValidator(_upper),
+]  # fmt: skip
+
+Format = Annotated[
+    Literal[
+        "text", "gutenberg", "tei", "alto", "hansard", "parlparse", "clmet", "coha", "coha_wlp", "vertical",
+        "conllu", "csv", "excel", "parquet", "jsonl", "json",
+    ],
+    BeforeValidator(lower),
+]  # fmt: skip
+
+
+def word_and_class(written: str) -> str:
+    lemma, slash, word_class = (part.strip() for part in written.partition("/"))
+    if slash and word_class.upper() not in UNIVERSAL_POS:
+        raise ValueError(f"after the / should come a word class: one of {', '.join(UNIVERSAL_POS)}")
+    if len(lemma.split()) != 1:
+        raise ValueError('should be one word. List each in its own quotes: ["train", "car"]')
+    return lemma.lower() + slash + word_class.upper()

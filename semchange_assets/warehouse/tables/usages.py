@@ -1,0 +1,102 @@
+"""Usages of chosen words, as a contextual model reads them."""
+
+from typing import Annotated, Any
+
+import pandera.polars as pa
+import polars as pl
+
+from semchange_assets.warehouse.table import Table, column
+from semchange_assets.warehouse.tables.common import FINITE, SHARE, bin_column, doc_column
+from semchange_assets.warehouse.tables.discovery import verdict_column, verdict_follows_p
+
+
+def _word_column(**checks: Any) -> Any:
+    return column("The word, as under `[usages]`.", **checks)
+
+
+def _sense_column() -> Any:
+    return column("The sense's number in its word, from 1 for the commonest.", ge=1)
+
+
+class _Usage(Table):
+    word: str = _word_column()
+    doc_id: str = doc_column()
+    position: pl.Int32 = column("The word's position, as in `tagged_tokens`.", ge=0)
+
+    class Config:
+        unique = ["word", "doc_id", "position"]  # noqa: RUF012
+
+
+class UsageSamples(_Usage):
+    """A sampled use of a word, as the model is given it."""
+
+    bin: str = bin_column()
+    before: str = column("The text before the word, in modern spelling.")
+    target: str = column("The word, in modern spelling.", ne="")
+    after: str = column("The text after it.")
+    company: Annotated[pl.List, pl.String()] = column("The nouns, verbs and adjectives near it.")
+
+
+class UsageCandidates(UsageSamples):
+    """A use that one shard of tokens offers to the sample."""
+
+
+class UsageVectors(_Usage):
+    """A sampled use and its vector."""
+
+    encoder: str = column("The model's revision, layer and pooling.")
+    vector: Annotated[pl.List, pl.Float32()] = column("The vector, of length 1.")
+
+    @pa.check("vector")
+    @classmethod
+    def of_length_one(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return data.lazyframe.select(
+            pl.col(data.key).list.eval(pl.element() ** 2).list.sum().is_between(0.99, 1.01)
+        )
+
+
+class UsageChange(Table):
+    """A word under `[usages]`, and how far its later uses lie from its earlier ones."""
+
+    word: str = _word_column(unique=True)
+    uses: pl.Int32 = column("Its sampled uses.", ge=0)
+    change_bin: str = bin_column("The first bin after its clearest change.", nullable=True)
+    apd: float = column("Average pairwise cosine distance of uses across that cut.", nullable=True, **FINITE)
+    apd_shuffled: float = column("Its mean with shuffled dates.", nullable=True, **FINITE)
+    p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
+    p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over these words.", **SHARE)
+    verdict: str = verdict_column()
+    silhouette: float = column(
+        "Of its senses; near 0 they blur. Empty for one sense.", nullable=True, ge=-1, le=1
+    )
+
+    @pa.dataframe_check
+    @classmethod
+    def verdict_follows_p(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return verdict_follows_p(data)
+
+
+class UsageSenses(Table):
+    """A cluster of a word's uses. It may be a sense, a construction or a topic."""
+
+    word: str = _word_column()
+    sense: pl.Int32 = _sense_column()
+    uses: pl.Int32 = column("Its sampled uses.", ge=1)
+    keywords: Annotated[pl.List, pl.String()] = column("The words that set its contexts apart.")
+
+
+class UsageSenseShares(Table):
+    """A sense in a bin."""
+
+    word: str = _word_column()
+    sense: pl.Int32 = _sense_column()
+    bin: str = bin_column()
+    uses: pl.Int32 = column("Its sampled uses there.", ge=0)
+    share: float = column("Its share of the word's sampled uses there.", ge=0, le=1)
+
+
+class UsageSenseUses(_Usage):
+    """A sampled use and its sense."""
+
+    sense: pl.Int32 = _sense_column()
+    typicality: float = column("Its cosine with the sense's centre.", **FINITE)

@@ -1,0 +1,198 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy.spatial.distance import cdist
+from scipy.stats import permutation_test
+
+from semchange_assets.cli.change_evaluation import print_usage_evaluation
+from semchange_assets.corpus.gold_change import read_dwug, read_truth
+from semchange_assets.discovery.contexts import unit
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.usages.change import measure_change
+from semchange_assets.usages.clusters import cluster_usages
+from semchange_assets.usages.encoder import Encoder
+from semchange_assets.usages.sampling import find_usages, spread_over_authors
+
+BANKS = [
+    ("He sat and fished on the ", "bank", " of the river."),
+    ("Reeds grew on the muddy ", "bank", " of the stream."),
+    ("She paid her money into the ", "bank", "."),
+    ("The ", "bank", " raised the interest on every loan" + ", and so on" * 40),
+]
+
+
+def frame(usages):
+    return pl.DataFrame(usages, ["before", "target", "after"], orient="row")
+
+
+def authored(rng, shift=0.0, authors=12, uses=5, habit=1.0):
+    """Two bins. Each author has a habit, which all their uses share."""
+    voices = np.repeat(np.arange(2 * authors), uses)
+    vectors = habit * rng.normal(size=(2 * authors, 6))[voices] + rng.normal(size=(len(voices), 6)) + 1
+    vectors[voices >= authors, 0] += shift
+    bins = np.where(voices < authors, "1700-1749", "1750-1799")
+    return pl.DataFrame({"bin": bins, "voice": voices.astype(str), "genre": "tale"}), unit(vectors)
+
+
+def test_apd_and_its_test_agree_with_scipy():
+    usages, vectors = authored(np.random.default_rng(3), shift=1.5)
+    found = measure_change(usages, vectors, 3999, 1)
+    assert found["apd"] == pytest.approx(cdist(vectors[:60], vectors[60:], "cosine").mean())
+    distances = cdist(vectors, vectors, "cosine").reshape(24, 5, 24, 5).mean(axis=(1, 3))
+
+    def excess(one, other):
+        across, *within = (
+            distances[np.ix_(*pair)].mean() for pair in ((one, other), (one, one), (other, other))
+        )
+        return across - np.mean(within)
+
+    reference = permutation_test(
+        (np.arange(12), np.arange(12, 24)), excess, n_resamples=3999, alternative="greater", rng=1
+    )
+    assert 0.005 < reference.pvalue < 0.9
+    assert found["p_value"] == pytest.approx(reference.pvalue, abs=0.02)
+
+
+def test_authors_habits_raise_no_false_alarms_and_few_authors_get_no_test():
+    rng = np.random.default_rng(1)
+    p_values = np.array([measure_change(*authored(rng, habit=3), 99, 1)["p_value"] for _ in range(100)])
+    assert 1 <= (p_values <= 0.05).sum() <= 10
+    assert measure_change(*authored(rng, shift=9, authors=2), 99, 1).keys() == {"change_bin", "apd"}
+
+
+def test_clusters_are_found_only_where_there_are_some():
+    rng = np.random.default_rng(1)
+    cloud, truth = rng.normal(size=(90, 60)), np.repeat([2, 1, 3], [30, 50, 10])
+    assert cluster_usages(unit(cloud + 9 * np.eye(60)[truth]), 8, 1).labels.tolist() == truth.tolist()
+    assert set(cluster_usages(unit(cloud), 8, 1).labels) == {1}
+    assert set(cluster_usages(unit(np.ones((20, 4))), 8, 1).labels) == {1}
+
+
+def test_a_usage_is_written_in_modern_spelling_and_is_no_name():
+    text = "Loue/love/NOUN ,/,/PUNCT Iohn/john/PROPN ,/,/PUNCT is/is/AUX a/a/DET Flowre/flower/NOUN"
+    rows, start = [], 0
+    for position, (form, norm, pos) in enumerate(each.split("/") for each in text.split()):
+        start += position > 0 and pos != "PUNCT"
+        rows.append(
+            {"position": position, "form": form, "norm": norm, "lemma": norm, "pos": pos}
+            | {
+                "doc_id": "d",
+                "bin": "b",
+                "passage": 0,
+                "sentence": 0,
+                "char_start": start,
+                "char_end": start + len(form),
+            }
+        )
+        start += len(form)
+    found = find_usages(pl.DataFrame(rows), ["flower", "john", "love/NOUN", "love/VERB"], 5, 1)
+    assert found.select("word", "before", "target", "after", "company").rows() == [
+        ("flower", "Love, John, is a ", "flower", "", ["love"]),
+        ("love/NOUN", "", "Love", ", John, is a flower", ["flower"]),
+    ]
+
+
+def test_a_prolific_author_gets_no_more_than_a_turn():
+    voices = ["prolific"] * 100 + [*"abc"] * 3
+    candidates = pl.DataFrame(
+        {"word": "w", "bin": "b", "voice": voices, "doc_id": voices, "position": range(109)}
+    )
+    assert spread_over_authors(candidates, 8, 1)["voice"].value_counts()["count"].to_list() == [2] * 4
+
+
+def test_the_encoder_reads_the_target_at_the_chosen_layer(small_model):
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    usages = [*BANKS[:3], ("A ", "riverbankside", " walk.")]
+    tokenizer, model = AutoTokenizer.from_pretrained(small_model), AutoModel.from_pretrained(small_model)
+    targets, moments = [], []
+    for before, target, after in usages:
+        with torch.no_grad():
+            states = model(
+                **tokenizer(before + target + after, return_tensors="pt"), output_hidden_states=True
+            )
+        tokens = states.hidden_states[3][0, 1:-1].numpy()
+        targets.append(
+            tokens[len(tokenizer.tokenize(before)) :][: len(tokenizer.tokenize(target))].mean(axis=0)
+        )
+        moments.append([tokens.mean(axis=0), (tokens**2).mean(axis=0)])
+    mean, square = np.mean(moments, axis=0)
+    slow = unit((np.array(targets) - mean) / np.sqrt(square - mean**2))
+    assert Encoder(small_model).embed(frame(usages)) == pytest.approx(slow, abs=1e-4)
+    with pytest.raises(SettingsError, match="has 6 layers"):
+        Encoder(small_model, layer=7)
+
+
+def test_a_model_with_markers_gets_them_and_is_pooled_over_the_sentence(small_model, tmp_path):
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer, model = AutoTokenizer.from_pretrained(small_model), AutoModel.from_pretrained(small_model)
+    tokenizer.add_tokens(["<t>", "</t>"], special_tokens=True)
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    for part in (tokenizer, model):
+        part.save_pretrained(tmp_path)
+    with torch.no_grad():
+        states = model(**tokenizer("She paid her money into the <t> bank </t>.", return_tensors="pt"))
+    encoder = Encoder(str(tmp_path))
+    assert encoder.describe() == "layer 6, pooling marked"
+    assert encoder.embed(frame(BANKS))[2] == pytest.approx(unit(states[0][0].mean(dim=0).numpy()), abs=1e-4)
+
+
+def write_dwug(folder):
+    """Five words, of whose later uses more and more are about money."""
+    (stats := folder / "stats" / "opt").mkdir(parents=True)
+    (stats / "stats_groupings.csv").write_text(
+        "lemma\tgrouping\tchange_graded\n"
+        + "".join(f"bank{number}\t1_2\t{number / 4}\n" for number in range(5))
+    )
+    for number in range(5):
+        lines = ["identifier\tgrouping\tcontext\tindexes_target_token"]
+        for at in range(8):
+            before, target, after = BANKS[at % 2 + 2 * (4 <= at < 4 + number)]
+            lines.append(
+                f'{at}\t{1 + at // 4}\t "{before}{target}{after}\t{len(before) + 2}:{len(before) + 6}'
+            )
+        (folder / "data" / f"bank{number}").mkdir(parents=True)
+        (folder / "data" / f"bank{number}" / "uses.csv").write_text("\n".join(lines))
+    return folder
+
+
+def test_usages_are_scored_against_a_dwug_folder(small_model, tmp_path, capsys):
+    assert {target for word in read_dwug(write_dwug(tmp_path)) for target in word.usages["target"]} == {
+        "bank"
+    }
+    print_usage_evaluation(tmp_path, small_model, None, None)
+    assert "all: Spearman 1.000 on 5 words" in capsys.readouterr().out
+    with pytest.raises(SettingsError, match="not a DWUG folder"):
+        read_dwug(tmp_path / "data")
+
+
+def test_the_published_gold_sets_are_read(reference_data):
+    words = read_dwug(reference_data / "gold" / "dwug_en")
+    assert (len(words), sum(len(word.usages) for word in words)) == (46, 9107)
+    assert len(read_truth(reference_data / "gold" / "semeval2020" / "truth" / "english_graded.txt")) == 37
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "plane_nn\t0.5\ntip_vb\t1",
+        "\ufeffMy gold\r\nword;score\r\n;\r\nPlane_nn;0,5\r\ntip_vb;1\r\n",
+        '"plane_nn","0.5"\ntip_vb,1,',
+    ],
+)
+def test_truth_files_as_people_save_them(tmp_path, text):
+    (tmp_path / "truth").write_bytes(text.encode())
+    assert read_truth(tmp_path / "truth") == {"plane_nn": 0.5, "tip_vb": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a 1\nb high", "Line 2"), ("a n/a\nb 1", "Line 1"), ("a 1\na 0", "second number"), ("", "no line")],
+)
+def test_a_faulty_truth_file_says_where(tmp_path, text, message):
+    (tmp_path / "truth").write_text(text)
+    with pytest.raises(SettingsError, match=message):
+        read_truth(tmp_path / "truth")
