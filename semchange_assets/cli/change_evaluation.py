@@ -20,7 +20,7 @@ from semchange_assets.project.settings import ModelSettings, UsageSettings
 from semchange_assets.usages.change import average_pairwise_distance
 from semchange_assets.usages.clusters import cluster_usages
 from semchange_assets.usages.encoder import Encoder
-from semchange_assets.warehouse.tables.discovery import WordChange
+from semchange_assets.warehouse.tables.discovery import ContextVectors, WordChange
 
 FEWEST_WORDS = 4
 
@@ -41,11 +41,11 @@ def print_ranking_evaluation(files: Sequence[Path]) -> None:
         raise SettingsError(
             "Words are not ranked. Add a line [discovery] to semchange.toml, and use `semchange run`."
         )
-    ranking = Lineage(project).published(WordChange)(WordChange).collect()
+    scan = Lineage(project).published(WordChange, ContextVectors)
+    ranking, lemmas = scan(WordChange).collect(), set(scan(ContextVectors).select("word").collect()["word"])
     for file, truth in truths:
-        judged = pl.DataFrame(
-            {"target": list(truth), "word": list(map(without_class, truth)), "truth": list(truth.values())}
-        )
+        words = [target if target in lemmas else without_class(target) for target in truth]
+        judged = pl.DataFrame({"target": list(truth), "word": words, "truth": list(truth.values())})
         rows = judged.join(ranking, on="word", how="left").sort("rank", "target", nulls_last=True)
         found = rows.drop_nulls("rank")
         out.print(heading(f"{file.name}: {len(found)} of {len(rows)} words are ranked"))

@@ -4,13 +4,26 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
-from semchange_assets.corpus.readers import alto, clmet, coha, conllu, hansard, plain, rows, tei, vertical
+from semchange_assets.corpus.readers import (
+    alto,
+    clmet,
+    coha,
+    conllu,
+    hansard,
+    lines,
+    plain,
+    rows,
+    tei,
+    vertical,
+)
 from semchange_assets.corpus.readers.entry import Entry
 from semchange_assets.corpus.texts import Text, Unreadable
 
 READERS: dict[str, Callable[[Entry], Iterator[Text]]] = {
     "text": plain.read_plain,
     "gutenberg": plain.read_gutenberg,
+    "word_tag": lines.read_word_tag,
+    "lemmas": lines.read_lemmas,
     "tei": tei.read_tei,
     "alto": alto.read_alto,
     "mets": alto.read_mets,
@@ -116,8 +129,10 @@ def _by_content(start: str, name: str) -> str | None:
         coha.FILE_NAME.match(PurePosixPath(name).name) and "@ @" in start
     ):
         return "coha"
-    return (
-        "gutenberg"
-        if plain.is_gutenberg(start) and PurePosixPath(name).suffix.lower() not in _BY_ENDING
-        else None
-    )
+    if PurePosixPath(name).suffix.lower() in _BY_ENDING:
+        return None
+    if lines.tagging_of(start):
+        return "word_tag"
+    if lines.is_semeval(start):
+        return "lemmas"
+    return "gutenberg" if plain.is_gutenberg(start) else None

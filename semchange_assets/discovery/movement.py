@@ -10,7 +10,7 @@ from semchange_assets.discovery.contexts import SIZE, unit
 from semchange_assets.discovery.profiles import Profiles
 
 DIMENSIONS = 128
-LANDMARKS = 3000  # the commonest words, against which movement is measured
+LANDMARKS = 6000  # the commonest words, against which movement is measured
 FITTED_WORDS = 6000  # the commonest, from which the general drift is learnt
 WORDS_FOR_AN_AXIS = 25  # with fewer, one word's own change would pass for drift
 STEADY_WEIGHT = 30  # of uses, at which a period's vector is half as good as it can get
@@ -22,7 +22,8 @@ CHUNK = 256
 class Side(NamedTuple):
     """The words before a cut, or after it."""
 
-    vectors: np.ndarray
+    vectors: np.ndarray  # at unit length
+    lengths: np.ndarray  # shorter as a word's uses are more mixed
     noise: np.ndarray  # proportional to the vector's variance
     is_attested: np.ndarray
 
@@ -84,7 +85,8 @@ class Space:
             vectors += share[:, None] * self.vectors[period]
         uses, blocks = (each[periods].sum(axis=0) for each in (self.profiles.uses, self.profiles.blocks))
         noise = (shares**2 / np.maximum(weights, 1e-9)).sum(axis=0)
-        return Side(unit(vectors), noise, (uses >= FEWEST_USES) & (blocks >= FEWEST_BLOCKS))
+        lengths = np.linalg.norm(vectors, axis=1) + np.float32(1e-6)
+        return Side(unit(vectors), lengths, noise, (uses >= FEWEST_USES) & (blocks >= FEWEST_BLOCKS))
 
     def movement(self) -> Movement:
         shape = (len(self.vectors) - 1, len(self.pooled))
@@ -93,20 +95,26 @@ class Space:
             before, after = self.sides(cut)
             words = np.flatnonzero(before.is_attested & after.is_attested & (self.profiles.uses[cut] > 0))
             steps = after.vectors[words] - before.vectors[words]
-            result.distance[cut - 1, words] = np.log(distances(steps, words, self.pooled[:LANDMARKS]) + 1e-6)
+            widening = before.lengths[words] / after.lengths[words]
+            moved = distances(steps, widening, words, self.pooled[:LANDMARKS])
+            result.distance[cut - 1, words] = np.log(moved + 1e-6)
             result.noise[cut - 1, words] = np.log(before.noise[words] + after.noise[words])
         return result
 
 
-def distances(steps: np.ndarray, words: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+def distances(
+    steps: np.ndarray, widening: np.ndarray, words: np.ndarray, landmarks: np.ndarray
+) -> np.ndarray:
     """The greatest change in cosine with another word, over the root of the step's length.
 
-    A sense that comes or goes carries a word straight to or from that sense's words. Noise points nowhere.
+    A sense that comes carries a word straight to that sense's words and widens its use, and one that goes
+    does the reverse. Noise points nowhere.
     """
-    largest = np.empty(len(words))
+    rises, falls = np.empty((2, len(words)))
     for start in range(0, len(words), CHUNK):
-        own = words[start : start + CHUNK]
-        changes = steps[start : start + CHUNK] @ landmarks.T
+        chunk = slice(start, start + CHUNK)
+        own, changes = words[chunk], steps[chunk] @ landmarks.T
         changes[own < len(landmarks), own[own < len(landmarks)]] = 0
-        largest[start : start + CHUNK] = np.maximum(changes.max(axis=1), -changes.min(axis=1))
+        rises[chunk], falls[chunk] = changes.max(axis=1), -changes.min(axis=1)
+    largest = np.maximum(rises * np.sqrt(widening), falls / np.sqrt(widening))
     return largest / np.sqrt(np.linalg.norm(steps, axis=1) + 1e-12)

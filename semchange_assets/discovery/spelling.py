@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from semchange_assets.discovery.movement import LANDMARKS
-
+RIVALS = 3000  # the commonest words
 LEAST_USES = 0.3  # of the look-alike, for each use of the word; a rare word lends too few
 _ALIKE = (
     ("ph", "f"),
@@ -60,7 +59,7 @@ def find_twins(words: list[str], uses: np.ndarray, steps: np.ndarray, pooled: np
                 if others and steps[own].any() and not twins[own]:
                     pulls, rivals = (
                         np.abs(pooled[others] @ steps[own]),
-                        np.abs(pooled[:LANDMARKS] @ steps[own]),
+                        np.abs(pooled[:RIVALS] @ steps[own]),
                     )
                     rivals[own : own + 1] = 0
                     if pulls.max() >= share * rivals.max():

@@ -18,7 +18,7 @@ from semchange_assets.discovery.text import Texts
 MOST_RANKED, FEWEST_RANKED = 25_000, 20
 STRETCHES = 20  # of each text, where there are too few authors to shuffle
 BYTES_IN_A_TASK, MOST_DATINGS_IN_A_TASK = 800 << 20, 7
-_PLAIN_WORD = r"^\p{L}\p{M}*[\p{L}'-][\p{L}\p{M}'-]*$"
+_PLAIN_WORD = r"^\p{L}\p{M}*[\p{L}'-][\p{L}\p{M}'_-]*$"
 
 
 class Dating(NamedTuple):

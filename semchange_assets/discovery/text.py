@@ -50,7 +50,9 @@ def number_tokens(tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 @lru_cache(1 << 17)
 def _prepared(lemma: str) -> str:
-    return unicodedata.normalize("NFC", prepare_word(lemma) or RARE)  # accents as people type them
+    """With accents as people type them. A corpus's own lemmas may have parts, as in `plane_nn`."""
+    parts = [prepare_word(part) or "" for part in lemma.split("_")]
+    return unicodedata.normalize("NFC", "_".join(parts)) if all(parts) else RARE
 
 
 def choose_vocabulary(lemmas: pl.LazyFrame) -> pl.DataFrame:

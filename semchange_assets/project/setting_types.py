@@ -64,7 +64,7 @@ WordClass = Annotated[
 Format = Annotated[
     Literal[
         "text", "gutenberg", "tei", "alto", "hansard", "parlparse", "clmet", "coha", "coha_wlp", "vertical",
-        "conllu", "csv", "excel", "parquet", "jsonl", "json",
+        "conllu", "word_tag", "lemmas", "csv", "excel", "parquet", "jsonl", "json",
     ],
     BeforeValidator(lower),
 ]  # fmt: skip

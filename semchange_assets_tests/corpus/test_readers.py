@@ -87,12 +87,20 @@ def test_each_format_is_recognised_and_read(name):
     assert (text.format, text.problem, text.date, text.passages) == (format, None, date, expected)
 
 
-@pytest.mark.parametrize("name", ["CLMET3_1_1_9.txt", "fic_1817_85.wlp.txt", "a.vrt", "a.conllu"])
+WITHOUT_LEMMAS = ["CLMET3_1_1_9.txt", "tagged.txt", "slashed.txt", "claws.txt"]
+
+
+@pytest.mark.parametrize("name", [*WITHOUT_LEMMAS, "fic_1817_85.wlp.txt", "a.vrt", "a.conllu", "three.txt"])
 def test_given_tags_become_universal(name):
     (text,) = read(name, SAMPLES[name][0])
     assert [pos for _, _, pos in tokens_of(text)][:6] == ["PRON", "AUX", "VERB", "ADP", "NOUN", "PUNCT"]
-    if not name.startswith("CLMET"):
+    if name not in WITHOUT_LEMMAS:
         assert tokens_of(text)[2][1] == "bore"
+
+
+def test_a_marked_lemma_stays_apart_from_the_other_classes():
+    (text,) = read("a.txt", "pin_vb a pin\n", format="lemmas")
+    assert tokens_of(text) == [("pin", "pin_vb", "VERB"), ("a", "a", None), ("pin", "pin", None)]
 
 
 def test_settings_overrule_recognition():

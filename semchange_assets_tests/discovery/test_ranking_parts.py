@@ -97,13 +97,19 @@ def test_numbered_texts_keep_places_and_set_names_apart(tmp_path):
 
 
 def test_distances_are_the_greatest_change_of_cosine_with_another_word():
-    before, after, landmarks = unit(np.random.default_rng(1).normal(size=(3, 600, 5)))
-    slow = [
-        max(abs(landmarks[other] @ (after[word] - before[word])) for other in range(40) if other != word)
-        / np.linalg.norm(after[word] - before[word]) ** 0.5
-        for word in range(600)
-    ]
-    assert distances(after - before, np.arange(600), landmarks[:40]) == pytest.approx(slow)
+    rng = np.random.default_rng(1)
+    (before, after, landmarks), widening = unit(rng.normal(size=(3, 600, 5))), rng.uniform(0.5, 2, 600)
+
+    def slow(word):
+        step = after[word] - before[word]
+        changes = [landmarks[other] @ step for other in range(40) if other != word]
+        weighed = [abs(change) * widening[word] ** (0.5 if change > 0 else -0.5) for change in changes]
+        return max(weighed) / np.linalg.norm(step) ** 0.5
+
+    gained = distances(after - before, widening, np.arange(600), landmarks[:40])
+    lost = distances(before - after, 1 / widening, np.arange(600), landmarks[:40])
+    assert gained == pytest.approx([slow(word) for word in range(600)])
+    assert lost == pytest.approx(gained)
 
 
 def test_chance_allows_for_rarity_and_for_restless_words_and_finds_change():

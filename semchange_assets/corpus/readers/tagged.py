@@ -34,11 +34,13 @@ def cut_at_full_stops(words: Iterable[Word]) -> Iterator[list[Word]]:
     yield sentence
 
 
-def add_sentences(text: Text, sentences: Sequence[Sequence[Word]]) -> None:
-    tagset, _ = recognise_tagset(word.tag for word in islice(chain.from_iterable(sentences), TAGS_SAMPLED))
+def add_sentences(text: Text, sentences: Iterable[Sequence[Word]]) -> None:
+    sentences = iter(sentences)
+    first = list(islice(sentences, TAGS_SAMPLED))
+    tagset, _ = recognise_tagset(word.tag for word in islice(chain.from_iterable(first), TAGS_SAMPLED))
     tags_of = cache(lambda tag: look_up(tag, tagset))
     text.tokens = []
-    for sentence in sentences:
+    for sentence in chain(first, sentences):
         words = [word._replace(form=form) for word in sentence if (form := tidy(word.form))]
         if not words:
             continue

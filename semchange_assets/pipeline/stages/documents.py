@@ -34,7 +34,7 @@ def stage(project: Project) -> Stage:
     return Stage(
         makes=(Documents,),
         build=_build,
-        version="1",
+        version="2",
         group="corpus",
         settings={
             "bins": project.bin_labels,
