@@ -10,8 +10,12 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from typing import Protocol, TypeVar
 
+import psutil
+
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
+
+PROCESS_BYTES = 3 << 29  # what the hungriest shards need, and the run itself
 
 Result = TypeVar("Result")
 
@@ -29,7 +33,7 @@ class Workers(Protocol):
 
 @contextmanager
 def open_workers(project: Project) -> Iterator[Workers]:
-    workers: Workers = LocalWorkers(project.workers)
+    workers: Workers = LocalWorkers(project.workers, project.settings.workers)
     if project.settings.cluster.scheduler:
         from semchange_assets.pipeline.cluster import ClusterWorkers
 
@@ -45,12 +49,14 @@ class LocalWorkers:
 
     is_remote = False
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, processes: int | None = None) -> None:
+        """Unless told how many, no more processes start than the machine's memory holds."""
         self.count = count
+        self._processes = processes or max(1, min(count, psutil.virtual_memory().total // PROCESS_BYTES - 1))
         self._pool: ProcessPoolExecutor | None = None
 
     def map(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
-        if not self._pool and (self.count == 1 or len(tasks) <= 1):
+        if not self._pool and (self._processes == 1 or len(tasks) <= 1):
             yield from (task() for task in tasks)
             return
         pool = self._pool or self._start()
@@ -74,7 +80,7 @@ class LocalWorkers:
     def _start(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
         watched, self._lifeline = context.Pipe(duplex=False)
-        self._pool = ProcessPoolExecutor(self.count, context, _prepare_worker, (watched,))
+        self._pool = ProcessPoolExecutor(self._processes, context, _prepare_worker, (watched,))
         return self._pool
 
 

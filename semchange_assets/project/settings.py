@@ -307,7 +307,10 @@ class Settings(Section):
     """Keys before the first section."""
 
     seed: Annotated[int, Field(ge=0, lt=2**32), Number] = Field(1, description="Seeds every random draw.")
-    workers: Count | None = Field(None, description="Processes or threads to use. By default, every core.")
+    workers: Count | None = Field(
+        None,
+        description="Processes or threads to use. By default every core, with at most a process for each 1.5 GB.",
+    )
     language: Annotated[str, BeforeValidator(lower), AfterValidator(language_code)] = Field(
         "en", description="The texts' language, as an ISO code. Any but English needs its own `[tagger]`."
     )

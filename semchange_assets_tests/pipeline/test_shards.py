@@ -1,4 +1,10 @@
+import os
+from types import SimpleNamespace
+
+import psutil
+
 from semchange_assets.pipeline.stages import cleaning
+from semchange_assets.pipeline.workers import LocalWorkers
 from semchange_assets_tests.small_project import (
     add_text,
     build,
@@ -51,3 +57,11 @@ def test_a_corpus_that_is_not_studied_feeds_only_the_vectors(project):
     build(project, "attestations", "embeddings")
     assert rows(project, "select count from embeddings where word = 'zebra'") == [(6,)]
     assert rows(project, "from attestations where doc_id like 'extra%'") == []
+
+
+def test_a_machine_with_little_memory_starts_no_process_unless_told_to(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=4 << 30))
+    assert set(LocalWorkers(16).map([os.getpid] * 2)) == {os.getpid()}
+    told = LocalWorkers(2, 2)
+    assert os.getpid() not in set(told.map([os.getpid] * 2))
+    told.release()
