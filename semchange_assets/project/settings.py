@@ -257,7 +257,8 @@ class ModelSettings(Section):
         "pierluigic/xl-lexeme", description="An encoder's name on Hugging Face, or a folder that holds one."
     )
     layer: Annotated[int, Field(ge=0), Number] | None = Field(
-        None, description="The layer to read. By default the last for `marked`, or else the middle one."
+        None,
+        description="The layer to read. By default the last for `marked`, or else three quarters of the way up.",
     )
     pooling: Annotated[Literal["word", "marked"], BeforeValidator(lower)] | None = Field(
         None,

@@ -9,7 +9,7 @@ from sklearn.metrics import silhouette_score
 
 from semchange_assets.discovery.contexts import unit
 
-LEAST_SILHOUETTE = 0.1  # below it, the usages are one sense
+LEAST_SILHOUETTE = 0.15  # below it, the usages are one sense
 FEWEST_USES = 3  # of a sense
 KEYWORDS, MOST_COMPARED = 6, 3000
 

@@ -66,7 +66,9 @@ class Encoder:
         is_marking = "xl-lexeme" in model.lower() or OPENING in self._tokenizer.get_added_vocab()
         self.pooling = pooling or ("marked" if is_marking else "word")
         layers = network.config.num_hidden_layers
-        self.layer = layer if layer is not None else layers if self.pooling == "marked" else -(-layers // 2)
+        # The top layers serve the model's training task, and know a word's sense less well.
+        usual = layers if self.pooling == "marked" else -(-3 * layers // 4)
+        self.layer = usual if layer is None else layer
         if self.layer > layers:
             raise SettingsError(f"{model} has {layers} layers, so `layer` cannot be {self.layer}.")
         if isinstance(
@@ -81,7 +83,7 @@ class Encoder:
         return f"{self._revision}layer {self.layer}, pooling {self.pooling}"
 
     def embed(self, usages: pl.DataFrame) -> np.ndarray:
-        """Unit vectors for one word's usages, given as `before`, `target` and `after`."""
+        """Unit vectors for usages, given as `before`, `target` and `after`."""
         windows = [window(*row) for row in usages.select("before", "target", "after").iter_rows()]
         if self.pooling == "marked":
             windows = [
@@ -91,15 +93,9 @@ class Encoder:
         order = np.argsort([len(text) for text, _, _ in windows], kind="stable")  # for less padding
         batches = (order[start : start + BATCH] for start in range(0, len(order), BATCH))
         read = np.concatenate([self._read([windows[at] for at in batch]) for batch in batches])
-        vectors, means, squares = read[np.argsort(order)].transpose(1, 0, 2)
-        if self.pooling == "word":
-            # A few dimensions are huge in every token, and would decide the cosines.
-            mean = means.mean(axis=0)
-            vectors = (vectors - mean) / np.sqrt(np.maximum(squares.mean(axis=0) - mean**2, 1e-8))
-        return unit(vectors)
+        return unit(read[np.argsort(order)])
 
     def _read(self, windows: Sequence[tuple[str, int, int]]) -> np.ndarray:
-        """For each window its pooled vector, and the mean and mean square of all its tokens."""
         import torch
 
         texts, starts, ends = zip(*windows, strict=True)
@@ -113,9 +109,6 @@ class Encoder:
         with torch.inference_mode():
             output = self._network(**batch.to(self._network.device), output_hidden_states=True)
         states = output.hidden_states[self.layer].cpu()
-
-        def mean(values: Any, chosen: Any) -> Any:
-            return (values * chosen[..., None]).sum(dim=1) / chosen.sum(dim=1, keepdim=True).clamp(min=1)
-
-        parts = [mean(states, pooled), mean(states, last > first), mean(states**2, last > first)]
-        return torch.stack(parts, dim=1).numpy()
+        return (
+            (states * pooled[..., None]).sum(dim=1) / pooled.sum(dim=1, keepdim=True).clamp(min=1)
+        ).numpy()

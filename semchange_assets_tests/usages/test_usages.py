@@ -106,19 +106,17 @@ def test_the_encoder_reads_the_target_at_the_chosen_layer(small_model):
 
     usages = [*BANKS[:3], ("A ", "riverbankside", " walk.")]
     tokenizer, model = AutoTokenizer.from_pretrained(small_model), AutoModel.from_pretrained(small_model)
-    targets, moments = [], []
+    targets = []
     for before, target, after in usages:
         with torch.no_grad():
             states = model(
                 **tokenizer(before + target + after, return_tensors="pt"), output_hidden_states=True
             )
-        tokens = states.hidden_states[3][0, 1:-1].numpy()
+        tokens = states.hidden_states[5][0, 1:-1].numpy()
         targets.append(
             tokens[len(tokenizer.tokenize(before)) :][: len(tokenizer.tokenize(target))].mean(axis=0)
         )
-        moments.append([tokens.mean(axis=0), (tokens**2).mean(axis=0)])
-    mean, square = np.mean(moments, axis=0)
-    slow = unit((np.array(targets) - mean) / np.sqrt(square - mean**2))
+    slow = unit(np.array(targets))
     assert Encoder(small_model).embed(frame(usages)) == pytest.approx(slow, abs=1e-4)
     with pytest.raises(SettingsError, match="has 6 layers"):
         Encoder(small_model, layer=7)
