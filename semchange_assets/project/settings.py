@@ -258,7 +258,7 @@ class ModelSettings(Section):
     )
     layer: Annotated[int, Field(ge=0), Number] | None = Field(
         None,
-        description="The layer to read. By default the last for `marked`, or else three quarters of the way up.",
+        description="The layer to read. By default the last for `marked`, or else three quarters up.",
     )
     pooling: Annotated[Literal["word", "marked"], BeforeValidator(lower)] | None = Field(
         None,
@@ -310,7 +310,7 @@ class Settings(Section):
     seed: Annotated[int, Field(ge=0, lt=2**32), Number] = Field(1, description="Seeds every random draw.")
     workers: Count | None = Field(
         None,
-        description="Processes or threads to use. By default every core, with at most a process for each 1.5 GB.",
+        description="Processes or threads. By default every core, with at most a process for each 1.5 GB.",
     )
     language: Annotated[str, BeforeValidator(lower), AfterValidator(language_code)] = Field(
         "en", description="The texts' language, as an ISO code. Any but English needs its own `[tagger]`."
