@@ -61,7 +61,7 @@ def small_model():
 @pytest.fixture(scope="session")
 def planted(tmp_path_factory, small_model):
     usages = (
-        f'[usages]\nmodel = "{small_model}"\nlayer = 6\nper_bin = 48\n'
+        f'[usages]\nmodel = "{small_model}"\nlayer = 6\nper_bin = 48\ncontrols = 4\n'
         'words = ["Engine", "basket/noun", "court", "telegraph", "unicorn"]\n'
         "[vectors]\ndimensions = 8\nepochs = 1\n"
     )

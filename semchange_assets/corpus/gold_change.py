@@ -93,8 +93,7 @@ def _usages(folder: Path, word: str, earlier: str, later: str) -> Iterator[dict[
         except (KeyError, ValueError):
             raise SettingsError(
                 f"Line {number} of {uses} needs identifier, grouping, context and indexes_target_token, "
-                f"between "
-                "tabs. Use the file as DWUG publishes it."
+                "between tabs. Use the file as DWUG publishes it."
             ) from None
         if grouping in (earlier, later):
             yield {

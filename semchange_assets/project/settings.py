@@ -277,6 +277,9 @@ class UsageSettings(ModelSettings):
         AfterValidator(lambda words: list(dict.fromkeys(words))),
     ] = Field(description='Lemmas of any class, or of one: `["nice", "train/NOUN"]`.')
     per_bin: Count = Field(100, description="Most usages of a word sampled from a bin.")
+    controls: Annotated[Count, Field(ge=4)] = Field(
+        12, description="Random words, each with a quarter of `per_bin`, whose shift a change must exceed."
+    )
     max_senses: Count = Field(8, description="Most clusters of a word's usages.")
     permutations: Annotated[Count, Field(ge=999)] = Field(
         999, description="Shuffles of the dates in each test."

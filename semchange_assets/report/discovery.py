@@ -12,13 +12,11 @@ from semchange_assets.warehouse.tables.usages import UsageSenseUses
 NAMED = 4
 RANKING_CAVEAT = (
     "The ranking shows change in how a word is used, which may be its sense, its grammar or its topic. Read "
-    "the "
-    "sentences. They are the uses that differ most, and not a random sample."
+    "the sentences. They are the uses that differ most, and not a random sample."
 )
 USAGE_CAVEAT = (
     "A cluster of usages may be a sense, a construction or a topic. The model learnt from present-day text, "
-    "and "
-    "the style of a period alone can set its usages apart."
+    "and the style of a period alone can set its usages apart."
 )
 _VERDICTS = {
     "changed": "That is beyond chance",
@@ -29,6 +27,8 @@ _VERDICTS = {
 
 
 def _verdict(row: Mapping[str, Any]) -> str:
+    if row["verdict"] == "drift":
+        return "That is beyond chance, but cannot be told from the drift of the language as a whole."
     within = "within genres, " if row["verdict"] == "genre" else ""
     p = "" if row["p_adjusted"] is None else f" ({within}adjusted p = {row['p_adjusted']:.2g})"
     return f"{_VERDICTS[row['verdict']]}{p}."
@@ -56,13 +56,12 @@ def state_word_change(row: Mapping[str, Any]) -> str:
 def state_usage_change(row: Mapping[str, Any]) -> str:
     if row["apd"] is None:
         return "Its uses lie in one bin." if row["uses"] else "No use of it was found."
-    shuffled = (
-        "" if row["apd_shuffled"] is None else f", against {row['apd_shuffled']:.3f} with shuffled dates"
-    )
+    shift = "" if row["shift"] is None else f", which is {row['shift']:.3f} more than within its sides"
+    if shift and row["ordinary_shift"] is not None:
+        shift += f" (three in four ordinary words stay under {row['ordinary_shift']:.3f})"
     return (
         f"Its {row['uses']:,} sampled uses differ most clearly at {row['change_bin']}: their average "
-        f"distance across "
-        f"that cut is {row['apd']:.3f}{shuffled}. {_verdict(row)}"
+        f"distance across that cut is {row['apd']:.3f}{shift}. {_verdict(row)}"
     )
 
 

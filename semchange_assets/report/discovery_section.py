@@ -20,12 +20,16 @@ from semchange_assets.report.discovery import (
 from semchange_assets.report.lines import Sources, dated, quote_tokens, spread_over_time, withhold
 from semchange_assets.report.parts import ACCENT, BAND, INK, ROWS, SHADES, Figure, Listing, Section, heat_map
 from semchange_assets.warehouse.table import Scan
-from semchange_assets.warehouse.tables.discovery import UnrankedWords, WordChange, WordChangeExamples
+from semchange_assets.warehouse.tables.discovery import (
+    VERDICTS,
+    UnrankedWords,
+    WordChange,
+    WordChangeExamples,
+)
 from semchange_assets.warehouse.tables.usages import UsageChange, UsageSenses, UsageSenseShares
 
 LISTED, DRAWN, HEADLINES = 200, 25, 5
 LINES_OF_A_SENSE = 16
-_VERDICTS = ["changed", "genre", "no_evidence", "too_little_data"]
 
 
 class Headline(NamedTuple):
@@ -45,8 +49,8 @@ class Summary(NamedTuple):
 
 def top_words(ranked: pl.DataFrame) -> Figure:
     rows = ranked.sort("rank").head(DRAWN).select("word", "score", "verdict", "change_bin", key="word")
-    present = [verdict for verdict in _VERDICTS if verdict in rows["verdict"]]
-    shades = dict(zip(_VERDICTS, [ACCENT, SHADES[1], BAND, SHADES[3]], strict=True))
+    present = [verdict for verdict in VERDICTS if verdict in rows["verdict"]]
+    shades = dict(zip(VERDICTS, [ACCENT, SHADES[1], BAND, SHADES[3]], strict=True))
     chart = (
         alt.Chart(ROWS, width=380, height=alt.Step(16))
         .mark_bar(stroke=INK, strokeWidth=0.4, cursor="pointer")

@@ -257,5 +257,6 @@ def _usages(scan: Scan, usages: UsageSettings) -> str:
         "pairwise cosine distance across a cut between bins (Giulianelli et al. 2020). Its excess over the "
         f"distances within the two sides was tested by {usages.permutations:,} permutations of the dates "
         "among authors, also within genre where the data allowed, with the Benjamini-Hochberg adjustment. "
+        f"A change also had to exceed the upper quartile of {usages.controls} random common words. "
         f"The uses were clustered by k-means, at the best silhouette up to {usages.max_senses} clusters."
     )

@@ -7,9 +7,11 @@ from scipy.stats import permutation_test
 from semchange_assets.cli.change_evaluation import print_usage_evaluation
 from semchange_assets.corpus.gold_change import read_dwug, read_truth
 from semchange_assets.discovery.contexts import unit
+from semchange_assets.discovery.verdicts import with_verdicts
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.usages.change import measure_change
 from semchange_assets.usages.clusters import cluster_usages
+from semchange_assets.usages.controls import choose_controls, compare, shift, with_drift
 from semchange_assets.usages.encoder import Encoder
 from semchange_assets.usages.sampling import find_usages, spread_over_authors
 
@@ -58,6 +60,42 @@ def test_authors_habits_raise_no_false_alarms_and_few_authors_get_no_test():
     p_values = np.array([measure_change(*authored(rng, habit=3), 99, 1)["p_value"] for _ in range(100)])
     assert 1 <= (p_values <= 0.05).sum() <= 10
     assert measure_change(*authored(rng, shift=9, authors=2), 99, 1).keys() == {"change_bin", "apd"}
+
+
+def with_vectors(usages, vectors):
+    return usages.with_columns(vector=pl.Series(vectors).arr.to_list())
+
+
+def test_a_shift_is_the_distance_across_less_that_between_other_authors_within():
+    usages, vectors = authored(np.random.default_rng(3), shift=1.5)
+    distances = cdist(vectors, vectors, "cosine").reshape(24, 5, 24, 5).mean(axis=(1, 3))
+    np.fill_diagonal(distances, np.nan)
+    slow = (
+        distances[:12, 12:].mean() - (np.nanmean(distances[:12, :12]) + np.nanmean(distances[12:, 12:])) / 2
+    )
+    assert shift(with_vectors(usages, vectors), "1750-1799") == pytest.approx(slow)
+    assert shift(with_vectors(usages, vectors)[:65], "1750-1799") is None
+
+
+def test_a_shift_that_all_words_share_is_drift():
+    rng = np.random.default_rng(1)
+    controls = [with_vectors(*authored(rng, 2, authors=40, uses=1, habit=0)) for _ in range(12)]
+    words = []
+    for size in (1.5, 5):
+        usages, vectors = authored(rng, size, authors=40, habit=0)
+        compared = compare(with_vectors(usages, vectors), controls, "1750-1799")
+        words.append(measure_change(usages, vectors, 99, 1) | compared)
+    tested = with_verdicts(pl.DataFrame(words))
+    assert tested["verdict"].to_list() == ["changed", "changed"]
+    assert with_drift(tested)["verdict"].to_list() == ["drift", "changed"]
+
+
+def test_choosing_a_control_word_leaves_the_other_controls():
+    tokens = pl.LazyFrame({"lemma": [f"w{letter}" for letter in "abcdefgh"], "pos": ["NOUN"] * 7 + ["DET"]})
+    tokens = tokens.with_columns(bin=pl.lit("1700-1749"))
+    first, *others = choose_controls(tokens, [], 9, 1)
+    assert len(others) == 6
+    assert choose_controls(tokens, [first.partition("/")[0]], 4, 1) == others[:4]
 
 
 def test_clusters_are_found_only_where_there_are_some():

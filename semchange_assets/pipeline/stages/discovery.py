@@ -145,8 +145,8 @@ def _remark(survey: "Survey", build: Build) -> None:
         build.caution(
             "testable",
             "Words are ranked but not tested, since too few authors can be dealt between the bins: a high "
-            "score "
-            "may be one author's habit. Add texts by other authors, or split files that hold many texts.",
+            "score may be one author's habit. Add texts by other authors, or split files that hold many "
+            "texts.",
         )
     elif survey.blocks["genre"].eq("").all():
         build.note("No text has a genre, so a change in a word cannot be told from a change of genre.")

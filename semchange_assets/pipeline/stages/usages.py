@@ -28,6 +28,9 @@ from semchange_assets.warehouse.tables.usages import (
 
 FINDINGS = (UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses)
 _KEY = ["word", "doc_id", "position"]
+SHARDS_FOR_CONTROLS = 32  # enough to tell which words are common
+
+Quotas = list[tuple[list[str], int]]  # words, and the most uses of each from a bin
 
 
 def stages(project: Project, settings: UsageSettings) -> Iterator[Stage]:
@@ -39,7 +42,7 @@ def stages(project: Project, settings: UsageSettings) -> Iterator[Stage]:
         settings={
             "seed": seed,
             "language": project.settings.language,
-            **settings.model_dump(include={"words", "per_bin"}),
+            **settings.model_dump(include={"words", "per_bin", "controls"}),
         },
     )
     yield own(
@@ -73,33 +76,43 @@ def _observe_model(project: Project, written: str, hashes: FileHashes) -> dict[s
     return {f"the model's {path.name}": hashes.of(path) for path in sorted(Path(model).glob("[!.]*.*"))}
 
 
-def _candidates(
-    path: Path, left_out: list[str], settings: UsageSettings, seed: int, language: str
-) -> Iterator[Batch]:
+def _candidates(path: Path, left_out: list[str], quotas: Quotas, seed: int, language: str) -> Iterator[Batch]:
     from semchange_assets.usages.sampling import find_usages
 
     tokens = scan_files([path], TaggedTokens).filter(~pl.col("doc_id").is_in(left_out)).collect()
-    yield UsageCandidates, find_usages(tokens, settings.words, settings.per_bin, seed, language != "en")
+    found = [find_usages(tokens, words, most, seed, language != "en") for words, most in quotas]
+    yield UsageCandidates, pl.concat(found)
 
 
 def _sample(settings: UsageSettings, build: Build) -> None:
+    from semchange_assets.usages.controls import choose_controls, control_quota
     from semchange_assets.usages.encoder import require_extra
     from semchange_assets.usages.sampling import spread_over_authors
 
     require_extra()
-    left_out, general = unstudied_texts(build), build.project.settings
+    left_out, general, pieces = unstudied_texts(build), build.project.settings, build.pieces(TaggedTokens)
+    some = [piece.path for piece in pieces[:: 1 + len(pieces) // SHARDS_FOR_CONTROLS]]
+    controls = choose_controls(
+        scan_files(some, TaggedTokens), settings.words, settings.controls, general.seed
+    )
+    quotas = [(settings.words, settings.per_bin)]
+    if controls:
+        quotas.append((controls, control_quota(settings.per_bin)))
     find = partial(
-        _candidates, left_out=left_out, settings=settings, seed=general.seed, language=general.language
+        _candidates, left_out=left_out, quotas=quotas, seed=general.seed, language=general.language
     )
     build.compute(
         [
-            ShardJob([piece.hash, left_out, dict(build.stage.settings)], partial(find, piece.path))
-            for piece in build.pieces(TaggedTokens)
+            ShardJob([piece.hash, left_out, quotas, dict(build.stage.settings)], partial(find, piece.path))
+            for piece in pieces
         ]
     )
     voices = build.scan(Documents).select("doc_id", voice=pl.coalesce("author", "doc_id"))
     candidates = build.scan_shards(UsageCandidates).join(voices, on="doc_id").collect()
-    sample = spread_over_authors(candidates, settings.per_bin, general.seed)
+    sample = pl.concat(
+        spread_over_authors(candidates.filter(pl.col("word").is_in(words)), most, general.seed)
+        for words, most in quotas
+    )
     if absent := [word for word in settings.words if word not in sample["word"]]:
         build.note(f"No use was found of {', '.join(absent)}. Give each word in its dictionary form.")
     build.write(UsageSamples, sample)
@@ -135,25 +148,33 @@ def _analyse(settings: UsageSettings, build: Build) -> None:
     from semchange_assets.discovery.verdicts import with_verdicts
     from semchange_assets.usages.change import measure_change
     from semchange_assets.usages.clusters import cluster_usages, describe_senses, share_by_bin
+    from semchange_assets.usages.controls import compare, vectors_of, with_drift
 
     seed, changes, assigned = build.project.settings.seed, [], []
     texts = build.scan(Documents).select("doc_id", "genre", voice=pl.coalesce("author", "doc_id"))
+
+    def read(wanted: pl.Expr) -> pl.DataFrame:
+        own = build.scan(UsageVectors).filter(wanted).join(build.scan(UsageSamples), on=_KEY)
+        return own.join(texts, on="doc_id").sort(_KEY).collect()
+
+    controls = read(~pl.col("word").is_in(settings.words)).partition_by("word")
     for number, word in enumerate(settings.words):
         build.services.progress(number / len(settings.words))
-        own = build.scan(UsageVectors).filter(word=word).join(build.scan(UsageSamples), on=_KEY)
-        usages = own.join(texts, on="doc_id").sort(_KEY).collect()
+        usages = read(pl.col("word") == word)
         changes.append({"word": word, "uses": len(usages)})
         if len(usages):
-            vectors = usages["vector"].explode().to_numpy().reshape(len(usages), -1)
+            vectors = vectors_of(usages)
             with threadpool_limits(1):
                 senses = cluster_usages(vectors, settings.max_senses, seed)
                 changes[-1] |= measure_change(usages, vectors, settings.permutations, seed)
+                if change_bin := changes[-1].get("change_bin"):
+                    changes[-1] |= compare(usages, controls, str(change_bin))
             changes[-1]["silhouette"] = senses.silhouette
             assigned.append(
                 usages.drop("vector").with_columns(sense=senses.labels, typicality=senses.typicality)
             )
     schema = UsageChange.polars_schema() | {"p_any_genre": pl.Float64()}
-    build.write(UsageChange, with_verdicts(pl.DataFrame(changes, schema=schema)))
+    build.write(UsageChange, with_drift(with_verdicts(pl.DataFrame(changes, schema=schema))))
     if assigned:
         uses = pl.concat(assigned)
         build.write(UsageSenses, describe_senses(uses))

@@ -1,6 +1,6 @@
 """The ranking of the vocabulary by change."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import pandera.polars as pa
 import polars as pl
@@ -8,18 +8,12 @@ import polars as pl
 from semchange_assets.warehouse.table import Table, column
 from semchange_assets.warehouse.tables.common import FINITE, NOT_EMPTY, SHARE, bin_column, doc_column
 
-
-def verdict_column() -> Any:
-    return column(
-        "changed; genre, for a change that cannot be told from one of genre; no_evidence; or "
-        "too_little_data.",
-        isin=["changed", "genre", "no_evidence", "too_little_data"],
-    )
+VERDICTS = ["changed", "genre", "no_evidence", "too_little_data"]
 
 
-def verdict_follows_p(data: pa.PolarsData) -> pl.LazyFrame:
+def verdict_fits_p() -> pl.Expr:
     verdict, p = pl.col("verdict"), pl.col("p_adjusted")
-    return data.lazyframe.select(
+    return (
         pl.when(p.is_null())
         .then(verdict == "too_little_data")
         .otherwise((p <= 0.05) == (verdict == "changed"))
@@ -75,7 +69,10 @@ class WordChange(Table):
     change_bin: str = bin_column("The first bin after its greatest change.")
     p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
     p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over all ranked words.", **SHARE)
-    verdict: str = verdict_column()
+    verdict: str = column(
+        "changed; genre, if that cannot be told from a change of genre; no_evidence; or too_little_data.",
+        isin=VERDICTS,
+    )
     neighbours_before: Annotated[pl.List, pl.String()] = column("The nearest words before `change_bin`.")
     neighbours_after: Annotated[pl.List, pl.String()] = column("The nearest words from `change_bin` on.")
     away_from: Annotated[pl.List, pl.String()] = column("The words that it moves most away from.")
@@ -84,7 +81,7 @@ class WordChange(Table):
     @pa.dataframe_check
     @classmethod
     def verdict_follows_p(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return verdict_follows_p(data)
+        return data.lazyframe.select(verdict_fits_p())
 
 
 class WordChangeByBin(Table):

@@ -7,7 +7,7 @@ import polars as pl
 
 from semchange_assets.warehouse.table import Table, column
 from semchange_assets.warehouse.tables.common import FINITE, SHARE, bin_column, doc_column
-from semchange_assets.warehouse.tables.discovery import verdict_column, verdict_follows_p
+from semchange_assets.warehouse.tables.discovery import VERDICTS, verdict_fits_p
 
 
 def _word_column(**checks: Any) -> Any:
@@ -19,7 +19,7 @@ def _sense_column() -> Any:
 
 
 class _Usage(Table):
-    word: str = _word_column()
+    word: str = column("The word, as under `[usages]`, or one drawn as a control.")
     doc_id: str = doc_column()
     position: pl.Int32 = column("The word's position, as in `tagged_tokens`.", ge=0)
 
@@ -63,9 +63,16 @@ class UsageChange(Table):
     change_bin: str = bin_column("The first bin after its clearest change.", nullable=True)
     apd: float = column("Average pairwise cosine distance of uses across that cut.", nullable=True, **FINITE)
     apd_shuffled: float = column("Its mean with shuffled dates.", nullable=True, **FINITE)
+    shift: float = column("The distance across that cut less that within its sides.", nullable=True, **FINITE)
+    ordinary_shift: float = column(
+        "The upper quartile of the control words' shifts.", nullable=True, **FINITE
+    )
     p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
     p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over these words.", **SHARE)
-    verdict: str = verdict_column()
+    verdict: str = column(
+        "As in `word_change`; or drift, for a shift that is beyond chance but no more than ordinary.",
+        isin=[*VERDICTS, "drift"],
+    )
     silhouette: float = column(
         "Of its senses; near 0 they blur. Empty for one sense.", nullable=True, ge=-1, le=1
     )
@@ -73,7 +80,9 @@ class UsageChange(Table):
     @pa.dataframe_check
     @classmethod
     def verdict_follows_p(cls, data: pa.PolarsData) -> pl.LazyFrame:
-        return verdict_follows_p(data)
+        is_ordinary = (pl.col("shift") <= pl.col("ordinary_shift")).fill_null(False)
+        is_drift = pl.col("verdict") == "drift"
+        return data.lazyframe.select(pl.when(is_drift).then(is_ordinary).otherwise(verdict_fits_p()))
 
 
 class UsageSenses(Table):
