@@ -1,5 +1,6 @@
 """People's judgements of change: truth files of SemEval-2020 Task 1, and DWUG folders."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -63,6 +64,8 @@ def read_dwug(folder: Path) -> list[JudgedWord]:
         try:
             change = float(row["change_graded"].replace(",", "."))
             earlier, later = row["grouping"].split("_")
+            if not math.isfinite(change):
+                raise ValueError(change)
         except ValueError:
             raise SettingsError(
                 f"Row {number} of {stats} needs a grouping such as 1_2, and a number."
@@ -82,7 +85,7 @@ def _usages(folder: Path, word: str, earlier: str, later: str) -> Iterator[dict[
     senses = {row["identifier"]: row["cluster"] for _, row in judged if row["cluster"] != "-1"}
     # Not by read_rows: the offsets count a context's opening spaces and quotation marks.
     lines = decode(uses.read_bytes(), None).text.split("\n")
-    header = lines[0].strip().split("\t")
+    header = [name.strip().lower() for name in lines[0].split("\t")]
     for number, line in enumerate(lines[1:], start=2):
         row = dict(zip(header, line.rstrip("\r").split("\t"), strict=False))
         if not line.strip():
@@ -95,6 +98,11 @@ def _usages(folder: Path, word: str, earlier: str, later: str) -> Iterator[dict[
                 f"Line {number} of {uses} needs identifier, grouping, context and indexes_target_token, "
                 "between tabs. Use the file as DWUG publishes it."
             ) from None
+        if not text[start:end] or text[start].isspace():
+            raise SettingsError(
+                f"In line {number} of {uses}, {start}:{end} is not the place of a word in the context. Use "
+                "the file as DWUG publishes it."
+            )
         if grouping in (earlier, later):
             yield {
                 "before": text[:start],

@@ -15,8 +15,8 @@ RANKING_CAVEAT = (
     "the sentences. They are the uses that differ most, and not a random sample."
 )
 USAGE_CAVEAT = (
-    "A cluster of usages may be a sense, a construction or a topic. The model learnt from present-day text, "
-    "and the style of a period alone can set its usages apart."
+    "A cluster of usages may be a sense, an inflected form, a construction or a topic. The model learnt from "
+    "present-day text, and the style of a period alone can set its usages apart."
 )
 _VERDICTS = {
     "changed": "That is beyond chance",
@@ -58,7 +58,7 @@ def state_usage_change(row: Mapping[str, Any]) -> str:
         return "Its uses lie in one bin." if row["uses"] else "No use of it was found."
     shift = "" if row["shift"] is None else f", which is {row['shift']:.3f} more than within its sides"
     if shift and row["ordinary_shift"] is not None:
-        shift += f" (three in four ordinary words stay under {row['ordinary_shift']:.3f})"
+        shift += f" (three in four control words stay under {row['ordinary_shift']:.3f})"
     return (
         f"Its {row['uses']:,} sampled uses differ most clearly at {row['change_bin']}: their average "
         f"distance across that cut is {row['apd']:.3f}{shift}. {_verdict(row)}"
@@ -66,7 +66,8 @@ def state_usage_change(row: Mapping[str, Any]) -> str:
 
 
 def name_sense(row: Mapping[str, Any]) -> str:
-    return f"{row['sense']} {', '.join(row['keywords'][:NAMED])}".strip()
+    form = f" (the form “{row['form']}”)" if row["form"] else ""
+    return f"{row['sense']}{form} {', '.join(row['keywords'][:NAMED])}".strip()
 
 
 def typical_usages(scan: Scan) -> pl.LazyFrame:

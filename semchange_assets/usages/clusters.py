@@ -11,6 +11,7 @@ from semchange_assets.discovery.contexts import unit
 
 LEAST_SILHOUETTE = 0.15  # below it, the usages are one sense
 FEWEST_USES = 3  # of a sense
+FORM_SHARE = 0.85  # of a sense's uses that have a form, and of that form's uses that have the sense
 KEYWORDS, MOST_COMPARED = 6, 3000
 
 
@@ -38,7 +39,7 @@ def cluster_usages(vectors: np.ndarray, most: int, seed: int) -> Senses:
 
 
 def describe_senses(uses: pl.DataFrame) -> pl.DataFrame:
-    """From uses with `word`, `sense`, `voice` and `company`. A keyword needs two authors."""
+    """From uses with `word`, `sense`, `voice`, `target` and `company`. A keyword needs two authors."""
     senses = uses.group_by("word", "sense").agg(uses=pl.len(), voices=pl.col("voice").n_unique())
     here, share = pl.col("here"), pl.col("uses") / pl.col("all_uses")
     keywords = (
@@ -54,7 +55,24 @@ def describe_senses(uses: pl.DataFrame) -> pl.DataFrame:
         .agg(keywords=pl.col("company").head(KEYWORDS))
     )
     described = senses.join(keywords, on=["word", "sense"], how="left")
+    described = described.join(_own_forms(uses), on=["word", "sense"], how="left")
     return described.with_columns(pl.col("keywords").fill_null([])).sort("word", "sense")
+
+
+def _own_forms(uses: pl.DataFrame) -> pl.DataFrame:
+    """A model often parts singular from plural, which the reader must not take for two senses."""
+    count = pl.col("len")
+    return (
+        uses.group_by("word", "sense", form=pl.col("target").str.to_lowercase())
+        .len()
+        .filter(
+            pl.col("sense").n_unique().over("word") > 1,
+            pl.col("form").n_unique().over("word") > 1,
+            count >= FORM_SHARE * count.sum().over("word", "sense"),
+            count >= FORM_SHARE * count.sum().over("word", "form"),
+        )
+        .drop("len")
+    )
 
 
 def share_by_bin(uses: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from semchange_assets.discovery.contexts import unit
 from semchange_assets.discovery.verdicts import with_verdicts
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.usages.change import measure_change
-from semchange_assets.usages.clusters import cluster_usages
+from semchange_assets.usages.clusters import cluster_usages, describe_senses
 from semchange_assets.usages.controls import choose_controls, compare, shift, with_drift
 from semchange_assets.usages.encoder import Encoder
 from semchange_assets.usages.sampling import find_usages, spread_over_authors
@@ -104,6 +104,13 @@ def test_clusters_are_found_only_where_there_are_some():
     assert cluster_usages(unit(cloud + 9 * np.eye(60)[truth]), 8, 1).labels.tolist() == truth.tolist()
     assert set(cluster_usages(unit(cloud), 8, 1).labels) == {1}
     assert set(cluster_usages(unit(np.ones((20, 4))), 8, 1).labels) == {1}
+
+
+def test_a_cluster_that_is_only_a_form_says_so():
+    targets = ["Eggs", "eggs", "egg", "egg", "bank", "banks", "bank", "banks"]
+    uses = pl.DataFrame({"word": ["egg"] * 4 + ["bank"] * 4, "sense": [1, 1, 2, 2] * 2, "target": targets})
+    senses = describe_senses(uses.with_columns(voice="target", company=pl.lit(["big"])))
+    assert senses["form"].to_list() == [None, None, "eggs", "egg"]
 
 
 def test_a_usage_is_written_in_modern_spelling_and_is_no_name():
@@ -201,6 +208,10 @@ def test_usages_are_scored_against_a_dwug_folder(small_model, tmp_path, capsys):
     }
     print_usage_evaluation(tmp_path, small_model, None, None)
     assert "all: Spearman 1.000 on 5 words" in capsys.readouterr().out
+    uses = tmp_path / "data" / "bank0" / "uses.csv"
+    uses.write_text("Identifier\tgrouping\tcontext\tindexes_target_token\n1\t1\tA bank\t1:5\n")
+    with pytest.raises(SettingsError, match="1:5 is not the place of a word"):
+        read_dwug(tmp_path)
     with pytest.raises(SettingsError, match="not a DWUG folder"):
         read_dwug(tmp_path / "data")
 

@@ -43,7 +43,7 @@ def read_word_tag(entry: Entry) -> Iterator[Text]:
 
 
 def is_semeval(head: str) -> bool:
-    return head.islower() and len(_MARKED.findall(head)) >= FEWEST_TOKENS
+    return len(_MARKED.findall(head)) >= FEWEST_TOKENS
 
 
 def read_lemmas(entry: Entry) -> Iterator[Text]:

@@ -92,6 +92,7 @@ class UsageSenses(Table):
     sense: pl.Int32 = _sense_column()
     uses: pl.Int32 = column("Its sampled uses.", ge=1)
     keywords: Annotated[pl.List, pl.String()] = column("The words that set its contexts apart.")
+    form: str = column("The inflected form, if the cluster is little else than that form.", nullable=True)
 
 
 class UsageSenseShares(Table):
