@@ -101,7 +101,7 @@ def _senses(scan: Scan, word: str, with_sentences: bool) -> Iterator[RenderableT
         typical = dated(scan, typical_usages(scan).filter(word=word))
         examples = quote_tokens(scan, spread_over_time(typical, ["sense"], EXAMPLES))
     for sense in senses.iter_rows(named=True):
-        yield plain(f"{chr(10) * with_sentences}Sense {name_sense(sense)} ({sense['uses']:,} uses)")
+        yield plain(f"Sense {name_sense(sense)} ({sense['uses']:,} uses)")
         if with_sentences:
             yield from map(quoted, examples.filter(sense=sense["sense"]).iter_rows(named=True))
     shares = scan(UsageSenseShares).filter(word=word).sort("bin", "sense").collect()

@@ -16,6 +16,33 @@ def average_pairwise_distance(earlier: np.ndarray, later: np.ndarray) -> float:
     return float(1 - earlier.mean(axis=0) @ later.mean(axis=0))
 
 
+def vectors_of(usages: pl.DataFrame) -> np.ndarray:
+    return usages["vector"].explode().to_numpy().reshape(len(usages), -1)
+
+
+def _block_means(blocks: pl.Series, vectors: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(blocks)
+    sums = np.zeros((len(sizes), vectors.shape[1]))
+    np.add.at(sums, blocks.to_numpy(), vectors)
+    return sums / sizes[:, None]
+
+
+def shift(usages: pl.DataFrame, change_bin: str) -> float | None:
+    """APD across the cut less APD within its sides.
+
+    Uses by one author in one bin weigh as one, and are not compared, so a small sample is not biased.
+    """
+    centres, within = [], []
+    for side in (usages.filter(pl.col("bin") < change_bin), usages.filter(pl.col("bin") >= change_bin)):
+        blocks = side.select(pl.struct("bin", "voice").rank("dense").cast(pl.Int64) - 1).to_series()
+        if (count := blocks.n_unique()) < 2:
+            return None
+        means = _block_means(blocks, vectors_of(side))
+        centres.append(means.mean(axis=0))
+        within.append(((means.sum(axis=0) ** 2).sum() - (means**2).sum()) / (count * (count - 1)))
+    return float(np.mean(within) - centres[0] @ centres[1])
+
+
 def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int, seed: int) -> dict[str, Any]:
     """`usages` has `bin`, `voice` and `genre`. Gives the columns of `usage_change` that can be had."""
     dated, periods = group_bins(usages.select("bin", "voice", "genre", size=1))
@@ -29,9 +56,7 @@ def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int,
     is_testable = bool(cuts) and can_be_tested(blocks)
     if not (cuts := cuts or list(range(1, len(periods)))):
         return {}
-    means = np.zeros((len(blocks), vectors.shape[1]))
-    np.add.at(means, dated["block"].to_numpy(), vectors)
-    means /= sizes[:, None]
+    means = _block_means(dated["block"], vectors)
 
     def datings(within_genre: bool) -> np.ndarray:
         """Whether each block lies after each cut: first by the true dates, then by each shuffle."""

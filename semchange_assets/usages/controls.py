@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
+from semchange_assets.usages.change import shift
+
 COMMONEST = 1000  # from which the controls are drawn
 FEWEST_USES = 5  # from a bin
 QUANTILE = 0.75
@@ -31,31 +33,6 @@ def choose_controls(tokens: pl.LazyFrame, words: Collection[str], count: int, se
         .collect(engine="streaming")["word"]
         .to_list()
     )
-
-
-def vectors_of(usages: pl.DataFrame) -> np.ndarray:
-    return usages["vector"].explode().to_numpy().reshape(len(usages), -1)
-
-
-def shift(usages: pl.DataFrame, change_bin: str) -> float | None:
-    """APD across the cut less APD within its sides.
-
-    Uses by one author in one bin weigh as one, and are not compared, so a small sample is not biased.
-    """
-    centres, within = [], []
-    for side in (usages.filter(pl.col("bin") < change_bin), usages.filter(pl.col("bin") >= change_bin)):
-        blocks = (
-            side.select(pl.struct("bin", "voice").rank("dense").cast(pl.Int64) - 1).to_series().to_numpy()
-        )
-        sizes = np.bincount(blocks)
-        if (count := len(sizes)) < 2:
-            return None
-        means = np.zeros((count, len(side["vector"][0])))
-        np.add.at(means, blocks, vectors_of(side))
-        means /= sizes[:, None]
-        centres.append(means.mean(axis=0))
-        within.append(((means.sum(axis=0) ** 2).sum() - (means**2).sum()) / (count * (count - 1)))
-    return float(np.mean(within) - centres[0] @ centres[1])
 
 
 def compare(

@@ -9,9 +9,9 @@ from semchange_assets.corpus.gold_change import read_dwug, read_truth
 from semchange_assets.discovery.contexts import unit
 from semchange_assets.discovery.verdicts import with_verdicts
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.usages.change import measure_change
+from semchange_assets.usages.change import measure_change, shift
 from semchange_assets.usages.clusters import cluster_usages, describe_senses
-from semchange_assets.usages.controls import choose_controls, compare, shift, with_drift
+from semchange_assets.usages.controls import choose_controls, compare, with_drift
 from semchange_assets.usages.encoder import Encoder
 from semchange_assets.usages.sampling import find_usages, spread_over_authors
 

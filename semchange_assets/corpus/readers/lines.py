@@ -43,7 +43,8 @@ def read_word_tag(entry: Entry) -> Iterator[Text]:
 
 
 def is_semeval(head: str) -> bool:
-    return len(_MARKED.findall(head)) >= FEWEST_TOKENS
+    # The search is slow, and every plain file comes this way.
+    return "_nn" in head and len(_MARKED.findall(head)) >= FEWEST_TOKENS
 
 
 def read_lemmas(entry: Entry) -> Iterator[Text]:

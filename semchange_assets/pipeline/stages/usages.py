@@ -146,9 +146,9 @@ def _analyse(settings: UsageSettings, build: Build) -> None:
     from threadpoolctl import threadpool_limits
 
     from semchange_assets.discovery.verdicts import with_verdicts
-    from semchange_assets.usages.change import measure_change
+    from semchange_assets.usages.change import measure_change, vectors_of
     from semchange_assets.usages.clusters import cluster_usages, describe_senses, share_by_bin
-    from semchange_assets.usages.controls import compare, vectors_of, with_drift
+    from semchange_assets.usages.controls import compare, with_drift
 
     seed, changes, assigned = build.project.settings.seed, [], []
     texts = build.scan(Documents).select("doc_id", "genre", voice=pl.coalesce("author", "doc_id"))
