@@ -8,7 +8,12 @@ _ANONYMOUS = re.compile(
     r"|n ?a|n ?n|s ?n|none|null|nan|x+|an? (young )?(lady|gentleman|gentlewoman|person|friend|lover)\b.*|)"
 )
 _ASIDE = re.compile(r"\([^)]*\)")
-_LIFE_DATES = re.compile(r"\W*(?:\b(?:b|d|fl|ca?|born|died|active|approximately)\b\W*)*\d{2,4}.*")
+_WHEN = r"\b(?:b|d|fl|ca?|born|died|active|approximately)\b\W*"
+# Other digits belong to the name, as in "Author10, Ann" and "Speaker 112".
+_LIFE_DATES = re.compile(
+    rf"\W*(?:(?:{_WHEN})+\d{{2,4}}|(?<![\w-])\d{{4}}(?: or \d+)?\??\s*[-–—]|(?<!\w)\d\dth\b).*"
+    r"|^\W*\d{4}\b.*|^\W*\d{2,3}\?? ?(?:[-–—]|B\.?C).*"
+)
 _HONORIFIC = re.compile(r"^(?:(?:sir|dame|rev|revd|dr|capt|captain)\b\.? ?)+", re.IGNORECASE)
 _NOT_A_FORENAME = re.compile(r"\b(of|and|saint|pope|jr|sr|esq)\b|&", re.IGNORECASE)
 
@@ -23,10 +28,9 @@ def author_name(written: str | None) -> str | None:
 
 def _one_name(person: str) -> str:
     person = re.sub(r"\[pseud[^\]]*\]|[\[\]]", "", person).strip()
-    parts = [part.strip() for part in person.split(",")]
-    # Digits are life dates only after a name: "Author 12" and "A017" are names in their own right.
-    if len(parts) > 1 or re.search(r"\(.*\d|\d{4}\W+\d{4}", person):
-        parts = [_LIFE_DATES.sub("", part).strip() for part in _ASIDE.sub("", person).split(",")]
+    has_asides = "," in person or re.search(r"\(.*\d{4}", person)
+    parts = (_ASIDE.sub("", person) if has_asides else person).split(",")
+    parts = [_LIFE_DATES.sub("", part).strip() for part in parts]
     surname, forename, *_ = [*(part for part in parts if part), "", ""]
     if not surname:
         return person

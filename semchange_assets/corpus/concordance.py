@@ -1,6 +1,7 @@
 """Reading a concordance that another tool has exported."""
 
 import hashlib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -9,20 +10,26 @@ from pathlib import Path
 from typing import Any
 
 from semchange_assets.corpus.authors import author_name
-from semchange_assets.corpus.dates import parse_date
+from semchange_assets.corpus.concordance_cells import plain_cell, sentences_of
+from semchange_assets.corpus.dates import date_in_name, has_year, parse_date
 from semchange_assets.corpus.spreadsheets import HEADINGS, Layout, read_rows
 from semchange_assets.corpus.texts import Unreadable
 from semchange_assets.project.bins import Bin, bins_touching
 from semchange_assets.project.errors import SettingsError
 
 _LAYOUT = Layout(
-    [["left"], ["match"], ["right"], ["year"]],
+    [["left"], ["match"], ["right"]],
+    verbatim=("left", "match", "right"),
     headings={
-        "left": ("left", "leftcontext", "contextbefore", "before"),
+        "left": ("left", "leftcontext", "contextbefore", "before", "pre", "preceding", "precedingcontext"),
         "match": ("match", "kwic", "node", "hit", "keyword", "queryitem"),
-        "right": ("right", "rightcontext", "contextafter", "after"),
-        # Not "id", which is often the row's number and would pass each hit off as independent.
-        "source": ("source", "docid", "textid", "file", "filename", "reference", "url", "title"),
+        "right": ("right", "rightcontext", "contextafter", "after", "post", "following", "followingcontext"),
+        # What names one text comes first. Not "id", which is often the row's number and would pass each
+        # hit off as independent.
+        "source": (
+            *("docid", "textid", "documentid", "docname", "file", "filename", "fileid", "url", "reference"),
+            *("source", "title"),
+        ),
         **{name: HEADINGS[name] for name in ("year", "author", "title", "genre")},
         **{
             name: [name.replace("_", "")]
@@ -49,8 +56,16 @@ class Concordance:
     unsourced: int = 0
 
 
-def read_concordance(path: Path, study: str, bins: Sequence[Bin]) -> Concordance:
+def read_concordance(
+    path: Path, study: str, bins: Sequence[Bin], year_in_name: bool | str = False
+) -> Concordance:
     rows = read_rows(path, _LAYOUT, "The concordance")
+    if rows and "year" not in rows[0][1] and not (year_in_name and "source" in rows[0][1]):
+        source = rows[0][1].get("source", "")
+        other_way = f", or set year_in_name = true under [constructions.{study}] to take it from {source!r}"
+        raise SettingsError(
+            f"The concordance {path} gives no dates. Add a column headed year{other_way * has_year(source)}."
+        )
     if len(studies := {row.get("study") for _, row in rows} - {""}) > 1:
         if study not in studies:
             raise SettingsError(
@@ -60,9 +75,12 @@ def read_concordance(path: Path, study: str, bins: Sequence[Bin]) -> Concordance
     read, seen = Concordance(), Counter[str]()
     for number, written in rows:
         row = {name: " ".join(unicodedata.normalize("NFC", cell).split()) for name, cell in written.items()}
+        row |= _words(row)
         try:
             if not row["match"]:
                 raise Unreadable("it has no match")
+            if year_in_name and not row.get("year"):
+                row["year"] = date_in_name(row.get("source", ""), year_in_name)
             years = parse_date(row["year"])
             touched = bins_touching(bins, *years)
             if touched and not touched[0].first <= years.earliest <= years.latest <= touched[0].last:
@@ -82,6 +100,16 @@ def read_concordance(path: Path, study: str, bins: Sequence[Bin]) -> Concordance
     return read
 
 
+def _words(row: dict[str, str]) -> dict[str, str]:
+    collocate = plain_cell(row.get("collocate", ""))
+    return {
+        **{name: plain_cell(row[name]) for name in ("left", "match", "right")},
+        "own_left": sentences_of(row["left"] + "<s>" * row["match"].startswith("<s>"))[-1],
+        "own_right": sentences_of("</s>" * row["match"].endswith("</s>") + row["right"])[0],
+        "collocate": collocate if re.search(r"\w", collocate) else "",
+    }
+
+
 def _describe(row: dict[str, str], year: int) -> dict[str, Any]:
     author = author_name(row.get("author"))
     lowered = {
@@ -97,6 +125,7 @@ def _describe(row: dict[str, str], year: int) -> dict[str, Any]:
         "left_context": row["left"],
         "match": row["match"],
         "right_context": row["right"],
+        "sentence": (row["own_left"], row["own_right"]),  # the contexts, as far as any mark of its ends
         "collocate_pos": row.get("collocate_pos", "").upper() or None,
         "reason": row.get("reason") or None,
     }

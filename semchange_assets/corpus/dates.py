@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from semchange_assets.corpus.texts import Unreadable
@@ -9,16 +11,32 @@ from semchange_assets.corpus.texts import Unreadable
 LATEST_YEAR = 2199
 
 _YEAR = r"(?<!\d)[12]\d{3}(?!\d)"
-_MONTH, _DAY = r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
-_NUMERIC_DAY = re.compile(rf"(?<!\d)([12]\d{{3}})([-/.]){_MONTH}\2{_DAY}(?!\d)(?:[t ]\d\d?:\d\d\S*)?")
-_COMPACT_DAY = re.compile(r"([12]\d{3})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
+_MONTH, _DAY = r"(?:0?\d|1[0-2]|[?xu]{2})", r"(?:[0-2]?\d|3[01]|[?xu]{2})"  # 00 and ?? are unknown
+_NUMERIC_DAY = re.compile(rf"(?<!\d)([12]\d{{3}})([-/.]){_MONTH}\2{_DAY}(?!\d)")
+_COMPACT_DAY = re.compile(r"(?<![\d.-])([12]\d{3})(?:0\d|1[0-2])(?:[0-2]\d|3[01])(?!\d)")
+_TIME = re.compile(
+    r"(?:(?<=\d)t|\b)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[a-z]{1,4}\b)?(?: ?[+-]\d\d:?(?:\d\d)?\b)?"
+)
 _WHOLE_NUMBER = re.compile(r"([12]?)[,.' ]?(\d{3})(?:[.,]0+)?")
-_CORRECTION = re.compile(rf"(?:i\. ?e\.|\bie\b|recte|\[(?!.*reprint))(?=.*{_YEAR})")
+_CORRECTION = re.compile(rf"(?:i\. ?e\.|\bie\b|recte|\[)(?=.*{_YEAR})")
+_ASIDE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
+# The words of a date. Brackets that hold any others are a remark.
+_OF_A_DATE = re.compile(
+    r"\b(?:i|e|ie|recte|c|ca|circa|about|or|and|to|between|s|st|nd|rd|th|n|o|ns|os|anno|sic|probably|actually"
+    r"|not|before|after|later|earlier|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[mdclxvij]+)\b"
+)
+_ORIGIN = re.compile(r"\b(?:first|1st|orig\w*|written|composed|of)\b")
 _SHORT_RANGE = re.compile(rf"({_YEAR})\W{{0,2}}?(?:-|/|or|to)\W{{0,2}}(\d{{1,2}})(?!\d)")
 _UNKNOWN_DIGITS = re.compile(r"(?<![\d-])(?:([12]\d\d)[-?ux_]|([12]\d)[-?ux_]{2})(?![\da-z])")
 _DECADE = re.compile(r"(?<!\d)([12]\d\d0)'?s\b")
 _CENTURY = re.compile(r"(?<!\d)(\d\d)(?:st|nd|rd|th)(?=(?:\W+\w+)?\W+c(?:ent\w*)?\b|\W*c(?:ent\w*)?\b)")
-_OPEN_ENDED = re.compile(r"\b(before|after|pre|post|ante|since|until|bce?)\b|[<>]|\bb\.c\.")
+_OPEN_ENDED = re.compile(
+    r"\b(?:before|after|since|until|bce?|or later|or earlier)\b|(?:^|[\[(])(?:pre|post|ante)\b"
+    r"|\b(?:pre|post)-|[<>]|\bb\.c\."
+)
+_YEAR_IN_A_NAME = re.compile(
+    r"(?<!\d)(?:1[0-9]|20)\d\d(?:-(?:1[0-9]|20)\d\d|s(?![a-z])|(?:0\d|1[0-2])(?:[0-2]\d|3[01]))?(?!\d)"
+)
 _ROMAN_RUN = re.compile(r"\bm(?:[.,]? ?[mdclxvij])+\b")
 _ROMAN = re.compile(r"m(m|cm|cd|d?c{0,4})(xc|xl|l?x{0,4})(ix|iv|v?i{0,4})")
 _ROMAN_VALUES = {"m": 1000, "d": 500, "c": 100, "l": 50, "x": 10, "v": 5, "i": 1}
@@ -37,11 +55,10 @@ def parse_date(written: str) -> Years:
         date = number[1] + number[2]
         if 100 <= int(date) < 1000:
             return Years(int(date), int(date))
-    if day := _COMPACT_DAY.fullmatch(date):
-        date = day[1]
+    date = _COMPACT_DAY.sub(r"\1", _NUMERIC_DAY.sub(r"\1", _TIME.sub(" ", date)))
+    date = _without_remarks(date)
     if _OPEN_ENDED.search(date):
         raise Unreadable(f"its date, {written!r}, is open-ended; give a year or a range such as 1750-1755")
-    date = _NUMERIC_DAY.sub(r"\1", date)
     # A cataloguer's year in brackets overrules the title page's: 1684 [i.e. 1686], 1706 [1705].
     for correction in reversed(list(_CORRECTION.finditer(date))):
         printed = date[: correction.start()]
@@ -52,6 +69,69 @@ def parse_date(written: str) -> Years:
     if not years:
         raise Unreadable(f"its date, {written!r}, holds no year; write the year with four digits")
     return Years(min(years), max(years))
+
+
+def _without_remarks(date: str) -> str:
+    """`1790 [facsimile 1970]` is 1790, and so is `1970 [first published 1790]`."""
+    for aside in _ASIDE.findall(date):
+        rest = date.replace(aside, " ")
+        outside, inside = _years_in(rest) or _roman_years(rest), _years_in(aside)
+        if not outside or not re.search("[a-z]", _OF_A_DATE.sub("", re.sub(r"\d", " ", aside))):
+            continue
+        if not inside or min(inside) >= min(outside):
+            date = rest
+        elif _ORIGIN.search(aside):
+            return aside[1:-1]
+        else:
+            date = f"{min(inside)}-{max(outside)}"
+    return date
+
+
+def date_in_name(name: str, pattern: str | bool = True) -> str:
+    """From a file's name or its folders. A `pattern` has the date as its first group."""
+    if isinstance(pattern, str):
+        if not (found := re.search(pattern, name)) or not found[1]:
+            raise Unreadable(f"it has no date: `year_in_name` does not match {name}")
+        return found[1]
+    dates = sorted(_YEAR_IN_A_NAME.findall(name), key=lambda date: _span(parse_date(date)))
+    if not dates:
+        raise Unreadable(f"it has no date: there is no year in {name}")
+    narrowest = parse_date(dates[0])
+    if any(
+        not other.earliest <= narrowest.earliest <= narrowest.latest <= other.latest
+        for other in map(parse_date, dates)
+    ):
+        raise Unreadable(
+            f"its name holds several years, {' and '.join(dict.fromkeys(dates))}; show which is meant with a "
+            r"pattern, as in year_in_name = '^(\d{4})'"
+        )
+    return dates[0]
+
+
+def has_year(name: str) -> bool:
+    return bool(_YEAR_IN_A_NAME.search(name))
+
+
+def years_of(dates: Iterable[str | None]) -> list[int]:
+    """The distinct years in which those dates begin that can be read."""
+    years = set()
+    for date in set(filter(None, dates)):
+        with suppress(Unreadable):
+            years.add(parse_date(date).earliest)
+    return sorted(years)
+
+
+def several_dates(dates: Iterable[str | None]) -> str | None:
+    """The doubt about a text whose parts carry these dates."""
+    if len(years := years_of(dates)) < 2:
+        return None
+    return (
+        f"its parts are dated {years[0]} to {years[-1]}, yet it counts for one year; give each its own file"
+    )
+
+
+def _span(years: Years) -> int:
+    return years.latest - years.earliest
 
 
 def _years_in(date: str) -> list[int]:

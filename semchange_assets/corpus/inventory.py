@@ -1,16 +1,16 @@
 """Deciding what each parsed text is: its identity, its date and bin, and whether it is used."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
 from semchange_assets.corpus.authors import author_name
-from semchange_assets.corpus.dates import parse_date
+from semchange_assets.corpus.dates import date_in_name, has_year, parse_date, years_of
 from semchange_assets.corpus.duplicates import find_reprints
 from semchange_assets.corpus.metadata import Description, match_descriptions
 from semchange_assets.corpus.paragraphs import tidy
@@ -32,12 +32,17 @@ class Inventory:
 
 
 def take_inventory(
-    corpus: str, texts: Sequence[Row], table: Sequence[Description] | None, bins: Sequence[Bin]
+    corpus: str,
+    texts: Sequence[Row],
+    table: Sequence[Description] | None,
+    bins: Sequence[Bin],
+    year_in_name: bool | str = False,
 ) -> Inventory:
     texts, unmatched_headers = _apply_headers(texts)
     names = [filter(None, [text["file"], text["id"]]) for text in texts]
     described, unused = match_descriptions(names, table or [])
     unused += unmatched_headers
+    _keep_own_dates(texts, described)
     documents, unlisted, documentation = [], [], []
     for index, text in enumerate(texts):
         row = described.get(index)
@@ -49,6 +54,13 @@ def take_inventory(
                 unlisted.append(text["id"] or text["file"])
             document = _describe(text, row)
             undated = _why_undated(text, row, has_table=table is not None)
+            if year_in_name and not document["date"]:
+                try:
+                    document["date"] = date_in_name(text["file"], year_in_name)
+                except Unreadable as reason:
+                    undated = str(reason)
+            elif has_year(text["file"]):
+                undated += "; or set year_in_name = true to take it from the file's or folder's name"
             documents.append(document | {"corpus": corpus} | _place(document, bins, undated))
     _identify(corpus, documents)
     return Inventory(documents, unused, unlisted, documentation)
@@ -67,6 +79,18 @@ def _apply_headers(rows: Sequence[Row]) -> tuple[list[Row], list[Description]]:
         said = {field: texts[index][field] or getattr(header, field) for field in (*_FIELDS, "problem")}
         texts[index] = texts[index] | said
     return texts, unused
+
+
+def _keep_own_dates(texts: list[Row], described: dict[int, Description]) -> None:
+    """One row for a file or folder does not overrule the different years of the texts in it."""
+    by_row: dict[Description, list[int]] = defaultdict(list)
+    for index, row in described.items():
+        by_row[row].append(index)
+    for row, indices in by_row.items():
+        if row.date and len(indices) > 1 and len(years_of(texts[at]["date"] for at in indices)) > 1:
+            doubt = f"{row.place} gives one date to texts of several years, so they keep their own"
+            for at in (at for at in indices if texts[at]["date"]):
+                described[at], texts[at] = replace(row, date=None), texts[at] | {"doubt": doubt}
 
 
 def _describe(text: Row, row: Description | None) -> Row:

@@ -11,7 +11,8 @@ from semchange_assets.corpus.spreadsheets import Layout, read_table
 from semchange_assets.corpus.texts import Unreadable
 from semchange_assets.project.errors import SettingsError
 
-_ENDINGS = re.compile(r"(\.(headed|txt|text|xml|tei|hdr|html?|conllu?|vrt|wlp|gz|xz|zst|bz2))+$")
+FOLDER_RANK = 1000  # after every way to name a file
+_ENDINGS = re.compile(r"(\.(headed|txt|text|xml|tei|hdr|html?|conllu?|vrt|wlp|gz|xz|zst|bz2|zip|tar|tgz))+$")
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,13 @@ def match_descriptions(
     """Descriptions by the index of the text that they describe, and those that describe none.
 
     `names` gives the names that each text answers to. A row may leave out a file's folders or ending, or
-    have more folders in front. Where that fits several files, none is guessed at.
+    have more folders in front. Where that fits several files, none is guessed at. A row that names a folder
+    or an archive describes the files in it that have no row of their own.
     """
     exact: dict[tuple[str, ...], list[int]] = defaultdict(list)
     whole: dict[tuple[str, ...], list[int]] = defaultdict(list)
     tails: dict[tuple[str, ...], dict[int, tuple[str, ...]]] = defaultdict(dict)
+    folders: dict[tuple[str, ...], dict[tuple[str, ...], list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, own_names in enumerate(names):
         for parts in map(_parts, own_names):
             exact[parts].append(index)
@@ -78,6 +81,10 @@ def match_descriptions(
             whole[loose].append(index)
             for start in range(len(loose)):
                 tails[loose[start:]][index] = parts
+            for end in range(1, len(parts)):
+                folder = _loosely(parts[:end])
+                for start in range(end):
+                    folders[folder[start:]][folder].append(index)
 
     offers: dict[int, list[tuple[int, Description]]] = defaultdict(list)
     unused = []
@@ -93,6 +100,16 @@ def match_descriptions(
             if len(set(tails[loose].values())) > 1:
                 problem = f"{row.place} names {row.file}, which fits several files; add the folder"
                 row = Description(row.file, row.place, problem=problem)
+        elif loose in folders:
+            fitting = {loose: folders[loose][loose]} if loose in folders[loose] else folders[loose]
+            # The innermost folder's row wins.
+            rank, found = (
+                FOLDER_RANK - max(map(len, fitting)),
+                [at for each in fitting.values() for at in each],
+            )
+            if len(fitting) > 1:
+                problem = f"{row.place} names {row.file}, which fits several folders; give its whole path"
+                row = Description(row.file, row.place, problem=problem)
         else:
             shorter = (loose[start:] for start in range(1, len(loose)))
             rank, found = 3, next((whole[tail] for tail in shorter if tail in whole), [])
@@ -105,7 +122,7 @@ def match_descriptions(
 
 def _best(offered: list[tuple[int, Description]], unused: list[Description]) -> Description:
     closest = min(rank for rank, _ in offered)
-    unused += [row for rank, row in offered if rank > closest]
+    unused += [row for rank, row in offered if closest < rank <= 3]
     first, *others = (row for rank, row in offered if rank == closest)
     for other in others:
         if other.facts() != first.facts():

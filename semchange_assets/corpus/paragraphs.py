@@ -1,13 +1,17 @@
-"""Plain text to paragraphs, with the words and sentences that the page broke made whole."""
+"""Paragraphs on one line, with the words that the page broke made whole."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-LONGEST_WRAPPED_LINE = 250
+from semchange_assets.corpus.debris import without_markup
+from semchange_assets.corpus.decoding import mend_encoding
+from semchange_assets.corpus.layout import find_paragraphs
+
 # Where this share of line ends falls inside a word with no hyphen, the OCR has dropped the hyphens.
 LOST_HYPHEN_SHARE = 0.03
+COUNTED_AT_ONCE = 1 << 21  # characters, since a list of words is ten times the size of its text
 
 IsWord = Callable[[str], bool]
 
@@ -16,7 +20,7 @@ _SOFT_BREAK = re.compile(r"[\u00ad¬\u2223][ \t]*\n\s*")
 _HYPHEN_BREAK = re.compile(r"[-‐⸗][ \t]*\n[ \t]*([^\W\d_]+)")
 _BARE_BREAK = re.compile(r"\n([a-z]+)")
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
-_PAGE_NUMBER = re.compile(r"[-–—\[({ ]*((page|pg|p)\.? ?)?\d{1,4}[-–—\])} ]*", re.IGNORECASE)
+_SPACED_BREAK = re.compile(r"- (?<=[a-z]- )(?!(?:and|or|nor|to)\b)([a-z]+)")
 
 
 def no_dictionary(word: str) -> bool:
@@ -25,40 +29,14 @@ def no_dictionary(word: str) -> bool:
 
 def tidy(text: str) -> str:
     """The text on one line, with single spaces and nothing invisible."""
+    text = mend_encoding(text)
     if not text.isprintable() or "\u2223" in text or "  " in text:
         text = " ".join(_INVISIBLE.sub("", text).split())
     return unicodedata.normalize("NFC", text.strip())
 
 
 def split_paragraphs(text: str, is_word: IsWord = no_dictionary) -> list[str]:
-    blocks: list[str] = []
-    after_page_number = False
-    for block in re.split(r"\n\s*\n", "\n".join(text.splitlines())):
-        if blocks and len(block) < 100 and _PAGE_NUMBER.fullmatch(block.strip()):
-            after_page_number = True
-            continue
-        if after_page_number and carries_on(blocks[-1], block):
-            blocks[-1] += f"\n{block}"
-        else:
-            lines = block.split("\n")
-            blocks += [block] if max(map(len, lines)) <= LONGEST_WRAPPED_LINE else join_interrupted(lines)
-        after_page_number = False
-    return finish_paragraphs(blocks, is_word)
-
-
-def carries_on(before: str, after: str) -> bool:
-    return after.lstrip()[:1].islower() and not before.rstrip().endswith((".", "!", "?"))
-
-
-def join_interrupted(blocks: Iterable[str]) -> list[str]:
-    """Each block is a paragraph, unless it plainly carries on the sentence before."""
-    paragraphs: list[list[str]] = []
-    for block in blocks:
-        if paragraphs and carries_on(paragraphs[-1][-1], block):
-            paragraphs[-1].append(block)
-        else:
-            paragraphs.append([block])
-    return ["\n".join(paragraph) for paragraph in paragraphs]
+    return finish_paragraphs(find_paragraphs(without_markup(text)), is_word)
 
 
 def finish_paragraphs(paragraphs: Iterable[str], is_word: IsWord = no_dictionary) -> list[str]:
@@ -69,6 +47,7 @@ def finish_paragraphs(paragraphs: Iterable[str], is_word: IsWord = no_dictionary
 
 def mend_broken_words(text: str, is_word: IsWord = no_dictionary) -> str:
     """Rejoin words that a line end has split: `consti-tution` solid, `well-known` with its hyphen."""
+    text = _SPACED_BREAK.sub(lambda gap: f"-\n{gap[1]}" if _was_unwrapped(gap, is_word) else gap[0], text)
     if "\n" not in text:
         return text
     text = _SOFT_BREAK.sub("", unicodedata.normalize("NFC", text))
@@ -76,7 +55,9 @@ def mend_broken_words(text: str, is_word: IsWord = no_dictionary) -> str:
         text = _BARE_BREAK.sub(lambda line: line[1] if _is_split(line, is_word) else line[0], text)
     if not _HYPHEN_BREAK.search(text):
         return text
-    counts = Counter(re.findall(r"\w+(?:-\w+)*", text.lower()))
+    counts: Counter[str] = Counter()
+    for start in range(0, len(text), COUNTED_AT_ONCE):
+        counts.update(re.findall(r"\w+(?:-\w+)*", text[start : start + COUNTED_AT_ONCE].lower()))
 
     def join(broken: re.Match[str]) -> str:
         head, tail = _word_before(broken), broken[1]
@@ -101,6 +82,12 @@ def _word_before(match: re.Match[str]) -> str:
 def _is_split(line: re.Match[str], is_word: IsWord) -> bool:
     head, tail = _word_before(line).lower(), line[1]
     return bool(head) and is_word(head + tail) and not (is_word(head) and is_word(tail))
+
+
+def _was_unwrapped(gap: re.Match[str], is_word: IsWord) -> bool:
+    """`fright- ened`. Two short words, as in `he- at`, are more likely parted by a dash."""
+    whole = _word_before(gap).lower() + gap[1]
+    return _is_split(gap, is_word) or (len(whole) > 6 and is_word(whole))
 
 
 def _has_lost_hyphens(text: str, is_word: IsWord) -> bool:

@@ -1,7 +1,7 @@
 """How sound and how comparable the bins are.
 
 The functions take a row for each kept text: bin, corpus, doc_id, author, title, genre, and the counts
-characters, foreign_characters, words, gaps and unknown_words.
+characters, foreign_characters, words, gaps, unknown_words and debris, with commonest_debris.
 """
 
 from collections.abc import Iterator
@@ -9,13 +9,45 @@ from itertools import combinations
 
 import polars as pl
 
+from semchange_assets.corpus.tagsets import TAGSETS
+
 MOST_BY_ONE_AUTHOR = 0.25  # the first paper's limit for a sample
 MOST_GENRE_SHIFT = 0.3  # the share of a bin's words that would have to change genre to match another bin
 MOST_FOREIGN = 0.25
 MOST_UNKNOWN = 0.1
+MOST_DEBRIS = 0.005  # as common as "at" or "by"
+MOST_NUMBERS = 0.4  # of a text's tokens; more, and a column of numbers has been read as words
+
+_TAGS = sorted({tag for tagset in TAGSETS for tag in tagset if len(tag) > 1 and tag[0].isalpha()})
+_CLAWS_TAG = r"(?:nn|np|vv|vb|vh|jj|pp[a-z]{1,2}|at|dd|mc)[0-9][a-z]?|v[vbh][dgzni]z?|appge"
+_MARKUP = r"nbsp|amp|quot|apos|[lg]t|[mn]dash|br|div|href|xmlns|td|toolong|unk|[<>{}\\@]"
 
 _VOICE = pl.coalesce("author", "doc_id").alias("voice")  # an anonymous text counts as an author
 _GENRE = pl.col("genre").fill_null("unknown")
+
+
+def debris_in(known: pl.Series) -> pl.Expr:
+    """For each of a text's types (form, lemma, pos, with `len` uses), what in it is no word, if anything."""
+    form, lemma, uses = pl.col("form"), pl.col("lemma"), pl.col("len")
+    tags = pl.Series(_TAGS)
+    unmistakable = tags.filter(~tags.str.to_lowercase().is_in(known.implode())).implode()
+    is_number = form.str.contains(r"^\d+$")
+    is_odd_form = (
+        form.is_in(unmistakable)
+        | form.is_in(["NA", "NaN", "NULL", "PUNCT", "NOUN", "NN", "DT", "PRP"])
+        | form.str.contains(f"^(?:{_MARKUP}|(?i:{_CLAWS_TAG})|TOOLONG)$")
+        | (is_number & ((uses * is_number).sum() > MOST_NUMBERS * uses.sum()).over("doc_id"))
+    )
+    is_odd_lemma = (lemma != form.str.to_lowercase()) & (
+        lemma.str.to_uppercase().is_in(unmistakable)
+        | lemma.str.contains(
+            f"^(?:{_CLAWS_TAG}|nn|dt|noun|verb|unknown|unk|null|none|nan?|n/a)$|[<>|=]|^\\d+$"
+        )
+        & form.str.contains(r"^\p{L}+$")
+        & (lemma != pl.col("norm"))
+        & ~pl.col("norm").str.starts_with(lemma)
+    )
+    return pl.when(is_odd_form).then(form).when(is_odd_lemma).then(lemma)
 
 
 def _shares(texts: pl.DataFrame, groups: list[str], by: pl.Expr) -> pl.DataFrame:
@@ -99,3 +131,20 @@ def language_warnings(quality: pl.DataFrame) -> Iterator[str]:
 def legibility_warnings(quality: pl.DataFrame) -> Iterator[str]:
     if listed := _above(quality, "unknown_share", MOST_UNKNOWN):
         yield f"Many words are unknown, a sign of bad OCR or very old spelling: {listed}."
+
+
+def debris_warnings(texts: pl.DataFrame) -> Iterator[str]:
+    """By corpus and bin, since one misread source may be a small part of the whole."""
+    worst = pl.col("commonest_debris").sort_by("debris", "doc_id", descending=True).drop_nulls()
+    counted = texts.group_by("corpus", "bin").agg(
+        share=pl.sum("debris") / pl.sum("words"),
+        uses=pl.sum("debris"),
+        seen=worst.unique(maintain_order=True),
+    )
+    found = counted.filter(pl.col("share") > MOST_DEBRIS, pl.col("uses") > 2).sort("corpus", "bin").rows()
+    if found:
+        listed = [f"{', '.join(seen[:3])} in {corpus}, {bin}" for corpus, bin, _, _, seen in found]
+        yield (
+            f"Some of the commonest words or lemmas look like markup, tags or missing values: "
+            f"{_listed(listed)}. Compare `cleaned_corpus` with the files, and set `format` or `token_columns`."
+        )

@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from backports import zstd
 
+from semchange_assets.corpus.decoding import garbled_word
 from semchange_assets.corpus.limits import DEEPEST_NESTING, Budget, Metered, OverBudget
 from semchange_assets.corpus.readers.entry import Entry, ReadOptions
 from semchange_assets.corpus.recognition import READERS, recognise
@@ -28,7 +29,8 @@ HEAD_BYTES = 1 << 16
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh9": bz2.open, b"\x28\xb5\x2f\xfd": zstd.open,
+    b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"\x28\xb5\x2f\xfd": zstd.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }  # fmt: skip
 _PACKED_ENDING = re.compile(r"\.(gz|tgz|xz|bz2|zst)$", re.IGNORECASE)
 _DAMAGE = (
@@ -90,15 +92,19 @@ class _Unpacker:
         # Pages still need their catalogue.
         if chosen == "alto" and re.search(rb"<(\w+:)?mets\b", head[:2000]):
             return "mets"
-        return chosen or recognise(name, head)
+        return chosen or recognise(name, head, self.options)
 
     def _zip(self, entry: Entry, depth: int) -> Iterator[Text]:
         with entry.seekable() as file, zipfile.ZipFile(file) as archive:
             self.budget.require(sum(member.file_size for member in archive.infolist()))
             names = set(archive.namelist())
+            kind = _unzip(archive, archive.getinfo("mimetype")).read(100) if "mimetype" in names else b""
+            is_sheet = bool({"xl/workbook.xml", "xl/workbook.bin"} & names) or b".spreadsheet" in kind
             if "word/document.xml" in names or "META-INF/container.xml" in names:
                 raise Unreadable("it is a Word document or an e-book; save its text as .txt")
-            if "xl/workbook.xml" in names or {"mimetype", "content.xml"} <= names:
+            if not is_sheet and (b"opendocument" in kind or "[Content_Types].xml" in names):
+                raise Unreadable("it is an office document; save its text as .txt")
+            if is_sheet:
                 file.seek(0)
                 yield from _read_as("excel", Entry(entry.name, file, self.options))
                 return
@@ -134,6 +140,8 @@ def _read_as(format: str, entry: Entry) -> Iterator[Text]:
     found = False
     for text in READERS[format](entry):
         text.format, found = format, True
+        if word := garbled_word(" ".join(text.passages[:2000])):
+            text.doubt = f"it has such garbled words as {word}; if the file itself is sound, set `encoding`"
         yield text
     if not found:
         raise Unreadable("it holds no text")

@@ -1,9 +1,10 @@
-"""Recognising a file's format, by what it holds before what it is called."""
+"""Recognising a file's format. What it declares comes first; a guess needs evidence that fits no other."""
 
 import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
+from semchange_assets.corpus.layout import with_plain_line_ends
 from semchange_assets.corpus.readers import (
     alto,
     clmet,
@@ -14,9 +15,13 @@ from semchange_assets.corpus.readers import (
     plain,
     rows,
     tei,
+    token_columns,
     vertical,
 )
-from semchange_assets.corpus.readers.entry import Entry
+from semchange_assets.corpus.readers.entry import Entry, ReadOptions
+from semchange_assets.corpus.readers.markup import SGML
+from semchange_assets.corpus.spreadsheets import ROWS_ABOVE_HEADER, Layout, has_header
+from semchange_assets.corpus.tagsets import CLAWS, recognise_tagset
 from semchange_assets.corpus.texts import Text, Unreadable
 
 READERS: dict[str, Callable[[Entry], Iterator[Text]]] = {
@@ -40,6 +45,9 @@ READERS: dict[str, Callable[[Entry], Iterator[Text]]] = {
     "jsonl": rows.read_json_lines,
     "json": rows.read_json,
 }
+LINES_SAMPLED = 300
+NEARLY_ALL = 0.85
+
 _BY_XML_ROOT = {
     **dict.fromkeys(tei.ROOTS, "tei"),
     **dict.fromkeys(("hansard", *hansard.SITTINGS), "hansard"),
@@ -50,39 +58,28 @@ _BY_ENDING = {
     **{".conllu": "conllu", ".vrt": "vertical", ".vert": "vertical", ".wlp": "coha_wlp"},
 }
 # Endings that promise content which would have been recognised by now.
-_PROMISES = {
-    ".xml",
-    ".tei",
-    ".hdr",
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".parquet",
-    ".zip",
-    ".tar",
-    ".tgz",
-    ".gz",
-    ".xz",
-    ".zst",
-    ".bz2",
-}
+_PROMISES = ".xml .tei .hdr .xlsx .xls .ods .parquet .zip .tar .tgz .gz .xz .zst .bz2".split()  # noqa: SIM905
 _NOT_TEXT = {
     b"%PDF": "a PDF",
     b"{\\rtf": "an RTF document",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
 }
+_OTHER_ROOTS = {
+    "html": "it is a web page; save its text as .txt",
+    "pcgts": "it is PAGE XML, which semchange does not read; export the pages as ALTO or as text",
+}
+_DATABASE_EDITION = "it is COHA's database edition, with numbers for words; use the text or wlp edition"
 
 _PROLOGUE = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+"
-_XML_ROOT = re.compile(rf"{_PROLOGUE}<(?:[\w.-]+:)?([A-Za-z][\w.-]*)[\s/>]", re.DOTALL | re.IGNORECASE)
-_CONLLU_ROW = re.compile(r"^1(?:-\d+)?(?:\t[^\t\n]+){9}$", re.MULTILINE)
-_VERTICAL = re.compile(
-    r"^<(?:text|doc|s|p)\b[^\n]*>\n(?:<[^\n]*>\n)*[^<\s]\S*(?:\t[^\n]*)?\n[^\s]+[\t\n]", re.MULTILINE
+_XML_ROOT = re.compile(rf"{_PROLOGUE}<(?:[\w.-]+:)?([A-Za-z][\w.-]*)([\s/>][^<]*)", re.DOTALL | re.IGNORECASE)
+_CONLLU_ROW = re.compile(
+    r"\d+(?:[-.]\d+)?\t[^\t]+\t[^\t]+\t(?:[A-Z]+|_)\t[^\t]+\t[^\t]+\t(?:\d+|_)(?:\t[^\t]+){3}"
 )
-_WLP_ROW = re.compile(r"^(?:\d+\t){0,2}\S+\t[^\t\n]*\t[a-z][a-z0-9_@%]*$", re.MULTILINE)
+_TREE = re.compile(r"\([A-Z][A-Z0-9$+^=*-]* [^\s()]+\)")
 
 
-def recognise(name: str, head: bytes) -> str:
+def recognise(name: str, head: bytes, options: ReadOptions) -> str:
     """The name of the reader for a file that begins so."""
     ending = PurePosixPath(name).suffix.lower()
     if not head.strip():
@@ -97,42 +94,98 @@ def recognise(name: str, head: bytes) -> str:
             return "excel"
         raise Unreadable("it is an office document; save its text as .txt")
     # Every mark of a format is ASCII, so dropping the rest serves for all encodings.
-    start = head.replace(b"\x00", b"").decode("ascii", "ignore").replace("\r\n", "\n")
-    if found := _by_content(start, name):
-        return found
-    if ending in _PROMISES:
+    start = with_plain_line_ends(head.replace(b"\x00", b"").decode("ascii", "ignore"))
+    top = [line.strip(" ") for line in start.split("\n", LINES_SAMPLED)[:LINES_SAMPLED] if line.strip()]
+    fitting = _declared(start, top, ending, options) or _guessed(start, top, PurePosixPath(name))
+    if len(fitting) > 1:
+        raise Unreadable(f"it could be {' or '.join(fitting)}; say which with `format`")
+    if not fitting and ending in _PROMISES:
         raise Unreadable(f"it is named {ending}, but holds something else; correct its name, or set `format`")
-    return _BY_ENDING.get(ending, "text")
+    return fitting[0] if fitting else _BY_ENDING.get(ending, "text")
 
 
-def _by_content(start: str, name: str) -> str | None:
-    root = found[1].lower() if (found := _XML_ROOT.match(start)) else None
-    if root in _BY_XML_ROOT:
-        return _BY_XML_ROOT[root]
-    if root == "html":
-        raise Unreadable("it is a web page; save its text as .txt")
+def _declared(start: str, top: list[str], ending: str, options: ReadOptions) -> list[str]:
+    if token_columns.DECLARATION.search(start):
+        return ["vertical"]
+    if re.match(r"\s*#\s*global\.columns\b", start):
+        return ["conllu"]
+    if re.match(r"\s*<!DOCTYPE html", start, re.IGNORECASE) or ending in (".html", ".htm", ".xhtml"):
+        raise Unreadable(_OTHER_ROOTS["html"])
+    if root := _XML_ROOT.match(start):
+        return _declared_by_markup(root[1].lower(), root[2], start, top, ending)
+    if re.match(r'\s*(?:\[\s*)?\{\s*"', start):
+        is_lines = top[0].startswith("{") and top[0].endswith("}") and (len(top) > 1 or ending != ".json")
+        return ["jsonl" if is_lines or ending in (".jsonl", ".ndjson") else "json"]
+    if top and top[0].startswith("wID\t"):
+        raise Unreadable(_DATABASE_EDITION)
+    if top and top[0].startswith("textID\t") and "lemma" in top[0]:
+        return ["coha_wlp"]
+    if top and token_columns.is_header(top[0].split("\t")) and _has_token_lines(top[1:], tabbed=True):
+        return ["vertical"]
+    # Only a table has a line of bare headings with these among them.
+    table = Layout([("text",), ("year", "id", "file", "author")], options.columns)
+    is_table = ending in (".csv", ".tsv")
+    return ["csv"] if has_header(top[: ROWS_ABOVE_HEADER if is_table else 3], table) else []
+
+
+def _declared_by_markup(root: str, attributes: str, start: str, top: list[str], ending: str) -> list[str]:
+    if root in _OTHER_ROOTS:
+        raise Unreadable(_OTHER_ROOTS[root])
+    declares_xml = start.lstrip().startswith("<?xml")
+    if ending in (".sgm", ".sgml") and not declares_xml and not _has_token_lines(top, tabbed=True):
+        raise Unreadable(SGML)
+    if own := _BY_XML_ROOT.get(root) or ("tei" if "tei-c.org/ns" in attributes else None):
+        return [own, "vertical"] if _has_token_lines(top, tabbed=True) else [own]  # as TreeTagger leaves XML
     if root in ("id", "file") and "<year>" in start:
-        return "clmet"
-    if root and _VERTICAL.search(start):
-        return "vertical"
-    if root and (start.lstrip().startswith("<?xml") or name.lower().endswith(".xml")):
-        raise Unreadable(f"it is XML of a kind that semchange does not know, with the root <{root}>")
-    if re.match(r'\s*\{\s*"', start):
-        return "json" if re.match(r"\s*\{[ \t]*\n", start) else "jsonl"
-    if _CONLLU_ROW.search(start):
-        return "conllu"
-    if 2 * len(_WLP_ROW.findall(start)) > start.count("\n") > 2 and not name.lower().endswith(
-        (".tsv", ".vrt")
-    ):
-        return "coha_wlp"
-    if coha.TEXT_ID.match(start.lstrip()) or (
-        coha.FILE_NAME.match(PurePosixPath(name).name) and "@ @" in start
-    ):
-        return "coha"
-    if PurePosixPath(name).suffix.lower() in _BY_ENDING:
-        return None
-    if lines.tagging_of(start):
-        return "word_tag"
-    if lines.is_semeval(start):
-        return "lemmas"
-    return "gutenberg" if plain.is_gutenberg(start) else None
+        return ["clmet"]
+    if _has_token_lines(top, tabbed=False):
+        return ["vertical"]
+    if declares_xml or ending == ".xml":
+        raise Unreadable(
+            f"it is XML of a kind that semchange does not know, with the root <{root}>; convert it to TEI, "
+            'or set format = "text" to read all that stands between its tags'
+        )
+    return []
+
+
+def _guessed(start: str, top: list[str], path: PurePosixPath) -> list[str]:
+    if len(top) > 1 and _share(top, r"\d+\t\d+\t\d+") > NEARLY_ALL:
+        raise Unreadable(_DATABASE_EDITION)
+    if start.lstrip().startswith("(") and 6 * len(_TREE.findall(start[:4000])) > len(start[:4000].split()):
+        raise Unreadable("it holds parse trees; use the corpus's plain or word/TAG edition")
+    if _share([line for line in top if not line.startswith("#")], _CONLLU_ROW) > 0.5:
+        return ["conllu"]
+    is_coha = coha.TEXT_ID.match(start.lstrip()) or (
+        coha.FILE_NAME.match(path.name) and ("@ @" in start or "\t" in start)
+    )
+    if _has_token_lines(top, tabbed=True):
+        cells = [line.split("\t") for line in top]
+        has_ids = (
+            all(len(row) > 3 and row[0].isdecimal() for row in cells[:20]) and cells[0][0] == cells[1][0]
+        )
+        has_gaps = sum(row[0] == "@" for row in cells) >= 5
+        if is_coha or ((has_ids or has_gaps) and recognise_tagset(row[-1] for row in cells)[0] is CLAWS):
+            return ["coha_wlp"]
+        return [] if path.suffix.lower() in (".wlp", ".conllu") else ["vertical"]
+    if path.suffix.lower() in _BY_ENDING:
+        return []
+    evidence = {
+        "coha": is_coha,
+        "word_tag": lines.tagging_of(start),
+        "lemmas": lines.is_semeval(start) and not lines.tagging_of(start),
+        "gutenberg": plain.is_gutenberg(start),
+    }
+    return [format for format, fits in evidence.items() if fits]
+
+
+def _share(sample: list[str], pattern: str | re.Pattern[str]) -> float:
+    return sum(bool(re.fullmatch(pattern, line)) for line in sample) / max(1, len(sample))
+
+
+def _has_token_lines(top: list[str], tabbed: bool) -> bool:
+    """Whether nearly every line that is no tag holds one token, and perhaps what is said of it."""
+    tokens = [line for line in top if not vertical.STRUCTURE.fullmatch(line)]
+    # A word in another alphabet has been dropped with all that is not ASCII.
+    row = r"(?:[^\s<]*|<)\t[^\t ]*(?:\t[^\t ]*){0,2}(?:\t.*)?" + ("" if tabbed else r"|[^\s<]+")
+    is_indented = _share(tokens, r"\t+[^\t]*") > 0.5
+    return len(tokens) > 1 and _share(tokens, row) > NEARLY_ALL and not is_indented

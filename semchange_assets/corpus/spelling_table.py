@@ -11,6 +11,7 @@ _LAYOUT = Layout(
         "form": ("form", "spelling", "old", "original", "variant", "printed", "from"),
         "norm": ("norm", "modern", "new", "normalised", "normalized", "standard", "to"),
     },
+    verbatim=("form", "norm"),
 )
 
 

@@ -3,13 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from semchange_assets.corpus.date_cells import years_shown_as_days
+from semchange_assets.corpus.debris import MISSING
 from semchange_assets.corpus.decoding import decode
 from semchange_assets.corpus.texts import Unreadable
 from semchange_assets.project.errors import SettingsError
@@ -42,6 +44,7 @@ class Layout:
     renamed: Mapping[str, str] | None = None  # the user's own headings, where a setting gives them
     headings: Mapping[str, Sequence[str]] = field(default_factory=lambda: HEADINGS)
     keeps_others: bool = False  # other columns become fields too, named OTHER + heading
+    verbatim: Collection[str] = ()  # fields in which NA is a word, not a missing value
 
 
 _QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"(?:[^"]++|"")*+"(?=\t|\r?$)', re.MULTILINE)
@@ -50,16 +53,16 @@ _STRAY_QUOTE = re.compile(r'(?:^|\t)"', re.MULTILINE)
 csv.field_size_limit(2**31 - 1)  # a cell may hold a novel
 
 
-def _plain(heading: object) -> str:
+def plain_heading(heading: object) -> str:
     return re.sub(r"[\W_]", "", str(heading).casefold())
 
 
 def match_headings(headings: Sequence[object], layout: Layout) -> dict[str, int]:
     """Each field's place among the headings."""
-    plain = [_plain(heading) for heading in headings]
+    plain = [plain_heading(heading) for heading in headings]
     places, renamed = {}, layout.renamed or {}
     for name, usual in layout.headings.items():
-        wanted = (_plain(renamed[name]), *usual) if name in renamed else usual
+        wanted = (plain_heading(renamed[name]), *usual) if name in renamed else usual
         if found := next((heading for heading in wanted if heading in plain), None):
             places[name] = plain.index(found)
     return places
@@ -87,20 +90,23 @@ def read_workbook(data: bytes, layout: Layout) -> Iterator[Row]:
     """From every sheet that has such a header."""
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [
-            [
-                [cell_text(cell) for cell in row]
-                for row in workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
-            ]
+        typed = [
+            workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
             for name in workbook.sheet_names
         ]
     except CalamineError as error:
         raise Unreadable(f"it is not a readable workbook ({error})") from None
-    headed = [(rows, at) for rows in sheets if (at := _header_index(rows, layout)) is not None]
-    if not headed:
+    sheets = [[[cell_text(cell) for cell in row] for row in rows] for rows in typed]
+    headers = [_header_index(rows, layout) for rows in sheets]
+    if all(at is None for at in headers):
         raise _no_header((row for rows in sheets for row in rows[:ROWS_ABOVE_HEADER]), layout)
-    for rows, at in headed:
-        yield from _fields(rows[at], rows[at + 1 :], at + 1, layout, may_overflow=False)
+    for cells, rows, at in zip(typed, sheets, headers, strict=True):
+        if at is None:
+            continue
+        column = match_headings(rows[at], layout).get("year")
+        doubts = {} if column is None else years_shown_as_days([row[column] for row in cells], data)
+        for number, fields in _fields(rows[at], rows[at + 1 :], at + 1, layout, may_overflow=False):
+            yield number, fields | ({"problem": doubts[number]} if number in doubts else {})
 
 
 def read_delimited(lines: Iterable[str], layout: Layout) -> Iterator[Row]:
@@ -160,12 +166,12 @@ def _fields(
 ) -> Iterator[Row]:
     header = [cell.strip() for cell in header]
     places = match_headings(header, layout)
-    plain = [_plain(heading) for heading in header]
+    plain = [plain_heading(heading) for heading in header]
     if twice := next((header[place] for place in places.values() if plain.count(plain[place]) > 1), None):
         raise Unreadable(f"two of its columns are headed {twice!r}; rename or remove one")
     if layout.keeps_others:
-        others = (at for at, heading in enumerate(header) if heading and at not in places.values())
-        places |= {OTHER + header[at]: at for at in others}
+        places |= _other_columns(header, set(places.values()))
+    may_be_missing = [name for name in places if name in layout.headings and name not in layout.verbatim]
     try:
         for row in rows:
             number += 1
@@ -173,6 +179,7 @@ def _fields(
             if not any(cells) or cells == header:
                 continue
             fields = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
+            fields |= {name: "" for name in may_be_missing if MISSING.fullmatch(fields[name])}
             if may_overflow and any(cells[len(header) :]):
                 fields["problem"] = (
                     f"row {number} has more cells than the header; put quotes round a cell that holds the "
@@ -183,6 +190,21 @@ def _fields(
         raise Unreadable(
             f"row {number + 1} has a stray or unclosed quotation mark, or is cut off ({error})"
         ) from None
+
+
+def _other_columns(header: list[str], known: Collection[int]) -> dict[str, int]:
+    """A column with a repeated heading, or none, gets a name of its own."""
+    places: dict[str, int] = {}
+    for at, heading in enumerate(header):
+        if at not in known:
+            name = heading or f"column {at + 1}"
+            names = (f"{OTHER}{name} ({copy})" if copy > 1 else OTHER + name for copy in count(1))
+            places[next(each for each in names if each not in places)] = at
+    return places
+
+
+def has_header(lines: list[str], layout: Layout) -> bool:
+    return any(_header_index(_top_rows(lines, separator), layout) is not None for separator in SEPARATORS)
 
 
 def read_rows(path: Path, layout: Layout, what: str, encoding: str | None = None) -> list[Row]:

@@ -31,5 +31,6 @@ class Text:
     tokens: list[list[GivenToken]] | None = None  # for each passage, which is then one sentence
     format: str | None = None
     problem: str | None = None
+    doubt: str | None = None  # why it may be misread, though it is used
     superseded: bool = False  # its publisher has issued a later version
     describes: list[str] | None = None  # for a header or a catalogue, which is no text: the files it is about

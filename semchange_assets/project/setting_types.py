@@ -1,6 +1,8 @@
 """The kinds of value in `semchange.toml`, read as leniently as people type them."""
 
 import codecs
+import re
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -45,6 +47,16 @@ def language_code(code: str) -> str:
     return code
 
 
+def _name_pattern(value: object) -> bool | str:
+    if isinstance(value, bool):
+        return value
+    with suppress(re.error):
+        if isinstance(value, str) and re.compile(value).groups:
+            return value
+    raise ValueError(r"should be true, or a regular expression with the date in brackets, as '^(\d{4})_'")
+
+
+NamePattern = Annotated[bool | str, BeforeValidator(_name_pattern)]
 Number = BeforeValidator(_not_a_switch)
 Year = Annotated[int, Field(ge=1, le=9999), Number]
 Count = Annotated[int, Field(ge=1), Number]

@@ -10,6 +10,7 @@ from semchange_assets.project.setting_types import (
     Count,
     FilePath,
     Format,
+    NamePattern,
     Number,
     Share,
     Texts,
@@ -74,6 +75,11 @@ class CorpusSettings(Section):
     )
     metadata: FilePath | None = Field(
         None, description="A table with the columns file, year, author, title and genre."
+    )
+    year_in_name: NamePattern = Field(
+        False,
+        description="Date undated texts by the year in their file's or folder's name: `true`, or a regular "
+        "expression whose first group is the date.",
     )
     format: Format | None = Field(
         None, description="The files' [format](corpora.md), if it is not recognised."
@@ -160,6 +166,10 @@ class StudySettings(Section):
     query: Texts = Field([], description="A [CQL query](constructions.md#queries), or a list of them.")
     hits: FilePath | None = Field(
         None, description="A [concordance](review.md#a-concordance-alone) to study in place of the corpora."
+    )
+    year_in_name: NamePattern = Field(
+        False,
+        description="With `hits` and no year column, date each line by its source's name, as for a corpus.",
     )
     bin_words: dict[str, Count] = Field(
         {}, description='With `hits`, the words searched, for rates: `{ "1990-1999" = 25000000 }`.'

@@ -32,7 +32,7 @@ _TOKEN = "|".join(
         r"&c(?-u:\b)\.?",
         r"\.[ivxlcj]{1,12}\.",
         r"[0-9]+(?:[.,:/][0-9]+)+",
-        r"['’](?i:tis|twas|twere|twill|twould|em|s|d|ll|ve|re)(?-u:\b)",
+        r"['’](?i:tis|twas|twere|twill|twould|em|s|d|m|ll|ve|re)(?-u:\b)",
         r"(?:[Tt]ho|[Aa]ltho|[Tt]hro)['’] ",
         _WORD,
         r"-{2,}|—+|\.{2,}|[!?]+|\*+",
@@ -41,6 +41,13 @@ _TOKEN = "|".join(
 )
 # Underscores mark emphasis in plain-text editions, so they count as space.
 _SPACED_TOKEN = rf"[\s_]*(?:{_TOKEN})"
+
+# A hyphen before one of these is a dash, unless another follows it as in bread-and-butter.
+_HYPHEN_FOR_DASH = (
+    r"(\p{L})-((?:and|but|or|nor|yet|the|a|an|I|he|she|it|we|they|you|his|her|my|their|which|who|that|this|as|if"
+    r"|when|because|though|with|is|was|not)(?:[\s,;:.!?'’]|$))"
+)
+_DASH = "\U000f0003"  # stands in for it while the text is cut
 
 _PRONOUN = "i|he|she|it|we|you|ye|they|thou|who|that|there|what|where|how"
 _FUSED = re.compile(
@@ -91,7 +98,9 @@ def pieces_of(text: str) -> Iterator[tuple[int, str]]:
 
 
 def tokenise(texts: Sequence[str], english: bool = True) -> Tokens:
-    found = pl.Series(texts, dtype=pl.String).str.extract_all(_SPACED_TOKEN)
+    whole = pl.Series(texts, dtype=pl.String)
+    whole = whole.str.replace_all(_HYPHEN_FOR_DASH, f"${{1}}{_DASH}${{2}}") if english else whole
+    found = whole.str.extract_all(_SPACED_TOKEN)
     counts = found.list.len().to_numpy().astype(np.int64)
     spaced, spaced_id = distinct(found.filter(counts > 0).explode())
     piece = np.repeat(np.arange(len(texts)), counts)
@@ -100,7 +109,7 @@ def tokenise(texts: Sequence[str], english: bool = True) -> Tokens:
     trimmed = spaced.str.replace(r"^[\s_]+", "")
     reach = np.concatenate([[0], np.cumsum(width[spaced_id])])
     start = reach[1:] - reach[np.cumsum(counts) - counts][piece] - _lengths(trimmed)[spaced_id]
-    words, word_id = distinct(trimmed.str.strip_chars_end(" "))
+    words, word_id = distinct(trimmed.str.strip_chars_end(" ").replace(_DASH, "-"))
     form_id = word_id[spaced_id]
 
     forms: list[str] = words.to_list()
@@ -139,12 +148,13 @@ def _sentence_openings(
     is_capital = matching(r"^['’]?[\p{Lu}¶]")
     is_opener = matching(r"""^["'“‘(\[]$""")
     is_closer = matching(r"""^["'”’)\]]$""") & touches_previous
+    is_closer |= matching(r"^(?:-+|[—–]+)$") & ~opens_piece  # as in "so.--Is it"
     # Early printers put a stop after a number, as in "with 300. Spaniards".
     follows_number = np.roll(matching(r"^[0-9]{1,3}$"), 1)
     before_opening = np.roll(matching(_COMMON_OPENING), -1)
     is_stop = matching(r"^(?:\.|[!?]+)$") & (~follows_number | before_opening)
     ends = is_stop & ~opens_piece
-    for _ in range(2):
+    for _ in range(3):
         ends = (ends & ~np.roll(is_closer, -1)) | (np.roll(ends, 1) & is_closer)
     begins = is_capital | (is_opener & np.roll(is_capital, -1) & ~np.roll(opens_piece, -1))
     return opens_piece | (np.roll(ends, 1) & begins)

@@ -38,7 +38,9 @@ def load_vectors(path: Path) -> KeyedVectors:
             header, body = file.readline(1 << 20).split(), file.read(4096)
         has_header = len(header) == 2 and all(field.isdigit() for field in header)
         is_binary = has_header and any(byte < 9 for byte in body)
-        loaded = KeyedVectors.load_word2vec_format(str(path), binary=is_binary, no_header=not has_header)
+        loaded = KeyedVectors.load_word2vec_format(
+            str(path), binary=is_binary, no_header=not has_header, unicode_errors="replace"
+        )
     except (ValueError, EOFError, OSError, TypeError, IndexError) as error:
         raise SettingsError(
             f"{path} cannot be read as word2vec or GloVe vectors ({str(error)[:200]}). A gensim model must "
@@ -47,6 +49,12 @@ def load_vectors(path: Path) -> KeyedVectors:
     usable = np.isfinite(loaded.vectors).all(axis=1) & loaded.vectors.any(axis=1)
     rows: dict[str, int] = {}
     for word, row in loaded.key_to_index.items():
+        if word and "\ufffd" in word:
+            if "\ufffd" in word[:-1] and len(word) < 40:
+                raise SettingsError(
+                    f"{path} is not UTF-8, as {word} shows. Save it again with that encoding."
+                )
+            continue  # word2vec cuts a long word off, even in the middle of a letter
         key = word if word == NUMBER else prepare_word(word or "")
         # "bush" serves for the lemma if it is there; "Bush" only if it is not.
         if key and usable[row] and (key not in rows or key == word):

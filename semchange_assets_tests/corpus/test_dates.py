@@ -14,6 +14,8 @@ YEARS = {
     1686: ["1684 [i.e., 1686].", "1684 [i.e. 1686]", "1684, i.e. 1686", "[1684, i.e. 1686]", "1687 [1686]"],
     1764: ["MDCCLXIV", "MDCCLXIV. [1764]", "mdcclxiiij", "M,DCC,LXIV.", "MDCCLIV [1764]", "Printed in MDCCLXIV"],
     1750: ["c. 1750", "ca.1750", "circa 1750", "c1750", "1750-05", "1750 [reprinted]", "１７５０"],
+    1705: ["1705 [reprinted 1760]", "1705 (2nd ed. 1712)", "1960 [first published 1705]", "1705 (Evening Post)",
+           "Evening Post, 1705", "1705-00-00", "1705-??-??", "17050000", "Sun, 3 May 1705 10:00:00 +1100"],
     1801: ["3 May 1801", "May 3, 1801", "1801-05-03", "1801/5/3", "03/05/1801", "3.5.1801", "18010503",
            "1801-05-03 00:00:00", "1801-05-03T10:30:00+0100", "the 3. of May 1801.", "3-May-1801", "1801.05.03"],
 }  # fmt: skip
@@ -41,7 +43,8 @@ def test_one_year(written, year):
         ("[175-?]", (1750, 1759)),
         ("17--", (1700, 1799)),
         ("18th century", (1700, 1799)),
-        ("1705 [reprinted 1760]", (1705, 1760)),
+        ("1760 [preface 1705]", (1705, 1760)),
+        ("17500101 to 17511231", (1750, 1751)),
     ],
 )
 def test_a_range(written, years):
@@ -49,7 +52,20 @@ def test_a_range(written, years):
 
 
 @pytest.mark.parametrize(
-    "written", ["n.d.", "3/5/01", "May-01", "36526", "after 1750", "mix", "0", "?", "9999"]
+    "written",
+    [
+        "n.d.",
+        "3/5/01",
+        "May-01",
+        "36526",
+        "after 1750",
+        "post 1750",
+        "1750 [or later]",
+        "mix",
+        "0",
+        "?",
+        "9999",
+    ],
 )
 def test_no_year_is_guessed(written):
     with pytest.raises(Unreadable):
@@ -108,7 +124,8 @@ def test_one_author_however_written(written):
 
 def test_different_authors_stay_different():
     names = ["Charles I, King of England, 1600-1649", "Charles II, King of England, 1630-1685", "Author 12",
-             "Author 13", "Wells, H. G.", "Wells, Helena", "John Adams", "John Quincy Adams"]  # fmt: skip
+             "Author 13", "Author10, Ann", "Author42, Ann", "Clerk 1001, Ann", "Clerk 1002, Ann", "Clerk (11)",
+             "Clerk (12)", "Wells, H. G.", "Wells, Helena", "John Adams", "John Quincy Adams"]  # fmt: skip
     assert len(set(map(author_name, names))) == len(names)
 
 

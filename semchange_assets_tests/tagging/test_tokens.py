@@ -24,6 +24,8 @@ def cut(text):
             "with .xx. men and 300. Spaniards in 1588. Drake",
             "with .xx. men and 300 . Spaniards in 1588 . | Drake",
         ),
+        ("to death-and more, bread-and-butter", "to death - and more , bread-and-butter"),
+        ("I 'm here.--Are you?—she asked", "I 'm here . -- | Are you ? — she asked"),
         ("It rose by 30. The rest fell", "It rose by 30 . | The rest fell"),
     ],
 )

@@ -86,3 +86,9 @@ def test_confounders_are_not_anchors():
     vectors = keyed_vectors(WORDS, MATRIX)
     assert [word for word, _ in anchor_candidates(vectors, "positive")] == ["excellent"]
     assert {word for word, _ in anchor_candidates(vectors, "negative")} == {"evil", "stab"}
+
+
+def test_a_word_that_was_cut_inside_a_letter_costs_only_itself(tmp_path):
+    row = np.ones(2, "<f4").tobytes()
+    (tmp_path / "v.bin").write_bytes(b"2 2\n" + "thé".encode()[:-1] + b" " + row + b"\ngoose " + row)
+    assert load_vectors(tmp_path / "v.bin").index_to_key == ["goose"]

@@ -3,8 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from semchange_assets.corpus.paragraphs import finish_paragraphs, join_interrupted
+from semchange_assets.corpus.layout import join_interrupted
+from semchange_assets.corpus.paragraphs import finish_paragraphs
 from semchange_assets.corpus.readers.entry import Entry
 from semchange_assets.corpus.readers.markup import Element, parse_xml, words_of
 from semchange_assets.corpus.texts import Text
@@ -13,9 +15,11 @@ _MARGINS = ("topmargin", "bottommargin", "leftmargin", "rightmargin", "innermarg
 
 
 def read_alto(entry: Entry) -> Iterator[Text]:
+    root = parse_xml(entry)
+    _mend_hyphenated(root)
     blocks = (
         "\n".join(filter(None, map(_line, block.iter("textline"))))
-        for block in parse_xml(entry).iter("textblock")
+        for block in root.iter("textblock")
         if next(block.iterancestors(*_MARGINS), None) is None
     )
     printed = (
@@ -24,16 +28,26 @@ def read_alto(entry: Entry) -> Iterator[Text]:
     yield Text(entry.name, passages=finish_paragraphs(join_interrupted(printed), entry.options.is_word))
 
 
+def _mend_hyphenated(root: Element) -> None:
+    """The first half takes the whole word, which either half may give."""
+    for first, second in pairwise(list(root.iter("string"))):
+        if first.get("subs_type") != "HypPart1" or second.get("subs_type") != "HypPart2":
+            continue
+        if whole := first.get("subs_content") or second.get("subs_content"):
+            first.set("content", whole)
+            for part in [*first.itersiblings("hyp"), second]:
+                part.getparent().remove(part)
+
+
 def _line(line: Element) -> str:
     words: list[str] = []
-    is_mended = False
     for part in line:
         if part.tag == "string":
+            # A half that is left has its other half on another page.
             whole, half = part.get("subs_content"), part.get("subs_type")
-            is_mended = bool(whole) and half in ("HypPart1", "HypPart2")
-            if not (is_mended and half == "HypPart2"):
-                words.append(whole if is_mended else part.get("content", ""))
-        elif part.tag == "hyp" and words and not is_mended:
+            if not (whole and half == "HypPart2"):
+                words.append(whole if whole and half == "HypPart1" else part.get("content", ""))
+        elif part.tag == "hyp" and words:
             words[-1] = f"{words[-1].rstrip('-')}-"
     return " ".join(words)
 

@@ -1,24 +1,35 @@
 """A text's description from loosely named attributes, as vertical files and CoNLL-U comments have them."""
 
+import re
 from collections.abc import Mapping
 
+from semchange_assets.corpus.debris import MISSING
 from semchange_assets.corpus.readers.entry import Entry
-from semchange_assets.corpus.spreadsheets import Layout, match_headings
+from semchange_assets.corpus.spreadsheets import HEADINGS, Layout, match_headings
 from semchange_assets.corpus.texts import Text
 
-_OTHER_NAMES = {"year": ("datecreated", "created", "date_created"), "genre": ("type",)}
+_NAMES = {
+    **{field: HEADINGS[field] for field in ("id", "author", "title")},
+    "year": (*HEADINGS["year"], "datecreated", "created", "when"),
+    "genre": (*HEADINGS["genre"], "type"),
+    "from": ("datefrom", "yearfrom", "notbefore", "startdate"),
+    "to": ("dateto", "yearto", "notafter", "enddate"),
+}
+
+Facts = dict[str, str]  # some of id, date, author, title and genre
 
 
-def describe_from(entry: Entry, attributes: Mapping[str, str], place: str | None = None) -> Text:
-    named = {name.lower(): value for name, value in attributes.items() if value}
-    values = list(named.values())
-    fields = {
-        field: values[at]
-        for field, at in match_headings(list(named), Layout([], entry.options.columns)).items()
-    }
-    for field, names in _OTHER_NAMES.items():
-        fields.setdefault(field, next((named[name] for name in names if name in named), ""))
-    date, author, title, genre, own_id = (
-        fields.get(field) or None for field in ("year", "author", "title", "genre", "id")
-    )
-    return Text(entry.name, place, id=own_id, date=date, author=author, title=title, genre=genre)
+def facts_of(entry: Entry, attributes: Mapping[str, str]) -> Facts:
+    named = {name: value for name, value in attributes.items() if value and not MISSING.fullmatch(value)}
+    # CWB puts a structure's name before its attributes'.
+    named |= {re.sub(r"^(?:text|doc)[_.]", "", name): value for name, value in named.items()} | named
+    values, layout = list(named.values()), Layout([], entry.options.columns, _NAMES)
+    facts = {field: values[at] for field, at in match_headings(list(named), layout).items()}
+    span = " to ".join(dict.fromkeys(facts.pop(end) for end in ("from", "to") if end in facts))
+    return facts | {"date": date} if (date := facts.pop("year", span)) else facts
+
+
+def text_of(entry: Entry, facts: Facts, number: int = 1) -> Text:
+    """`number` counts the file's texts."""
+    id, date, author, title, genre = map(facts.get, ("id", "date", "author", "title", "genre"))
+    return Text(entry.name, f"text {number}" if number > 1 else None, id, date, author, title, genre)

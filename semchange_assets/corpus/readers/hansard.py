@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from semchange_assets.corpus.dates import several_dates
 from semchange_assets.corpus.readers.entry import Entry
 from semchange_assets.corpus.readers.markup import APART, Element, Flow, outermost, parse_xml, words_of
 from semchange_assets.corpus.texts import Text, Unreadable
@@ -60,12 +61,14 @@ def read_hansard(entry: Entry) -> Iterator[Text]:
 def read_parlparse(entry: Entry) -> Iterator[Text]:
     root = parse_xml(entry)
     names = [*(element.get("id", "") for element in root), entry.name]
-    date = next((found[0] for name in names if (found := re.search(r"\d{4}-\d\d-\d\d", name))), None)
+    dates = [found[0] for name in names if (found := re.search(r"\d{4}-\d\d-\d\d", name))]
+    date = dates[0] if dates else None
     yield Text(
         entry.name,
         date=date,
         title=f"Hansard, {date}" if date else None,
         genre=GENRE,
         passages=_PARLPARSE.paragraphs(root, entry),
+        doubt=several_dates(dates),
         superseded=root.get("latest") == "no",
     )

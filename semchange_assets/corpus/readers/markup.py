@@ -14,14 +14,25 @@ from semchange_assets.corpus.texts import Unreadable
 
 Element: TypeAlias = etree._Element
 
+SGML = "it is SGML, which semchange does not read; convert it to XML, as with OpenSP's osx"
 ILLEGIBLE_LETTER = "•"
 # Marks that no text holds, placed while walking the tree and resolved afterwards.
 BREAK = "\x01"  # a paragraph ends
 JOIN = "\x02"  # the word goes on, whatever white space stands around
 APART = "\x03"  # something was taken out; words on both sides stay two
 LINE_END = "\x04"
+# Around a token that the file marks, whose number follows the first. They outlast the mending of words.
+OPENS, BEGINS, CLOSES = "\U000f0000", "\U000f0001", "\U000f0002"
+
+Piece: TypeAlias = str | Element  # as it stands, or an element's content
 
 _JOINED = re.compile(rf"[ {APART}{LINE_END}]*+[{JOIN}\u2223¦\u00ad][ {APART}{LINE_END}{JOIN}]*")
+_NEXT_TOKEN = rf"(?:{CLOSES}[ {APART}]*)?{{}}(?:{OPENS}\d+{BEGINS})?"
+_TOKEN_GOES_ON = re.compile(_NEXT_TOKEN.format(rf"{JOIN}[ {APART}{LINE_END}{JOIN}]*"))
+_HYPHENATED = re.compile(
+    rf"(?:{CLOSES}{OPENS}\d+{BEGINS})?[-‐⸗]"
+    + _NEXT_TOKEN.format(rf" ?[{JOIN}{LINE_END}][ {APART}{LINE_END}{JOIN}]*")
+)
 _BETWEEN_LETTERS = re.compile(rf"(?<=[\w.,;:!?]){APART}+(?=\w)")
 
 
@@ -38,9 +49,12 @@ def parse_xml(entry: Entry) -> Element:
         remove_pis=True,
         encoding=entry.options.encoding,
     )
+    data = entry.data().lstrip(b" \r\n\t")
     try:
-        root = etree.fromstring(entry.data().lstrip(b" \r\n\t"), parser)
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
+        if re.match(rb"<!DOCTYPE", data, re.IGNORECASE) and re.search(rb"</[\w.]+>\s*$", data[-200:]):
+            raise Unreadable(f"{SGML} ({error.msg})") from None
         raise Unreadable(f"it is not well-formed XML, and may be cut short ({error.msg})") from None
     _spell_out_entities(root)
     for element in root.iter(etree.Element):
@@ -78,7 +92,8 @@ class Flow:
     dropped: Collection[str]
     lines: Collection[str] = ()  # end a word, and not a sentence
     asides: Collection[str] = ()  # are moved behind the paragraph that they interrupt
-    special: Callable[[Element], str | list[Element] | None] = lambda element: None  # stands in for it
+    special: Callable[[Element], str | list[Piece] | None] = lambda element: None  # stands in for it
+    begins_word: Callable[[Element], bool] = lambda element: False  # though no space comes before it
     is_indentation: Callable[[Element], bool] = lambda element: False  # of the white space after it
 
     def paragraphs(self, root: Element, entry: Entry) -> list[str]:
@@ -86,7 +101,9 @@ class Flow:
         waiting: list[Element] = []
         self._walk(root, pieces, waiting)
         self._close(pieces, waiting)
-        text = _JOINED.sub("", " ".join("".join(pieces).split()))
+        text = re.sub(r"\s+", " ", "".join(pieces))
+        text = _HYPHENATED.sub(_at_a_line_end, text)
+        text = _JOINED.sub("", _TOKEN_GOES_ON.sub(_joined, text) if OPENS in text else text)
         text = _BETWEEN_LETTERS.sub(" ", text).replace(APART, "")
         return finish_paragraphs(
             re.sub(f"{LINE_END}[ {LINE_END}]*", "\n", text).split(BREAK), entry.options.is_word
@@ -102,11 +119,12 @@ class Flow:
 
     def _visit(self, element: Element, pieces: list[str], waiting: list[Element]) -> None:
         stand_in = self.special(element)
+        pieces.append(APART if self.begins_word(element) else "")
         if isinstance(stand_in, str):
             pieces.append(stand_in)
         elif stand_in is not None:
             for part in stand_in:
-                self._walk(part, pieces, waiting)
+                pieces.append(part) if isinstance(part, str) else self._walk(part, pieces, waiting)
         elif element.tag in self.dropped:
             pieces.append(APART)
         elif element.tag in self.asides:
@@ -127,6 +145,20 @@ class Flow:
         while waiting:
             self._walk(waiting.pop(0), pieces, waiting)
             pieces.append(BREAK)
+
+
+def _is_one_token(around: re.Match[str]) -> bool:
+    return around[0].count(OPENS) == around[0].count(CLOSES)
+
+
+def _at_a_line_end(hyphen: re.Match[str]) -> str:
+    """The mending of words decides whether the hyphen stays."""
+    follows_letter = hyphen.string[hyphen.start() - 1 : hyphen.start()].isalpha()
+    return f"-{LINE_END}" if follows_letter and _is_one_token(hyphen) else hyphen[0]
+
+
+def _joined(join: re.Match[str]) -> str:
+    return JOIN if _is_one_token(join) else join[0]
 
 
 def outermost(root: Element, *tags: str) -> Iterator[Element]:

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from semchange_assets.corpus.dates import years_of
+from semchange_assets.corpus.debris import MISSING
 from semchange_assets.corpus.readers.entry import Entry
 from semchange_assets.corpus.spreadsheets import (
     Layout,
@@ -26,7 +29,7 @@ def read_json_lines(entry: Entry) -> Iterator[Text]:
             continue
         place = f"line {number}"
         try:
-            yield _from_record(entry, place, json.loads(line))
+            yield from _from_record(entry, place, json.loads(line))
         except (ValueError, RecursionError) as error:
             yield Text(entry.name, place, problem=f"{place} is not valid JSON ({error})")
         except Unreadable as reason:
@@ -34,7 +37,7 @@ def read_json_lines(entry: Entry) -> Iterator[Text]:
 
 
 def read_json(entry: Entry) -> Iterator[Text]:
-    """An array of objects, or one object."""
+    """An array of objects, one object, or an object of columns."""
     try:
         records = json.loads(entry.text())
     except (ValueError, RecursionError) as error:
@@ -75,21 +78,50 @@ def _from_rows(entry: Entry, rows: Iterable[Row]) -> Iterator[Text]:
 def _from_records(entry: Entry, records: Iterable[object]) -> Iterator[Text]:
     for number, record in enumerate(records, start=1):
         try:
-            yield _from_record(entry, f"row {number}", record)
+            yield from _from_record(entry, f"row {number}", record)
         except Unreadable as reason:
             yield Text(entry.name, f"row {number}", problem=str(reason))
 
 
-def _from_record(entry: Entry, place: str, record: object) -> Text:
+def _from_record(entry: Entry, place: str, record: object) -> Iterator[Text]:
     if not isinstance(record, dict):
         raise Unreadable(f"{place} is not a JSON object")
     values = list(record.values())
-    places = match_headings(list(record), _layout(entry))
-    if "text" not in places:
+    fields = {field: values[at] for field, at in match_headings(list(record), _layout(entry)).items()}
+    if "text" not in fields:
         raise Unreadable(f"it has no field `text`, only {', '.join(record)}; name the right one in `columns`")
-    if isinstance(paragraphs := values[places["text"]], list):
-        values[places["text"]] = "\n\n".join(map(cell_text, paragraphs))
-    return _from_fields(entry, place, {field: cell_text(values[at]) for field, at in places.items()})
+    rows = _transposed(fields)
+    for number, row in enumerate(rows, start=1):
+        if isinstance(row.get("year"), dict | list) and len(years_of(cell_text(row["year"]).split(";"))) != 1:
+            raise Unreadable(f"{place} has several dates; give each text its own object, with one date")
+        cells = {field: cell_text(value) for field, value in row.items()} | {"text": _running(row["text"])}
+        given = {field: cell for field, cell in cells.items() if not MISSING.fullmatch(cell)}
+        yield _from_fields(entry, f"{place}.{number}" if len(rows) > 1 else place, given)
+
+
+def _transposed(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    """pandas and R write a table as one object, with a column for each field."""
+    text, year = fields["text"], fields.get("year", fields.get("id", ""))
+    if type(text) is not type(year) or not isinstance(text, dict | list) or len(text) != len(year):
+        return [fields]
+    columns = {
+        field: dict(enumerate(value)) if isinstance(value, list) else value for field, value in fields.items()
+    }
+    return [
+        {field: column.get(key) if isinstance(column, dict) else column for field, column in columns.items()}
+        for key in columns["text"]
+    ]
+
+
+def _running(text: object) -> str:
+    """From a string, or a list of paragraphs, of words, or of such lists."""
+    if isinstance(text, dict):
+        raise Unreadable("its `text` holds objects, not a string; give each text its own object")
+    if not isinstance(text, list):
+        return cell_text(text)
+    parts = [_running(part) for part in text]
+    are_words = sum(" " in part for part in parts) <= len(parts) / 10
+    return (" " if are_words else "\n\n").join(parts)
 
 
 def _from_fields(entry: Entry, place: str, fields: Mapping[str, str]) -> Text:
@@ -101,6 +133,6 @@ def _from_fields(entry: Entry, place: str, fields: Mapping[str, str]) -> Text:
         author=fields.get("author") or None,
         title=fields.get("title") or None,
         genre=fields.get("genre") or None,
-        passages=entry.paragraphs(fields["text"]),
+        passages=entry.paragraphs(fields.get("text", "")),
         problem=fields.get("problem"),
     )

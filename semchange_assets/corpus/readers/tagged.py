@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
+from semchange_assets.corpus.debris import MISSING, without_markup
 from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.tagsets import UNIVERSAL, Tags, look_up, recognise_tagset, settle_in_context
 from semchange_assets.corpus.texts import GivenToken, Text
 
 TAGS_SAMPLED = 2000
+REMEMBERED_FORMS = 1 << 16
 
-_NO_LEMMA = ("", "_", "<unknown>", "@card@", "@ord@")
+_NO_LEMMA = re.compile(r"|_|<.+>|@\w+@|UNKNOWN|UNK")
 _CLINGS_LEFT = re.compile(r"[.,;:!?)\]”’%]+|n['’]t|['’](s|d|m|ll|re|ve)", re.IGNORECASE)
 
 
@@ -41,7 +43,7 @@ def add_sentences(text: Text, sentences: Iterable[Sequence[Word]]) -> None:
     tags_of = cache(lambda tag: look_up(tag, tagset))
     text.tokens = []
     for sentence in chain(first, sentences):
-        words = [word._replace(form=form) for word in sentence if (form := tidy(word.form))]
+        words = [word._replace(form=form) for word in sentence if (form := _form(word.form))]
         if not words:
             continue
         tags = [tags_of(word.tag) for word in words]
@@ -58,14 +60,28 @@ def _spell_out(words: Sequence[Word], tags: Sequence[Tags]) -> tuple[str, list[G
         if before and _is_spaced(before, word):
             pieces.append(" ")
             length += 1
-        lemma = tidy(word.lemma or "").lower()
         pos = word.pos if word.pos in UNIVERSAL else pos
-        tokens.append(
-            GivenToken(length, length + len(word.form), None if lemma in _NO_LEMMA else lemma, pos, penn)
-        )
+        tokens.append(GivenToken(length, length + len(word.form), _lemma(word.form, word.lemma), pos, penn))
         pieces.append(word.form)
         length += len(word.form)
     return "".join(pieces), tokens
+
+
+@lru_cache(maxsize=REMEMBERED_FORMS)
+def _form(given: str) -> str:
+    """Nothing, for a tag that a tokeniser took for a word."""
+    return "" if re.fullmatch(r"</?[A-Za-z][^<>]*>", given) else tidy(without_markup(given))
+
+
+@lru_cache(maxsize=REMEMBERED_FORMS)
+def _lemma(form: str, given: str | None) -> str | None:
+    """None for a mark that says that there is none. Of several, as in `|lie|lay|`, the first."""
+    lemma = tidy(given or "")
+    if lemma != form and (_NO_LEMMA.fullmatch(lemma) or MISSING.fullmatch(lemma)):
+        return None
+    lemma = tidy(without_markup(lemma.strip("|").partition("|")[0] or lemma)).lower()
+    is_mark = any(map(str.isalpha, form)) and not any(map(str.isalnum, lemma))
+    return None if is_mark else lemma or None
 
 
 def _is_spaced(before: Word, word: Word) -> bool:

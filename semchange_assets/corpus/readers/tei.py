@@ -1,8 +1,8 @@
 """TEI: P5, and P4 as the Text Creation Partnership issues it, with its separate `.hdr` files."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from semchange_assets.corpus.readers.entry import Entry
@@ -13,12 +13,14 @@ from semchange_assets.corpus.readers.markup import (
     LINE_END,
     Element,
     Flow,
+    Piece,
     outermost,
     parse_xml,
     words_of,
 )
-from semchange_assets.corpus.readers.tagged import Word, add_sentences, cut_at_full_stops
-from semchange_assets.corpus.readers.tei_header import describe
+from semchange_assets.corpus.readers.tagged import add_sentences
+from semchange_assets.corpus.readers.tei_header import describe, detach_dated_parts
+from semchange_assets.corpus.readers.tei_tokens import MarkedTokens
 from semchange_assets.corpus.texts import Text, Unreadable
 
 ROOTS = ("tei", "tei.2", "teicorpus", "teicorpus.2", "ets", "header", "teiheader")
@@ -42,6 +44,11 @@ _DROPPED = {
     "surplus",
     "teiheader",
 }
+_WHOLE_WORDS = {
+    *("w", "name", "persname", "placename", "orgname", "geogname", "forename", "surname", "rolename"),
+    *("addname", "genname", "namelink", "settlement", "country", "region", "rs", "date", "title", "term"),
+    *("foreign", "said", "phr", "cl", "measure", "role", "roledesc", "actor", "docauthor", "docdate"),
+}  # fmt: skip
 _PREFERRED = ("orig", "corr", "expan", "lem", "add")  # the printed spelling, with misprints corrected
 _LINE_END_HYPHENS = ("char:EOLhyphen", "char:EOLunhyphen")
 
@@ -49,7 +56,7 @@ _LINE_END_HYPHENS = ("char:EOLhyphen", "char:EOLunhyphen")
 def read_tei(entry: Entry) -> Iterator[Text]:
     root = parse_xml(entry)
     if root.tag in ("header", "teiheader"):
-        header = describe(entry.name, root)
+        header = describe(entry.name, root, [])
         header.describes = [PurePosixPath(entry.name).name]
         yield header
         return
@@ -58,22 +65,42 @@ def read_tei(entry: Entry) -> Iterator[Text]:
         bodies = list(outermost(member, "text"))
         if not bodies:
             raise Unreadable(f"it is XML, but its root <{root.tag}> holds no TEI <text>")
-        text = describe(entry.name, next(member.iter("teiheader", "header"), None), bodies[0])
+        parts = detach_dated_parts(bodies)
+        whole = describe(entry.name, member, bodies)
         if member is not root:
-            text.place, text.id = f"text {number}", member.get("id")
-        if _is_tokenised(bodies):
-            add_sentences(text, [sentence for body in bodies for sentence in _sentences(body)])
-        else:
-            text.passages = [paragraph for body in bodies for paragraph in _FLOW.paragraphs(body, entry)]
-        yield text
+            whole.place, whole.id = f"text {number}", member.get("id")
+        _read_into(whole, bodies, entry)
+        if whole.passages or not parts:
+            yield whole
+        for count, (part, date) in enumerate(parts, start=1):
+            text = replace(
+                whole, id=None, place=f"{whole.place or ''} part {count}".strip(), date=date, doubt=None
+            )
+            text.author = words_of(part.find(".//docauthor")) or whole.author
+            _read_into(text, [part], entry)
+            yield text
 
 
-def _special(element: Element) -> str | list[Element] | None:
+def _read_into(text: Text, bodies: list[Element], entry: Entry) -> None:
+    """Marked tokens go through the same rules as other text, and are then cut out of the paragraphs."""
+    text.passages, text.tokens = [], None
+    if not _is_tokenised(bodies):
+        text.passages = [paragraph for body in bodies for paragraph in _FLOW.paragraphs(body, entry)]
+        return
+    tokens = MarkedTokens(_special)
+    flow = replace(_FLOW, special=tokens.mark)
+    paragraphs = (paragraph for body in bodies for paragraph in flow.paragraphs(body, entry))
+    add_sentences(text, (sentence for paragraph in paragraphs for sentence in tokens.sentences(paragraph)))
+
+
+def _special(element: Element) -> str | list[Piece] | None:
     match element.tag:
         case "g" if element.get("ref") in _LINE_END_HYPHENS:
             return JOIN
         case "lb" | "pb" | "cb" | "milestone" if element.get("break") == "no":
             return JOIN
+        case "pc" if element.get("force") == "weak" and words_of(element) in ("-", "‐", "⸗", "=", "¬"):
+            return JOIN if _ends_a_line(element) else None
         case "lb":
             return LINE_END
         case "pb" | "cb":
@@ -90,6 +117,25 @@ def _special(element: Element) -> str | list[Element] | None:
         case "seg" if element.get("rend") == "decorInit":
             return words_of(element)
     return None
+
+
+def _ends_a_line(element: Element) -> bool:
+    following = element.getnext()
+    return following is not None and following.tag in ("lb", "pb", "cb") and not (element.tail or "").strip()
+
+
+def _begins_word(element: Element) -> bool:
+    """Names and the like always do. Other stretches do after one of their kind, unless they are syllables."""
+    if element.tag not in _WHOLE_WORDS and element.tag != "seg":
+        return False
+    previous = element.getprevious()
+    follows = previous.tag if previous is not None and not previous.tail else None
+    if element.get("part") in ("M", "F") or (follows and previous.get("rend") == "decorInit"):
+        return False
+    is_in_a_word = re.search(
+        "syl|morph|char|letter|init", element.get("type", "") + element.get("rend", ""), re.I
+    )
+    return element.tag != "seg" or (follows in (*_WHOLE_WORDS, "seg") and not is_in_a_word)
 
 
 def _follows_hyphen(element: Element) -> bool:
@@ -125,31 +171,17 @@ def _is_indentation(element: Element) -> bool:
 _FLOW = Flow(
     blocks=_BLOCKS,
     dropped=_DROPPED,
-    lines={"l", "s", "q", "quote", "label", "salute", "bibl"},
+    lines={"l", "s", "q", "quote", "label", "salute", "bibl", "addrline", "space", "pause", "vocal", "cit"},
     asides={"stage"},
     special=_special,
+    begins_word=_begins_word,
     is_indentation=_is_indentation,
 )
 
 
 def _is_tokenised(bodies: list[Element]) -> bool:
-    in_words = sum(len(word.text or "") for body in bodies for word in body.iter("w"))
-    return bool(in_words) and 2 * in_words > sum(
-        len("".join("".join(body.itertext()).split())) for body in bodies
-    )
+    def letters(elements: Iterable[Element]) -> int:
+        return sum(len(word) for each in elements for text in each.itertext() for word in text.split())
 
-
-def _sentences(body: Element) -> Iterator[list[Word]]:
-    tokens = (
-        token for token in outermost(body, "w", "pc") if next(token.iterancestors(*_DROPPED), None) is None
-    )
-    for holder, group in groupby(tokens, lambda token: next(token.iterancestors("s", *_BLOCKS), None)):
-        words = [
-            Word(
-                "".join((words_of(token) or "").split()),
-                token.get("lemma"),
-                token.get("pos") or token.get("type"),
-            )
-            for token in group
-        ]
-        yield from [words] if holder is not None and holder.tag == "s" else cut_at_full_stops(words)
+    in_words = letters(word for body in bodies for word in outermost(body, "w"))
+    return bool(in_words) and 2 * in_words > letters(bodies)

@@ -1,92 +1,122 @@
-"""CWB and Sketch Engine vertical files: a token to a line, with structure tags on lines of their own."""
+"""A token to a line, as CWB, Sketch Engine, Korp and TreeTagger have it, and any tags on their own lines."""
 
 import html
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, groupby, islice
+from typing import NamedTuple
 
-from semchange_assets.corpus.readers.attributes import describe_from
+from semchange_assets.corpus.readers.attributes import Facts, facts_of, text_of
 from semchange_assets.corpus.readers.entry import Entry
 from semchange_assets.corpus.readers.tagged import TAGS_SAMPLED, Word, add_sentences, cut_at_full_stops
-from semchange_assets.corpus.tagsets import UNIVERSAL, recognise_tagset
+from semchange_assets.corpus.readers.token_columns import (
+    DECLARATION,
+    declared_columns,
+    guessed_columns,
+    is_header,
+)
 from semchange_assets.corpus.texts import Text, Unreadable
 
-_TAG = re.compile(r"<(/?)([A-Za-z?!][\w:.-]*)([^\t]*)>")
-_ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+STRUCTURE = re.compile(r"""<(/?)([A-Za-z?!][\w:.-]*)((?:"[^"]*"|[^<>])*+)>|<!--.*-->""")
+_ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'/]+))""")
 _TEXTS = ("text", "doc")
-_BOUNDARIES = ("s", "sentence", "p", "paragraph", "head", "sp", "u", "item", "div")
+_SENTENCES = ("s", "sentence")
+_BOUNDARIES = (*_SENTENCES, "p", "paragraph", "head", "sp", "u", "item", "div")
+_MENTIONS = ("date", "time", "timex", "timex3", "ne", "name", "bibl", "ref")  # their dates are not the text's
 
 
-@dataclass
-class _Document:
-    tag: str | None = None
-    attributes: dict[str, str] = field(default_factory=dict)
-    stretches: list[list[list[str]]] = field(default_factory=lambda: [[]])  # of rows, between boundaries
-    has_sentences: bool = False
+class _Stretch(NamedTuple):
+    """Rows between two boundaries."""
+
+    text: tuple[int, Facts]  # the line that opened its text, and all that is said of that
+    rows: list[list[str]]
+    is_sentence: bool
+
+
+class _Open(NamedTuple):
+    name: str
+    line: int
+    facts: Facts
 
 
 def read_vertical(entry: Entry) -> Iterator[Text]:
-    document, number, in_note = _Document(), 0, False
-    for line in entry.lines():
-        line = line.strip("\r\n ")
-        if not (tag := _TAG.fullmatch(line)):
-            if not line:
-                document.stretches.append([])
-            elif not in_note:
-                document.stretches[-1].append(line.split("\t"))
+    lines = (line.strip("\r\n ") for line in entry.lines())
+    top = list(islice(lines, 2 * TAGS_SAMPLED))
+    columns, header = _columns(entry, top)
+    stretches = _stretches(entry, (line for line in chain(top, lines) if line != header))
+    for number, ((_, facts), own) in enumerate(groupby(stretches, lambda stretch: stretch.text), start=1):
+        text = text_of(entry, facts, number)
+        add_sentences(text, (sentence for stretch in own for sentence in _sentences(stretch, columns)))
+        yield text
+
+
+def _columns(entry: Entry, top: list[str]) -> tuple[Sequence[str], str | None]:
+    """What each column is, and the line of headings if there is one."""
+    rows = [line.split("\t") for line in top if line and not STRUCTURE.fullmatch(line)]
+    header = rows.pop(0) if rows and is_header(rows[0]) else None
+    declared = next((found[1].split() for line in top if (found := DECLARATION.match(line))), header)
+    columns = entry.options.token_columns or (
+        declared_columns(declared, rows) if declared else guessed_columns(rows)
+    )
+    return columns, "\t".join(header) if header else None
+
+
+def _stretches(entry: Entry, lines: Iterator[str]) -> Iterator[_Stretch]:
+    around: list[_Open] = []  # the structures that describe a text, outermost first
+    rows: list[list[str]] = []
+    in_note = in_sentence = False
+    for number, line in enumerate(chain(lines, [""])):
+        tag = STRUCTURE.fullmatch(line)
+        if line and not tag:
+            rows += [] if in_note else [line.split("\t")]
             continue
-        closing, name = tag[1], tag[2].lower()
-        if name in _TEXTS and not closing:
-            if document.tag == name:
-                raise Unreadable(f"a <{name}> opens before the last one is closed")
-            document.tag = document.tag or name
-            document.attributes |= {key: html.unescape(a or b) for key, a, b in _ATTRIBUTE.findall(tag[3])}
-        elif name == document.tag:
-            number += 1
-            yield _finish(entry, document, number)
-            document = _Document()
-        elif name in _BOUNDARIES:
-            document.has_sentences |= name in ("s", "sentence")
-            document.stretches.append([])
-        elif name == "note":
-            in_note = not closing and not line.endswith("/>")
-    if document.tag:
-        raise Unreadable(f"its last <{document.tag}> is never closed, so it seems cut short")
-    if any(document.stretches):
-        yield _finish(entry, document, number + 1)
+        is_closing, name = bool(tag and tag[1]), (tag[2] or "").lower() if tag else ""
+        if name == "note":
+            in_note = not is_closing and not line.endswith("/>")
+        facts = {} if not tag or is_closing or name in _MENTIONS else _facts(entry, tag[3] or "")
+        describes = name in _TEXTS or "date" in facts or any(each.name == name for each in around)
+        if rows and (describes or not line or name in _BOUNDARIES):
+            yield _Stretch(_text(around), rows, in_sentence)
+            rows = []
+        if name in _SENTENCES:
+            in_sentence = not is_closing
+        if not describes:
+            continue
+        same = [at for at, each in enumerate(around) if each.name == name]
+        if same and name in _TEXTS and not is_closing:
+            raise Unreadable(f"a <{name}> opens before the last one is closed")
+        if is_closing:
+            del around[same[-1] if same else len(around) :]
+        else:
+            del around[same[-1] if same and line.endswith("/>") else len(around) :]  # a milestone gives way
+            around.append(_Open(name, number, facts if name in _TEXTS or "date" in facts else {}))
+    if unclosed := next((each.name for each in around if each.name in _TEXTS), None):
+        raise Unreadable(f"its last <{unclosed}> is never closed, so it seems cut short")
 
 
-def _finish(entry: Entry, document: _Document, number: int) -> Text:
-    text = describe_from(entry, document.attributes, f"text {number}" if number > 1 else None)
-    sample = list(islice(chain.from_iterable(document.stretches), TAGS_SAMPLED))
-    columns = entry.options.token_columns or _recognise_columns(sample)
-    sentences: list[list[Word]] = []
-    for stretch in document.stretches:
-        rows = (dict(zip(columns, map(_unescape, row), strict=False)) for row in stretch)
-        words = [Word(row.get("word", ""), row.get("lemma"), row.get("tag"), row.get("pos")) for row in rows]
-        sentences += [words] if document.has_sentences else cut_at_full_stops(words)
-    add_sentences(text, sentences)
-    return text
+def _facts(entry: Entry, attributes: str) -> Facts:
+    found = _ATTRIBUTE.findall(attributes) if "=" in attributes else []
+    return facts_of(entry, {key: html.unescape("".join(value)) for key, *value in found}) if found else {}
 
 
-def _unescape(cell: str) -> str:
-    return html.unescape(cell) if cell.endswith(";") or "&amp;" in cell else cell
+def _text(around: list[_Open]) -> tuple[int, Facts]:
+    """The inner structure knows best. Sentences and paragraphs of one date stay one text."""
+    line = -1
+    facts: Facts = {}
+    for each in around:
+        if each.name in (*_SENTENCES, "p", "paragraph"):
+            facts |= {field: each.facts[field] for field in ("date", "author") if field in each.facts}
+        elif each.facts and not (each.name == "corpus" and each is not around[-1]):  # when it was compiled
+            line, facts = each.line, facts | each.facts
+        elif each.name in _TEXTS and line < 0:
+            line = each.line
+    return line, facts
 
 
-def _recognise_columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The word comes first. A tag column holds known tags; the lemma often, not always, equals the word."""
-    names = ["word", *("-" for _ in range(1, max(map(len, rows), default=0)))]
-    likeness = {}
-    for at in range(1, len(names)):
-        pairs = [(row[0].lower(), row[at]) for row in rows if len(row) > at]
-        tagset, _ = recognise_tagset(cell for _, cell in pairs)
-        kind = "pos" if tagset is UNIVERSAL else "tag"
-        if not tagset:
-            likeness[at] = sum(word == cell.lower() for word, cell in pairs) / len(rows)
-        elif kind not in names:
-            names[at] = kind
-    # A column of lower-cased words equals the word every time, and is no lemma if another column could be.
-    if lemmas := [at for at, share in likeness.items() if share > 0.4]:
-        names[min(lemmas, key=likeness.__getitem__)] = "lemma"
-    return names
+def _sentences(stretch: _Stretch, columns: Sequence[str]) -> Iterator[list[Word]]:
+    rows = (dict(zip(columns, row, strict=False)) for row in stretch.rows)
+    words = [
+        Word(row.get("word", ""), row.get("lemma"), row.get("tag", row.get("pos")), row.get("pos"))
+        for row in rows
+    ]
+    return iter([words]) if stretch.is_sentence else cut_at_full_stops(words)

@@ -31,10 +31,10 @@ def stage(project: Project, name: str) -> Stage:
     return Stage(
         makes=(ImportedHits,),
         build=partial(_import, name, study),
-        version="1",
+        version="2",
         group=name,
         study=name,
-        settings={"bins": project.bin_labels, **study.model_dump(include=SEARCH_SETTINGS)},
+        settings={"bins": project.bin_labels, **study.model_dump(include={*SEARCH_SETTINGS, "year_in_name"})},
         observe=partial(_observe, project, name, study),
         cautions={
             "all_rows_read": "Every row has a match, and a date that lies in one bin.",
@@ -60,7 +60,7 @@ def _import(name: str, study: StudySettings, build: Build) -> None:
     from semchange_assets.corpus.concordance import read_concordance
 
     path = build.project.locate(study.hits or "")
-    read = read_concordance(path, name, build.project.bins)
+    read = read_concordance(path, name, build.project.bins, study.year_in_name)
     lost = f"{len(read.problems):,} rows of {path.name} cannot be used: {'; '.join(read.problems[:5])}."
     if len(read.problems) > MOST_LOST * (len(read.hits) + len(read.problems)):
         raise SemchangeError(f"{lost} Mend or remove them.")
@@ -134,7 +134,10 @@ def _find_collocates(study: StudySettings, build: Build, hits: list[Hit]) -> Ite
 
     left, match = pl.col("left_context"), pl.col("match")
     start = pl.when(left == "").then(0).otherwise(left.str.len_chars() + 1)
-    lines = ImportedHits.frame(hits).select(
+    sentences = (
+        hit | dict(zip(("left_context", "right_context"), hit["sentence"], strict=True)) for hit in hits
+    )
+    lines = ImportedHits.frame(list(sentences)).select(
         doc_id="attestation_id",
         passage=pl.lit(0, pl.Int32),
         text=pl.concat_str(left, match, "right_context", separator=" ").str.strip_chars(),

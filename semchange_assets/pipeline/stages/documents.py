@@ -16,25 +16,27 @@ from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import REVIEW_BACKUPS, SETTINGS_FILE, Project
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.shards import divide
-from semchange_assets.warehouse.tables.corpus import Documents, ParsedTexts, TextLocations
+from semchange_assets.warehouse.table import shorten
+from semchange_assets.warehouse.tables.corpus import Documents, ParsedPassages, ParsedTexts, TextLocations
 
 if TYPE_CHECKING:
     from semchange_assets.corpus.metadata import Description
 
 BYTES_PER_SHARD = 8 << 20
+SAMPLE_CHARACTERS = 110
 
 Row = dict[str, Any]
 
 
 def stage(project: Project) -> Stage:
     corpora = {
-        f"corpora.{name}": corpus.model_dump(exclude={"path", "metadata", "quote"})
+        f"corpora.{name}": corpus.model_dump(exclude={"path", "metadata"})
         for name, corpus in project.settings.corpora.items()
     }
     return Stage(
         makes=(Documents,),
         build=_build,
-        version="2",
+        version="3",
         group="corpus",
         settings={
             "bins": project.bin_labels,
@@ -44,7 +46,8 @@ def stage(project: Project) -> Stage:
         },
         observe=partial(_observe, project),
         cautions={
-            "all_texts_read": "Every text could be read and dated, and every metadata row has its text."
+            "all_texts_read": "Every text could be read and dated, and every metadata row has its text.",
+            "texts_read_rightly": "No text is garbled, or has parts of several years and counts for one.",
         },
     )
 
@@ -107,8 +110,10 @@ def _build(build: Build) -> None:
     for name, corpus in build.project.settings.corpora.items():
         table = _descriptions(build.project, name)
         files = _corpus_files(build.project, name)
-        inventory = take_inventory(name, _parse_corpus(build, name, files), table, build.project.bins)
+        texts = _parse_corpus(build, name, files)
+        inventory = take_inventory(name, texts, table, build.project.bins, corpus.year_in_name)
         _report_losses(build, name, inventory.documents)
+        _report_reading(build, name, inventory.documents)
         if unused := inventory.unused_rows:
             examples = "; ".join(f"{row.file or 'no file'} ({row.place})" for row in unused[:10])
             build.caution("all_texts_read", f"{len(unused):,} metadata entries match no file: {examples}.")
@@ -171,6 +176,30 @@ def _parse_corpus(build: Build, name: str, files: dict[str, Path]) -> list[Row]:
         for text in build.scan_shards(ParsedTexts, [shard]).collect().iter_rows(named=True)
     ]
     return sorted(texts, key=lambda text: (text["file"], text["text_number"]))
+
+
+def _report_reading(build: Build, name: str, documents: list[Row]) -> None:
+    """Enough for the researcher to see at a glance that the files were understood."""
+    if not (read := [text for text in documents if text["status"] != "rejected"]):
+        return
+    formats = Counter(text["format"] for text in read).most_common()
+    first, last = (extreme(text["year"] for text in read) for extreme in (min, max))
+    said = f"Read {name} as {', '.join(f'{format} ({count:,})' for format, count in formats)}, dated {first}"
+    said += f" to {last}." if last > first else "."
+    example = read[len(read) // 2]
+    if example["words"] and build.project.settings.corpora[name].quote:
+        shard = next(shard for shard in build.shards if shard.name == example["shard"])
+        own = build.scan_shards(ParsedPassages, [shard]).filter(text_number=example["text_number"])
+        lines = own.select(pl.col("text").str.head(2 * SAMPLE_CHARACTERS)).head(200).collect()["text"]
+        line = shorten(max(lines[len(lines) // 2 :], key=len), SAMPLE_CHARACTERS)
+        said += f" From {example['file']} ({example['year']}): {line}"
+    build.note(said)
+    if doubted := [text for text in read if text["doubt"] and text["status"] == "kept"]:
+        listed = [*dict.fromkeys(f"{text['file']}: {text['doubt']}" for text in doubted)]
+        build.caution(
+            "texts_read_rightly",
+            f"{len(doubted):,} text(s) of {name} may be misread. {'. '.join(listed[:5])}.",
+        )
 
 
 def _report_losses(build: Build, name: str, documents: list[Row]) -> None:

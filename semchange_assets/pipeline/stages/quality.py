@@ -25,7 +25,7 @@ def stages(project: Project) -> Iterator[Stage]:
         makes=(TextQuality,),
         reads=(TaggedTokens,),
         build=_inspect_texts,
-        version="1",
+        version="2",
         group="quality",
         per_bin=True,
         settings={"language": project.settings.language},
@@ -34,13 +34,14 @@ def stages(project: Project) -> Iterator[Stage]:
         makes=(CorpusQuality,),
         reads=(Documents, ForeignText, TextQuality),
         build=_summarise,
-        version="1",
+        version="2",
         group="quality",
         cautions={
             "no_dominant_author": f"No author has over {quality.MOST_BY_ONE_AUTHOR:.0%} of a bin.",
             "steady_genres": f"No two bins' genres differ by over {quality.MOST_GENRE_SHIFT:.0%}.",
             "right_language": f"At most {quality.MOST_FOREIGN:.0%} of a corpus's bin is foreign.",
             "legible_text": f"At most {quality.MOST_UNKNOWN:.0%} of the words in a corpus's bin are unknown.",
+            "words_are_words": "No corpus's commonest words look like markup, tags or missing values.",
         },
     )
 
@@ -56,17 +57,20 @@ def _inspect_texts(build: Build) -> None:
 def _inspect(path: Path, is_english: bool) -> Iterator[Batch]:
     from semchange_assets.tagging.known_words import known_words
 
-    types = scan_files([path], TaggedTokens).group_by("doc_id", "bin", "norm", "pos").len().collect()
+    grouped = scan_files([path], TaggedTokens).group_by("doc_id", "bin", "form", "norm", "lemma", "pos")
+    types = grouped.len().collect(engine="streaming")
     norm, pos, uses = pl.col("norm"), pl.col("pos"), pl.col("len")
     is_plain_word = ~pos.is_in(["PUNCT", "PROPN", "NUM", "SYM"]) & norm.str.contains(r"^\w{2,}$")
     is_unknown = is_plain_word & ~norm.is_in(known_words().implode())
     counts = (
-        types.with_columns(is_unknown=is_unknown)
+        types.with_columns(is_unknown=is_unknown, odd=quality.debris_in(known_words()))
         .group_by("doc_id", "bin")
         .agg(
             words=uses.filter(pos != "PUNCT").sum(),
             gaps=uses.filter(norm.str.contains("[•●◊]|[〈\u2329]…")).sum(),
             unknown_words=uses.filter("is_unknown").sum(),
+            debris=uses.filter(pl.col("odd").is_not_null()).sum(),
+            commonest_debris=pl.col("odd").sort_by("len", "odd", descending=True).drop_nulls().first(),
         )
     )
     yield TextQuality, (counts if is_english else counts.with_columns(unknown_words=None)).sort("doc_id")
@@ -86,6 +90,7 @@ def _summarise(build: Build) -> None:
         ("steady_genres", quality.genre_warnings(studied)),
         ("right_language", quality.language_warnings(summary)),
         ("legible_text", quality.legibility_warnings(summary)),
+        ("words_are_words", quality.debris_warnings(texts)),
     ):
         for warning in warnings:
             build.caution(check, warning)

@@ -19,7 +19,7 @@ def stage(project: Project) -> Stage:
         makes=(TaggedTokens,),
         reads=(CleanedCorpus,),
         build=_tag,
-        version="1",
+        version="2",
         group="corpus",
         per_bin=True,
         observe=lambda hashes: {"the tagger": tagger_identity(tagger_choice(project))},

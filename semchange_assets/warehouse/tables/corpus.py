@@ -30,6 +30,7 @@ class ParsedTexts(Table):
     describes: Annotated[pl.List, pl.String()] = column("For a header, the files it is about.", nullable=True)
     signature: pl.Binary = column("MinHashes, for finding reprints.", nullable=True)
     problem: str = column("Why it could not be read.", nullable=True)
+    doubt: str = column("Why it may be misread.", nullable=True)
     words: pl.Int64 = column("Words between spaces.", ge=0)
     text_hash: str = column("A hash of the passages.")
 
@@ -142,6 +143,8 @@ class TextQuality(Table):
         nullable=True,
         ge=0,
     )
+    debris: pl.Int64 = column("Tokens that look like markup, tags, numbering or missing values.", ge=0)
+    commonest_debris: str = column("The commonest of them.", nullable=True)
 
 
 class CorpusQuality(Table):
