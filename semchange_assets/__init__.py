@@ -18,4 +18,11 @@ def open_project(path: str | Path | None = None) -> "ProjectTables":
     from semchange_assets.project.folder import find_root
     from semchange_assets.warehouse.query import ProjectTables
 
-    return ProjectTables(find_root(path))
+    root = find_root(path)
+
+    def stale_warning(query: str) -> str | None:
+        from semchange_assets.pipeline import staleness  # slow to import
+
+        return staleness.stale_warning(root, query)
+
+    return ProjectTables(root, stale_warning)

@@ -10,10 +10,11 @@ import polars as pl
 from semchange_assets.cli.running import stages_named
 from semchange_assets.pipeline.build import scan_files
 from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.pipeline.stages.documents import keep_out_of_corpora
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.durable import remove_unfinished, replacing
 from semchange_assets.warehouse.exports import fill_sheet, new_workbook, write_csv
-from semchange_assets.warehouse.store import replacing
 from semchange_assets.warehouse.tables.vectors import Embeddings
 
 TABLES, VECTORS = (".csv", ".xlsx", ".parquet"), (".txt", ".vec", ".bin")
@@ -39,6 +40,7 @@ def export_table(project: Project, name: str, file: Path, force: bool) -> None:
         for path in files.paths[table]:
             yield from scan_files([path], table).collect().iter_rows()
 
+    remove_unfinished(file.parent, file.name)
     with replacing(file) as staging:
         if ending == ".parquet":
             files(table).sink_parquet(staging)
@@ -57,4 +59,5 @@ def export_table(project: Project, name: str, file: Path, force: bool) -> None:
             for row in range(count):  # gensim writes them in order of this
                 vectors.set_vecattr(row, "count", count - row)
             vectors.save_word2vec_format(str(staging), binary=ending == ".bin")
+    keep_out_of_corpora(project, file)
     click.echo(f"Wrote {count:,} rows to {file}.", err=True)

@@ -42,9 +42,9 @@ where study = $1 order by bin
 _DRIVERS = "select shift_drivers from shift_drivers where study = $1 order by contribution desc limit $2"
 _WARNINGS = """
 select concat(stage || ' ' || bin || ': ', message) from notes
-where kind = 'warning' and stage similar to
-'(corpus_quality|embedding_benchmarks|.*/(collocate_samples|imported_hits|reading_shares))' order by stage,
-bin
+where kind = 'warning' and stage similar to ('documents|corpus_quality|embedding_benchmarks'
+    || '|(.*/(collocate_samples|imported_hits|corrections|reading_shares))')
+order by stage, bin
 """
 _WORDS = """
 select word from sense_events where confirmed group by word order by min(p_adjusted), word limit $1

@@ -9,13 +9,14 @@ from semchange_assets.corpus.readers.entry import ReadOptions
 from semchange_assets.corpus.reading import read_file
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.lookup import look_up_senses
-from semchange_assets.pipeline.stages.tokens import tagger_choice
+from semchange_assets.pipeline.stages.documents import keep_out_of_corpora
+from semchange_assets.pipeline.tagger_choice import tagger_choice
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.report.gloss import gloss_words, mark_passages, nouns_of
 from semchange_assets.report.pages import render
 from semchange_assets.tagging.annotate import tag_passages
-from semchange_assets.warehouse.store import replace_file
+from semchange_assets.warehouse.durable import replace_file
 from semchange_assets.warehouse.tables.corpus import Documents
 
 
@@ -55,5 +56,6 @@ def write_gloss(project: Project, file: Path, year: int, output: Path | None) ->
     )
     output = output or project.data / "gloss" / f"{file.stem}-{year}.html"
     replace_file(output, page)
+    keep_out_of_corpora(project, output)
     click.echo(f"{len(entries):,} noun(s) marked.", err=True)
     click.echo(output)

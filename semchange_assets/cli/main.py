@@ -59,11 +59,12 @@ def demo(folder: Path | None) -> None:
     """Run the demo, on the State of the Union addresses, and print its findings."""
     from semchange_assets.cli.findings import print_findings
     from semchange_assets.cli.running import run_project
-    from semchange_assets.project.folder import SETTINGS_FILE, current_folder, load_project
+    from semchange_assets.project.folder import DATA_FOLDER, SETTINGS_FILE, current_folder, load_project
+    from semchange_assets.warehouse.store import Store
 
     folder = folder or current_folder()
     if not (folder / SETTINGS_FILE).exists():
-        folder.mkdir(parents=True, exist_ok=True)
+        Store(folder / DATA_FOLDER)  # which may refuse the folder
         (folder / SETTINGS_FILE).write_text(_template("demo.toml"), encoding="utf-8")
     project = load_project(folder)
     if not any(corpus.builtin for corpus in project.settings.corpora.values()):
@@ -221,8 +222,14 @@ def sql(query: str, style: str) -> None:
     from semchange_assets import open_project
     from semchange_assets.cli.results import print_result
 
-    with open_project().execute(query) as result:
-        print_result(result, style)
+    tables = open_project()
+    try:
+        with tables.execute(query) as result:
+            print_result(result, style)
+        sys.stdout.flush()
+    finally:  # a damaged table may be why the query failed
+        if warning := tables.stale_warning(query):
+            click.echo(f"Warning: {warning}", err=True)
 
 
 semchange.add_command(tagger)

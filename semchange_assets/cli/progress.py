@@ -11,11 +11,12 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
-from semchange_assets.cli.terminal import console
+from semchange_assets.cli.terminal import console, plain
 from semchange_assets.defs.resources import Observer
 from semchange_assets.pipeline.graph import Graph
 from semchange_assets.pipeline.lineage import describe_failure
 from semchange_assets.warehouse.records import Record, Step
+from semchange_assets.warehouse.tables.corpus import Documents
 
 QUIET_SECONDS = 30  # between lines about one step, where there is no terminal for a bar
 
@@ -24,6 +25,7 @@ class RunDisplay(Observer):
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.built: list[Record] = []
+        self.noted: set[Step] = set()
         self.failures: dict[Step, Exception] = {}
         self.bar = Progress(
             SpinnerColumn(),
@@ -48,6 +50,10 @@ class RunDisplay(Observer):
             self.built.append(record)
             rows = record.rows(self.graph.stages[record.stage].makes[0].table_name())
             self._say(f"built  {record.step!s:<48} {rows:>11,} rows {record.seconds:>6.1f} s")
+            if record.stage == Documents.table_name():  # a misreading should show before hours are spent
+                self.noted.add(record.step)
+                for note in record.notes:
+                    self._say(f"       {plain(note)}")
 
     def failed(self, step: Step, error: Exception) -> None:
         self.failures[step] = error

@@ -10,16 +10,21 @@ import click
 import polars as pl
 
 from semchange_assets.cli.running import run_project
+from semchange_assets.constructions.corrections import follow_hits
 from semchange_assets.corpus.review_sheet import COLUMNS, MARKS, Sheet, read_review, review_files
 from semchange_assets.corpus.spreadsheets import OTHER
 from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.pipeline.stages.review import remembered_passages
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import REVIEW_BACKUPS, Project
 from semchange_assets.project.settings_file import choices
+from semchange_assets.warehouse.durable import move_into_place, remove_unfinished, replacing
 from semchange_assets.warehouse.exports import fill_sheet, new_workbook
-from semchange_assets.warehouse.store import replacing
+from semchange_assets.warehouse.records import Step
+from semchange_assets.warehouse.store import Store
 from semchange_assets.warehouse.tables.constructions import Attestations, CollocateSamples
 
+_WRITING = Step("review_workbook")
 _WIDTHS = {
     "left_context": 60,
     "right_context": 40,
@@ -56,9 +61,13 @@ def write_review(project: Project, study: str) -> None:
     scan = Lineage(project).published(Attestations, CollocateSamples, study=study)
     is_sampled = pl.col("attestation_id").is_in(scan(CollocateSamples).collect()["attestation_id"].implode())
     hits = scan(Attestations).sort(~pl.col("doubtful"), ~is_sampled, "year", "doc_id", "position").collect()
-    sheet = read_review(earlier)
-    unmatched = sheet.keys() - set(hits["attestation_id"])
-    rows = [sheet[name] | {"status": "no longer a hit"} for name in sorted(unmatched)]
+    sheet, store = read_review(earlier), Store(project.data)
+    remembered = {row["attestation_id"]: row for row in remembered_passages(store, study)}
+    marked = [remembered.get(name, {}) | row for name, row in sorted(sheet.items())]
+    followed = follow_hits(marked, hits.iter_rows(named=True))
+    unmatched = [row for row in marked if row["attestation_id"] not in followed]
+    rows = [_as_it_was(row) for row in unmatched]
+    sheet = {followed.get(name, name): row for name, row in sheet.items()}
     rows += (_row(hit, sheet) for hit in hits.iter_rows(named=True))
 
     # Colours, formulas and other sheets are not carried over, so the old files are kept whole.
@@ -68,8 +77,15 @@ def write_review(project: Project, study: str) -> None:
         backups = Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y-%m-%d %H.%M.%S} ", dir=backups))
     for each in earlier:
         shutil.copy2(each, backups)
-    with replacing(path) as staging:
-        _write(staging, rows)
+    # In the store, where the next run clears away whatever a kill leaves.
+    with store.lock(_WRITING), store.scratch(_WRITING) as scratch:
+        _write(scratch / path.name, rows)
+        if scratch.stat().st_dev == project.root.stat().st_dev:
+            move_into_place(scratch / path.name, path)
+        else:
+            with replacing(path) as staging:
+                shutil.copyfile(scratch / path.name, staging)
+    remove_unfinished(project.root, path.name)
     for each in earlier:
         if not each.samefile(path):
             each.unlink()
@@ -85,6 +101,11 @@ def write_review(project: Project, study: str) -> None:
     said += [f"{len(unmatched):,} no longer match a hit, and stand at the top."] if unmatched else []
     click.echo(" ".join(said), err=True)
     click.echo(path)
+
+
+def _as_it_was(row: dict[str, Any]) -> dict[str, Any]:
+    """The correction has moved to its own column, whichever it was typed in."""
+    return row | {"status": "no longer a hit", "collocate_as_written": row.get("collocate")}
 
 
 def _row(hit: dict[str, Any], sheet: Sheet) -> dict[str, Any]:

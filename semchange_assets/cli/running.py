@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from semchange_assets.cli.status import fresh_records, remarks
+from semchange_assets.cli.status import remarks
 from semchange_assets.cli.terminal import console
 from semchange_assets.pipeline.graph import Graph
 from semchange_assets.pipeline.lineage import Lineage
@@ -13,20 +13,27 @@ from semchange_assets.project.folder import Project
 from semchange_assets.project.settings_file import choices
 from semchange_assets.warehouse.records import Step
 from semchange_assets.warehouse.tables import CATALOG_TABLES
+from semchange_assets.warehouse.tables.constructions import UnmatchedCorrections
 
 
 def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str] = ()) -> None:
     started, messages = time.monotonic(), console(stderr=True)
     lineage = Lineage(project)
     targets = choose_steps(lineage.graph, tables, bins)
+    targets += _checks_of_corrections(lineage.graph, targets)
     verdicts = lineage.plan(targets)
     for stage, problem in lineage.unobservable.items():
         if any(step.stage == stage for step in verdicts):
             raise problem
+    if damaged := lineage.facts(verdicts).damaged:
+        stages = ", ".join(dict.fromkeys(step.stage for step in verdicts if step in damaged))
+        messages.print(f"Some stored files are damaged or missing, and will be rebuilt: {stages}.")
     if retired := lineage.tidy():
         stages = ", ".join(dict.fromkeys(step.stage for step in retired))
         messages.print(f"Removed rows that the settings no longer ask for: {stages}.")
     if all(verdict.state == "fresh" for verdict in verdicts.values()):
+        for line in remarks(lineage, verdicts, lambda record: False):
+            messages.print(line)
         messages.print("Nothing to do: everything is up to date.")
         return
 
@@ -39,7 +46,7 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         drive(lineage, targets, display)
     lineage.tidy()
     verdicts = lineage.plan(targets)
-    for line in remarks(fresh_records(lineage, verdicts), project.bin_labels):
+    for line in remarks(lineage, verdicts, lambda record: record.step not in display.noted):
         messages.print(line)
     messages.print(
         f"Built {len(display.built)} of {len(verdicts)} steps in {time.monotonic() - started:.0f} s."
@@ -52,6 +59,13 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         raise (SettingsError if is_settings else SemchangeError)(
             "\n".join([*display.failure_messages(), summary])
         )
+
+
+def _checks_of_corrections(graph: Graph, targets: Sequence[Step]) -> list[Step]:
+    """A run that applies a study's corrections also says which it could not."""
+    needed = graph.with_ancestors(targets)
+    checks = (step for step in graph.steps if UnmatchedCorrections in graph.stages[step.stage].makes)
+    return [step for step in checks if all(source.step in needed for source in graph.inputs(step))]
 
 
 def require_bins(graph: Graph, bins: Sequence[str]) -> None:

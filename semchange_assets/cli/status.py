@@ -1,14 +1,14 @@
 """`semchange status`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
-from semchange_assets.cli.terminal import console, grid
+from semchange_assets.cli.terminal import console, grid, plain
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.pipeline.plan import Plan, summarise
 from semchange_assets.project.bins import name_bins
 from semchange_assets.project.folder import Project
-from semchange_assets.warehouse.records import Record, Step
+from semchange_assets.warehouse.records import Record
 
 
 def print_status(project: Project) -> None:
@@ -18,7 +18,7 @@ def print_status(project: Project) -> None:
     out = console()
     out.print(grid(["table", "bins", "state", "why"], summarise(verdicts, project.bin_labels)))
     out.print()
-    for line in remarks(fresh_records(lineage, verdicts), project.bin_labels):
+    for line in remarks(lineage, verdicts):
         out.print(line)
     pending = sum(verdict.state != "fresh" for verdict in verdicts.values())
     out.print(
@@ -28,18 +28,22 @@ def print_status(project: Project) -> None:
     )
 
 
-def fresh_records(lineage: Lineage, verdicts: Plan) -> list[Record]:
-    fresh: Iterable[Step] = (step for step, verdict in verdicts.items() if verdict.state == "fresh")
-    return [record for step in fresh if (record := lineage.store.record(step))]
-
-
-def remarks(records: Iterable[Record], every_bin: Sequence[str]) -> Iterator[str]:
-    """The records' notes and warnings, each once however many bins share it."""
+def remarks(
+    lineage: Lineage, verdicts: Plan, wants_notes: Callable[[Record], bool] = lambda record: True
+) -> Iterator[str]:
+    """The fresh steps' notes and warnings, each once however many bins share it."""
     alike: dict[tuple[str, str, str], list[str | None]] = defaultdict(list)
-    for record in records:
-        for kind, messages in (("Note", record.notes), ("Warning", record.cautions.values())):
+    fresh = (lineage.store.record(step) for step, verdict in verdicts.items() if verdict.state == "fresh")
+    for record in filter(None, fresh):
+        notes = record.notes if wants_notes(record) else []
+        for kind, messages in (("Note", notes), ("Warning", record.cautions.values())):
             for message in messages:
                 alike[kind, record.stage, message].append(record.bin)
     for (kind, stage, message), bins in sorted(alike.items(), key=lambda item: item[0][0]):
-        where = name_bins(bins, every_bin)
-        yield f"{kind} on {stage}{f' ({where})' if where else ''}: {message}"
+        where = name_bins(bins, lineage.graph.bins)
+        yield plain(f"{kind} on {stage}{f' ({where})' if where else ''}: {message}")
+    for path in lineage.held_open:
+        yield (
+            f"Warning: {path} is open in another program, and still shows earlier results. Close it, then "
+            "use `semchange status`."
+        )

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
-import pyarrow.parquet as pq
 from rich.console import RenderableType
 
-from semchange_assets.cli.quoting import quoted
+from semchange_assets.cli.quoting import printed_forms, quoted
 from semchange_assets.cli.terminal import console, grid, heading, plain
 from semchange_assets.cli.word_change import place_in_ranking, usages_of
 from semchange_assets.pipeline.build import Files
@@ -28,6 +27,7 @@ from semchange_assets.senses.sketch import RELATIONS, Sketch, sketch_word
 from semchange_assets.warehouse.table import Scan
 from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents, TaggedTokens
 from semchange_assets.warehouse.tables.senses import Coordinations, SenseEvents, SenseEvidence
+from semchange_assets.warehouse.token_batches import token_batches
 
 MOST_SENSES, MOST_COMPANIONS, EXAMPLES = 8, 5, 2
 
@@ -38,7 +38,7 @@ def print_word(project: Project, word: str, everything: bool) -> None:
     if not files.paths[TaggedTokens]:
         raise SettingsError("This project has no tagged text. Add a corpus to semchange.toml.")
     texts = files(Documents).filter(status="kept", studied=True).collect()
-    frames = (_read_tokens(path, texts["doc_id"]) for path in files.paths[TaggedTokens])
+    frames = (each for path in files.paths[TaggedTokens] for each in _read_tokens(path, texts["doc_id"]))
     sketch, out = sketch_word(word, frames, texts), console()
     if sketch.uses.is_empty():
         hint = f" It is a form of {' and '.join(sketch.lemmas[:3])}." if sketch.lemmas else ""
@@ -60,14 +60,11 @@ def print_word(project: Project, word: str, everything: bool) -> None:
         out.print(part)
 
 
-def _read_tokens(path: Path, texts: pl.Series) -> pl.DataFrame:
+def _read_tokens(path: Path, texts: pl.Series) -> Iterator[pl.DataFrame]:
     """With text as categories, which is how the file holds it and several times faster than strings."""
-    columns = [name for name in TaggedTokens.polars_schema() if name != "form"]
-    tokens = pl.DataFrame(
-        pq.ParquetFile(path, read_dictionary=["doc_id", "bin", "norm", "lemma", "pos", "tag"]).read(columns)
-    )
-    others = set(tokens["doc_id"].unique()).difference(texts)
-    return tokens.filter(~pl.col("doc_id").is_in(others)) if others else tokens
+    for tokens in token_batches(path, as_categories=["doc_id", "bin", "form", "norm", "lemma", "pos", "tag"]):
+        others = set(tokens["doc_id"].unique()).difference(texts)
+        yield tokens.filter(~pl.col("doc_id").is_in(others)) if others else tokens
 
 
 def _profile(word: str, sketch: Sketch, files: Files, texts: pl.DataFrame) -> Iterator[RenderableType]:
@@ -75,13 +72,14 @@ def _profile(word: str, sketch: Sketch, files: Files, texts: pl.DataFrame) -> It
         f"{count:,} {pos}" for pos, count in sketch.uses["pos"].value_counts(sort=True).rows()
     )
     yield heading(f"{word}: {len(sketch.uses):,} uses ({classes})")
+    yield printed_forms(sketch.uses["form"])
     by_bin = sketch.by_bin.with_columns(pl.col("per_million").round(1), pl.col("dispersion").round(2))
     yield grid(
         ["bin", "uses", "per million", "texts", "authors", "dispersion (DP; 0 is even)"], by_bin.rows()
     )
-    earliest = sketch.uses.join(texts.select("doc_id", "year"), on="doc_id").sort(
-        "year", "doc_id", "position"
-    )
+    is_name = pl.col("pos") == "PROPN"  # Nice is no attestation of nice, unless the word is mostly a name
+    uses = sketch.uses.filter(~is_name | (is_name.mean() > 0.5))
+    earliest = uses.join(texts.select("doc_id", "year"), on="doc_id").sort("year", "doc_id", "position")
     yield "\nEarliest attestation:"
     yield quoted(quote(files, earliest.head(1)).row(0, named=True))
 

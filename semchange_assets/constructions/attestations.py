@@ -40,11 +40,16 @@ def excluded_collocate(lemma: str) -> str:
 
 
 def find_attestations(
-    tokens: pl.DataFrame, passages: pl.LazyFrame, search: Search, given: Sequence[Match] | None = None
+    tokens: pl.DataFrame,
+    passages: pl.LazyFrame,
+    search: Search,
+    given: Sequence[Match] | None = None,
+    seen: Counter[str] | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """A row for each hit, in order. `tokens` holds whole texts, and `passages` at least theirs.
+    """A row for each hit, in order. `tokens` holds whole sentences, and `passages` at least theirs.
 
-    `given` matches, such as a concordance's, take the place of the search's own.
+    `given` matches, such as a concordance's, take the place of the search's own. `seen` counts ids from
+    call to call, where a text comes in parts.
     """
     matches = find_matches(tokens, [*search.queries, *search.phrases]) if given is None else given
     if not matches:
@@ -57,7 +62,7 @@ def find_attestations(
     texts = {(doc_id, passage): text for doc_id, passage, text in wanted.collect().iter_rows()}
     columns = tokens.select(Token._fields)
     margin = 2 * max(search.slot.window, WORDS_OF_A_PASSAGE)  # punctuation does not count as words
-    seen: Counter[str] = Counter()
+    seen = Counter() if seen is None else seen
     for match, (doc_id, passage) in zip(matches, places.iter_rows(), strict=True):
         offset = max(0, match.start - margin)
         nearby = [Token(*row) for row in columns[offset : match.end + margin].iter_rows()]

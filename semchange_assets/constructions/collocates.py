@@ -16,6 +16,7 @@ from semchange_assets.constructions.english import (
     OF_DEGREE,
     QUANTIFIERS,
     ROLES_BEFORE,
+    UNGRADABLE_ADVERBS,
 )
 
 GAP_MARKS = frozenset("•●◊…〈〉\u2329\u232a▪")
@@ -52,6 +53,7 @@ class Slot:
     side: str = "either"
     window: int = 15
     verb_of: Callable[[str], str | None] = lambda participle: None
+    is_adjective: Callable[[str], bool] = lambda word: False
 
 
 class Choice(NamedTuple):
@@ -74,6 +76,9 @@ def choose_collocate(
         choice = _governor(left, match, right, slot) if slot.side != "right" else None
     elif match[-1].pos == "ADV" or (match[-1].pos != "NOUN" and match[-1].norm.endswith("ly")):
         choice = _modified(left, right, slot) if {"VERB", "ADJ", "ADV"} & set(slot.classes) else None
+    elif (match[-1].norm == "to" or match[-1].tag == "MD") and "VERB" in slot.classes and slot.side != "left":
+        is_bare_preposition = match[-1].pos == "ADP" and all(token.pos != "VERB" for token in match)
+        choice = _infinitive(match[-1], right, slot, is_bare_preposition and slot.side == "either")
     if choice is None or not (choice.token or may_set_aside):
         choice = _nearest(left, match, right, slot)
     if may_set_aside and choice.token and GAP_MARKS & set(choice.token.lemma):
@@ -125,12 +130,42 @@ def _nearest(left: Side, match: Side, right: Side, slot: Slot) -> Choice:
     return _chosen(min(found, key=lambda each: each[:2])) if found else _none_found(slot)
 
 
+def _infinitive(marker: Token, right: Side, slot: Slot, may_look_back: bool) -> Choice | None:
+    """The verb that `to` or a modal brings. Beyond a `be` that no participle follows lies another clause."""
+    auxiliary: Token | None = None
+    is_aside = False  # as in: to, as it were, go
+    for found in _within(right, slot.window):
+        word = found.token
+        if word.norm == "," and not auxiliary and (is_aside or not found.distance):
+            is_aside = not is_aside
+        elif is_aside or word.pos == "ADV" or word.norm in ("not", "“", "‘", '"'):
+            continue
+        elif word.pos == "VERB":
+            return Choice(word)
+        elif word.pos == "AUX":
+            auxiliary = word
+        elif auxiliary and not (word.pos == "CCONJ" and right[right.index(word) - 1].pos == "ADV"):
+            is_passive = auxiliary.lemma == "be" and word.pos == "ADJ" and word.norm.endswith("ed")
+            verb = _as_verb(word, slot) if is_passive else word
+            return Choice(verb if verb.pos == "VERB" else auxiliary._replace(pos="VERB"))
+        elif marker.tag == "TO" and word.pos in ("NOUN", "ADJ") and word.norm == word.lemma:
+            return Choice(word._replace(pos="VERB"), TAGGED_AS_NOUN, True)
+        elif word.pos != "CCONJ" or not found.distance > 1:
+            break
+    if auxiliary:
+        return Choice(auxiliary._replace(pos="VERB"))
+    looks_further = marker.tag == "MD" or len(slot.classes) > 1 or may_look_back
+    return None if looks_further else Choice(None, "no infinitive follows", True)
+
+
 def _modified(left: Side, right: Side, slot: Slot) -> Choice:
     """What an adverb modifies: the word after it, or else its clause's verb."""
     verb = _first(left, slot, ("VERB", "AUX")) if slot.side != "right" else None
     verb = verb if verb and not verb.is_beyond_clause else None
     is_predicate = verb is not None and verb.token.lemma in COPULAS and verb.distance <= 3
     ahead = _past_other_adverbs(right) if slot.side != "left" else []
+    if ahead and _is_mistaken_adjective(ahead[0], slot):
+        return _in_a_wanted_class(ahead[0]._replace(lemma=ahead[0].norm, pos="ADJ"), slot)
     if ahead and _can_be_modified(ahead[0]):
         return _in_a_wanted_class(ahead[0], slot)
     if ahead and is_predicate and ahead[0].pos == "NOUN":  # which the tagger has mistaken
@@ -154,6 +189,13 @@ def _past_other_adverbs(right: Side) -> Side:
     ahead = [token for token in right[:5] if token.norm not in ("-", "“", "‘")]
     is_joined = len(ahead) > 2 and (ahead[0].pos == "CCONJ" or ahead[0].norm == ",") and ahead[1].pos == "ADV"
     return ahead[2:] if is_joined and ahead[2].pos in ("ADJ", "VERB") else ahead
+
+
+def _is_mistaken_adjective(word: Token, slot: Slot) -> bool:
+    """The tagger knows `pretty` best as an adverb, and `kind` as a noun."""
+    is_wanted_adverb = word.pos in slot.classes and _can_be_modified(word)
+    is_mistaken = word.tag in ("RB", "NN") and word.norm not in UNGRADABLE_ADVERBS and not is_wanted_adverb
+    return "ADJ" in slot.classes and is_mistaken and slot.is_adjective(word.norm)
 
 
 def _can_be_modified(word: Token) -> bool:

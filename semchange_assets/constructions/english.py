@@ -10,6 +10,11 @@ COPULAS = _words("be seem look feel become grow get appear")
 OF_DEGREE = _words("almost even half quite nearly all just simply fairly literally well-nigh enough indeed")
 
 GRADABLE_ADVERBS = _words("well ill hard long much little fast late soon near far close often loud high low")
+# A dictionary has these as adjectives too, but no intensifier modifies them.
+UNGRADABLE_ADVERBS = _words(
+    "only very even just first last next then once now so too up down in out on off over back away about "
+    "around round through together enough home there here before after ago more most"
+)
 QUANTIFIERS = _words("many more most few several other another such same own certain first last second rest")
 
 # By preposition: words that take it as their own complement, so that it says nothing of the clause's verb.

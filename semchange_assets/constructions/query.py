@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import polars as pl
@@ -42,6 +42,29 @@ class Repeat:
     most: int | None
 
 
+@dataclass(frozen=True)
+class Value:
+    """What a query compares one column with."""
+
+    column: str
+    text: str  # a regular expression
+    any_case: bool  # it is followed by %c
+
+    def expression(self) -> str:
+        return f"(?{'i' if self.any_case or self.column != 'form' else '-i'})^(?:{self.text})$"
+
+    def among(self, candidates: Sequence[str]) -> list[str]:
+        return [*(series := pl.Series(candidates)).filter(series.str.contains(self.expression()))]
+
+    def parts(self) -> list["Value"]:
+        """Its alternatives, where no brackets nest them."""
+        texts = [self.text] if re.search(r"[(\[]|\\\|", self.text) else self.text.split("|")
+        return [replace(self, text=text) for text in texts if text]
+
+    def words(self) -> list[str]:
+        return [part.text for part in self.parts() if re.fullmatch(r"[\w'’-]+", part.text)]
+
+
 Pattern = Word | Series | Either | Repeat
 
 
@@ -55,6 +78,12 @@ def phrase_pattern(norms: Sequence[str]) -> Pattern:
 
 def parse_query(query: str) -> Pattern:
     return _Parser(query).whole()
+
+
+def values_in(query: str) -> list[Value]:
+    parser = _Parser(query)
+    parser.whole()
+    return parser.values
 
 
 def words_in(pattern: Pattern) -> list[Word]:
@@ -100,6 +129,7 @@ class _Parser:
         self.query = query
         self.pieces = _PIECE.findall(re.sub("[“”]", '"', query).strip().removesuffix(";"))
         self.at = 0
+        self.values: list[Value] = []
 
     def whole(self) -> Pattern:
         pattern = self._either()
@@ -209,16 +239,15 @@ class _Parser:
         value = quoted[1:-1]
         if " " in value.strip() or not value:
             self._fail(f"{quoted} is not one word; give each word its own quotes")
-        ignores_case = self._take("%c") or column != "form"
-        expression = f"(?{'i' if ignores_case else '-i'})^(?:{value})$"
+        self.values.append(given := Value(column, value, self._take("%c")))
         try:
-            classes = pl.Series(UNIVERSAL_POS).str.contains(expression)
+            classes = given.among(UNIVERSAL_POS)
         except pl.exceptions.PolarsError:
             self._fail(f"{quoted} is not a regular expression; put \\ before a sign that stands for itself")
-        if column == "pos" and not classes.any():
+        if column == "pos" and not classes:
             self._fail(
                 f"no Universal POS is {quoted}; Penn tags go in `tag`. {choices(value, UNIVERSAL_POS)}"
             )
         if column in ("norm", "lemma") and value.isalnum():
             return pl.col(column) == value.lower()  # several times as fast
-        return pl.col(column).str.contains(expression)
+        return pl.col(column).str.contains(given.expression())

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import Any
 from semchange_assets.corpus.authors import author_name
 from semchange_assets.corpus.concordance_cells import plain_cell, sentences_of
 from semchange_assets.corpus.dates import date_in_name, has_year, parse_date
+from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.spreadsheets import HEADINGS, Layout, read_rows
 from semchange_assets.corpus.texts import Unreadable
 from semchange_assets.project.bins import Bin, bins_touching
@@ -74,7 +74,7 @@ def read_concordance(
         rows = [(number, row) for number, row in rows if row["study"] == study]
     read, seen = Concordance(), Counter[str]()
     for number, written in rows:
-        row = {name: " ".join(unicodedata.normalize("NFC", cell).split()) for name, cell in written.items()}
+        row = {name: tidy(cell) for name, cell in written.items()}
         row |= _words(row)
         try:
             if not row["match"]:

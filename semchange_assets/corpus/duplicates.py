@@ -1,7 +1,7 @@
 """Finding duplicates and reprints by MinHash, on a skeleton of the text that respelling leaves alone."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -13,6 +13,7 @@ SHORT_SHINGLE, LONG_SHINGLE = 12, 48  # consonants: about five words, and about 
 # Short shingles survive bad OCR. Long ones tell a copy from another text made of the same formulas.
 SHORT_SIMILARITY, LONG_SIMILARITY = 0.5, 0.1
 
+_BLOCK = 1 << 21  # consonants hashed at a time
 _SCHEME = "affine32"
 _KEPT = b"bcdfghklmnpqrstxz0123456789"
 _DROPPED = bytes(byte for byte in range(128) if byte not in _KEPT)
@@ -20,29 +21,37 @@ _ALIKE = bytes.maketrans(b"kz", b"cs")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def skeleton(text: str) -> np.ndarray:
+def skeleton(passages: Sequence[str]) -> np.ndarray:
     """The consonants, with doubles made single: *loue*, *love* and *looue* differ no more."""
-    lowered = text.replace("ſ", "s").lower()
-    spelled = lowered.encode("ascii", "ignore").translate(_ALIKE, _DROPPED)
-    if 6 * len(spelled) < len(text):  # another alphabet, whose letters are all kept
-        spelled = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", lowered))).encode()
+    spelled = b"".join(
+        _lowered(each).encode("ascii", "ignore").translate(_ALIKE, _DROPPED) for each in passages
+    )
+    if 6 * len(spelled) < sum(map(len, passages)):  # another alphabet, whose letters are all kept
+        spread = (unicodedata.normalize("NFKD", _lowered(each)) for each in passages)
+        spelled = b"".join("".join(filter(str.isalnum, each)).encode() for each in spread)
     letters = np.frombuffer(spelled, dtype=np.uint8)
     return letters[np.diff(letters, prepend=np.uint8(0)) != 0]
 
 
-def signature(text: str) -> bytes | None:
+def _lowered(text: str) -> str:
+    return text.replace("ſ", "s").lower()
+
+
+def signature(passages: Sequence[str]) -> bytes | None:
     """Two MinHashes end to end. A text of under some twenty words has none: it may well be said twice."""
-    letters = skeleton(text)
+    letters = skeleton(passages)
     if len(letters) < LONG_SHINGLE:
         return None
-    hashes, width, values = letters.astype(np.uint64), 1, b""
-    for parts in (SHORT_SHINGLE // 3, 3, LONG_SHINGLE // SHORT_SHINGLE):
-        hashes, width = _widen(hashes, width, parts), width * parts
-        if width in (SHORT_SHINGLE, LONG_SHINGLE):
-            sketch = _blank().copy()
-            sketch.update_batch((_lowest(hashes) & np.uint64(0xFFFFFFFF)).tolist())
-            values += sketch.hashvalues.astype("<u4").tobytes()
-    return values
+    short, long = [], []
+    for start in range(0, len(letters) - LONG_SHINGLE + 1, _BLOCK):
+        block = letters[start : start + _BLOCK + LONG_SHINGLE - 1].astype(np.uint64)
+        hashes = _widen(_widen(block, 1, SHORT_SHINGLE // 3), SHORT_SHINGLE // 3, 3)
+        short.append(_lowest(hashes))
+        long.append(_lowest(_widen(hashes, SHORT_SHINGLE, LONG_SHINGLE // SHORT_SHINGLE)))
+    sketches = _blank().copy(), _blank().copy()
+    for sketch, lowest in zip(sketches, (short, long), strict=True):
+        sketch.update_batch((_lowest(np.concatenate(lowest)) & np.uint64(0xFFFFFFFF)).tolist())
+    return b"".join(sketch.hashvalues.astype("<u4").tobytes() for sketch in sketches)
 
 
 def _widen(hashes: np.ndarray, width: int, parts: int) -> np.ndarray:

@@ -146,5 +146,6 @@ def debris_warnings(texts: pl.DataFrame) -> Iterator[str]:
         listed = [f"{', '.join(seen[:3])} in {corpus}, {bin}" for corpus, bin, _, _, seen in found]
         yield (
             f"Some of the commonest words or lemmas look like markup, tags or missing values: "
-            f"{_listed(listed)}. Compare `cleaned_corpus` with the files, and set `format` or `token_columns`."
+            f"{_listed(listed)}. Compare `cleaned_corpus` with the files, and set `format` or "
+            "`token_columns`."
         )

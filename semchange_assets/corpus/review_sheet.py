@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.spreadsheets import OTHER, Layout, read_rows
 from semchange_assets.project.errors import SettingsError
 
@@ -19,6 +20,7 @@ _LAYOUT = Layout(
     [["attestation_id"], ["corrected_collocate"], ["exclude"]],
     headings={name: [name.replace("_", "")] for name in COLUMNS},
     keeps_others=True,
+    verbatim=("left_context", "match", "right_context", "note"),
 )
 # With TRUE and FALSE as spreadsheets in other languages save them.
 _YES = {
@@ -53,6 +55,18 @@ def review_files(root: Path, study: str) -> list[Path]:
     )
 
 
+def ownerless_files(root: Path, studies: Collection[str]) -> list[Path]:
+    """Workbooks of no study, as after one is renamed."""
+    owned = {path for study in studies for path in review_files(root, study)}
+    return sorted(
+        path
+        for path in root.iterdir()
+        if re.match(r"\w+\.review", path.name.lower())
+        and path.suffix.lower() in ENDINGS
+        and path not in owned
+    )
+
+
 def read_review(paths: Sequence[Path]) -> Sheet:
     """Several files, or rows, may speak of one hit, as long as they do not contradict each other."""
     sheet: Sheet = {}
@@ -68,7 +82,8 @@ def read_review(paths: Sequence[Path]) -> Sheet:
                         f"There is a correction but no attestation_id in {place}. Restore it."
                     )
                 continue
-            known = sheet.setdefault(name, {key: row.get(key, "") for key in COLUMNS if key not in MARKS})
+            known = sheet.setdefault(name, {"attestation_id": name})
+            known |= {key: row[key] for key in COLUMNS if key not in (*MARKS, *known) and row.get(key)}
             for column, value in marks.items():
                 if known.setdefault(column, value) != value:
                     raise SettingsError(
@@ -82,15 +97,21 @@ def read_review(paths: Sequence[Path]) -> Sheet:
 
 def _marks(row: dict[str, str], place: str) -> dict[str, str]:
     def word(column: str) -> str:
-        return " ".join(unicodedata.normalize("NFKC", row.get(column, "")).lower().split()).rstrip(".,;")
+        return tidy(unicodedata.normalize("NFKC", row.get(column, ""))).lower().rstrip(".,;")
 
     if word("exclude") not in _YES | _NO:
         raise SettingsError(
             f"In {place}, exclude is {row['exclude']!r}. Write x to exclude the hit, or nothing."
         )
     # Typing over the collocate is as natural as using the column beside it.
-    is_overwritten = "collocate_as_written" in row and word("collocate") != word("collocate_as_written")
-    collocate = word("corrected_collocate") or (word("collocate") if is_overwritten else "")
+    written, beside = word("collocate_as_written"), word("corrected_collocate")
+    typed = word("collocate") if "collocate_as_written" in row and word("collocate") != written else ""
+    # A correction that is as old as the workbook stands in both columns.
+    if typed and beside not in ("", typed, written):
+        raise SettingsError(
+            f"In {place}, collocate is changed to {typed!r} and corrected_collocate to {beside!r}. Keep one."
+        )
+    collocate = typed or beside
     if collocate and not re.search(r"\w", collocate):
         raise SettingsError(
             f"In {place}, the collocate {collocate!r} is no word. To drop the hit, use exclude."

@@ -6,7 +6,7 @@ import os
 import shutil
 import sysconfig
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import cached_property
 from importlib.metadata import version
 from io import StringIO
@@ -103,7 +103,7 @@ def _parsed_project(store: Store) -> Path:
     """dbt's target folder after parsing, which takes seconds and so is done once for each version."""
     parsed = store.data / "dbt" / f"{version('dbt-core')}-{dbt_version()}"
     with store.lock("dbt"):
-        if not parsed.exists():
+        if not _is_sound(parsed):
             shutil.rmtree(parsed.parent, ignore_errors=True)
             folder = parsed.with_name("parsing")
             copy_dbt_project(folder)
@@ -112,3 +112,9 @@ def _parsed_project(store: Store) -> Path:
             (folder / "target").rename(parsed)
             shutil.rmtree(folder)
     return parsed
+
+
+def _is_sound(parsed: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return bool(json.loads((parsed / "manifest.json").read_bytes()))
+    return False

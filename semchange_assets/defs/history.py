@@ -1,12 +1,14 @@
 """The project's Dagster instance, which keeps the history of runs from the command and the UI alike."""
 
 import json
+import logging
 import os
 import re
 import shutil
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.durable import remove
 from semchange_assets.warehouse.store import Store
 
 RECENT_RUNS = 20
@@ -45,7 +48,7 @@ def dagster_home(project: Project) -> Iterator[Path]:
     if variable:
         _prepare_postgres(variable)
         settings["storage"] = {"postgres": {"postgres_url": {"env": variable}}}
-    with tempfile.TemporaryDirectory(prefix=HOME_PREFIX) as home:
+    with tempfile.TemporaryDirectory(prefix=HOME_PREFIX, ignore_cleanup_errors=True) as home:
         (Path(home) / "dagster.yaml").write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
         yield Path(home)
 
@@ -69,13 +72,26 @@ def open_history(store: Store, home: Path) -> dg.DagsterInstance:
     with store.lock("history"):  # two processes must not both create its tables
         # Dagster cannot open a history whose tables a kill left half made.
         history = store.data / "dagster"
-        if not (history / "created").exists():
+        is_new = not (history / "created").exists()
+        if is_new or not all(map(_is_sound, history.glob("**/*.db"))):
+            if not is_new:
+                logging.getLogger("semchange").warning("The history of runs was damaged, and begins afresh.")
             shutil.rmtree(history, ignore_errors=True)
         instance = dg.DagsterInstance.from_config(str(home))
         history.mkdir(exist_ok=True)
         (history / "created").touch()
         close_dead_runs(instance)
     return instance
+
+
+def _is_sound(database: Path) -> bool:
+    if database.parent.name == "runs" and database.name != "index.db":
+        return True  # one run's log, which may be in the making, and which no later run needs
+    try:
+        with closing(sqlite3.connect(database, timeout=60)) as connection:
+            return bool(connection.execute("select name from sqlite_master").fetchall())
+    except sqlite3.DatabaseError as error:  # being busy, or having a full disk, is no damage
+        return error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def prune_history(store: Store, instance: dg.DagsterInstance) -> None:
@@ -89,6 +105,6 @@ def prune_history(store: Store, instance: dg.DagsterInstance) -> None:
         if number >= RECENT_RUNS and run.is_finished and built <= seen:
             instance.delete_run(run.run_id)
             for path in history.glob(f"history/runs/{run.run_id}.db*"):
-                path.unlink(missing_ok=True)  # deleting a run only empties its file
+                remove(path)  # deleting a run only empties its file
         elif run.is_success:
             seen |= built

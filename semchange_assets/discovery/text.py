@@ -24,14 +24,14 @@ def is_name(*same_word: str) -> pl.Expr:
     return tagged | (is_capitalised & (tagged.mean().over(same_word) >= NAME_SHARE))
 
 
-def number_tokens(tokens: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Of whole texts. Gives the words with their counts, and each text as bytes that index those rows."""
+def number_tokens(tokens: pl.DataFrame, first: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The words with their counts, and each text as bytes that index those rows, from `first`."""
     lemmas = tokens["lemma"].rechunk().to_arrow().dictionary_encode()
     tokens = tokens.with_columns(code=lemmas.indices.to_numpy(), text=pl.col("doc_id").rle_id())
     kinds = pl.when(pl.col("pos") == "PUNCT").then(_PAUSE).when(is_name("text", "code")).then(_NAME)
     keys = tokens.select(pl.col("code") * _KINDS + kinds.otherwise(_WORD)).to_series().to_numpy()
     uses = np.bincount(keys)
-    numbers, used = (np.cumsum(uses > 0) - 1).astype("<i4")[keys], np.flatnonzero(uses)
+    numbers, used = (np.cumsum(uses > 0) - 1 + first).astype("<i4")[keys], np.flatnonzero(uses)
     texts, sentences, start = [], tokens["sentence"].to_numpy(), 0
     for length, doc_id in tokens["doc_id"].rle().struct.unnest().iter_rows():
         own = slice(start, start + length)
@@ -113,4 +113,5 @@ def write_texts(parts: Iterable[tuple[pl.DataFrame, pl.DataFrame]], words: list[
                 spans.append((doc_id, start, length))
                 start += length
     schema = {"doc_id": pl.String, "start": pl.Int64, "length": pl.Int64}
-    return Texts(path, pl.DataFrame(spans, schema=schema, orient="row"))
+    parted = pl.DataFrame(spans, schema=schema, orient="row").group_by("doc_id", maintain_order=True)
+    return Texts(path, parted.agg(pl.min("start"), pl.sum("length")))

@@ -18,7 +18,7 @@ import numpy as np
 
 from semchange_assets.inference.design import Design
 from semchange_assets.inference.priors import SIGMA_DEGREES_OF_FREEDOM, Priors
-from semchange_assets.inference.quiet import quiet_imports
+from semchange_assets.inference.quiet import import_pytensor, quiet_imports
 
 LogDensity = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
@@ -123,6 +123,7 @@ def _compiled_model() -> tuple[Any, Any]:
     `nutpie.compile_pymc_model` would fix the length, and so need compiling for each number of bins.
     """
     with quiet_imports():
+        import_pytensor()
         import pymc as pm
         import pytensor
         from numba import NumbaPerformanceWarning

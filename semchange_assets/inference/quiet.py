@@ -1,6 +1,8 @@
 """Imports PyMC, ArviZ and nutpie without their notices, none of which a user could act on."""
 
+import importlib
 import logging
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,3 +27,13 @@ def quiet_imports() -> Iterator[None]:
     finally:
         for name in _LOGGERS:
             logging.getLogger(name).removeFilter(_is_worth_showing)
+
+
+def import_pytensor() -> None:
+    """It tries the compilers on PATH, which on a Mac can open the dialog that installs Xcode's tools."""
+    path = os.environ.get("PATH", os.defpath)
+    os.environ["PATH"] = os.devnull
+    try:
+        importlib.import_module("pytensor")
+    finally:
+        os.environ["PATH"] = path

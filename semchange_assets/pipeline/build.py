@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.pipeline.workers import Workers
 from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.records import Fingerprint, Record, Shard, Step
 from semchange_assets.warehouse.shards import Batch, find_shard, parquet_path, write_shard

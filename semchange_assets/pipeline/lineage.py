@@ -3,11 +3,11 @@
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 
 import duckdb
 
 from semchange_assets.pipeline.build import Build, Files, Services
-from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.graph import Graph
 from semchange_assets.pipeline.peak_memory import PeakMemory
 from semchange_assets.pipeline.plan import Facts, Plan, plan
@@ -15,7 +15,8 @@ from semchange_assets.pipeline.report_folder import refresh_report_folder
 from semchange_assets.pipeline.stages import project_stages
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
-from semchange_assets.warehouse.catalog import refresh_catalog
+from semchange_assets.warehouse.catalog import CATALOG_FILE, refresh_catalog
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.records import Attempt, Fingerprint, Record, Step
 from semchange_assets.warehouse.store import Store
 from semchange_assets.warehouse.table import Table
@@ -29,6 +30,7 @@ class Lineage:
         self._file_hashes = FileHashes(project.data / "file_hashes.json")
         self._observed: dict[str, dict[str, str]] = {}
         self.unobservable: dict[str, SemchangeError] = {}
+        self.held_open: list[Path] = []  # by other programs, so that they still show earlier results
 
     def observe(self) -> None:
         """Look at the source files. A run does so once, so that all its steps agree on what they are."""
@@ -50,8 +52,8 @@ class Lineage:
 
     def show_results(self) -> None:
         """Bring the catalog and the report's folder into line with what is published, and what is stale."""
-        refresh_catalog(self.store)
-        refresh_report_folder(self.store, self.plan, self.graph.bins)
+        held = [] if refresh_catalog(self.store) else [self.store.data / CATALOG_FILE]
+        self.held_open = held + refresh_report_folder(self.store, self.plan, self.graph.bins)
 
     def facts(self, steps: Collection[Step], holding: Step | None = None) -> Facts:
         if not self._observed:
@@ -60,13 +62,24 @@ class Lineage:
         attempts = {step: attempt for step in steps if (attempt := self.store.attempt(step))}
         running = {step for step in attempts if step != holding and self.store.is_locked(step)}
         records = {step: record for step in steps if (record := self.store.record(step))}
+        damaged = {
+            step
+            for step in steps
+            if (
+                not self.store.is_whole(records[step])
+                if step in records
+                else self.store.has_lost_its_record(step)
+            )
+        }
+        if not holding:
+            self.store.hashes.save()
         return Facts(
             records=records,
             observed=self._observed,
             unobservable={key: str(error) for key, error in self.unobservable.items()},
             attempts=attempts,
             running=running,
-            damaged={step for step, record in records.items() if not self.store.is_whole(record)},
+            damaged=damaged,
         )
 
     def plan(self, targets: Collection[Step] | None = None) -> Plan:

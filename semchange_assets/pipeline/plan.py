@@ -7,6 +7,7 @@ from typing import Literal
 
 from semchange_assets.pipeline.graph import Graph
 from semchange_assets.project.bins import name_bins
+from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.records import Attempt, Fingerprint, Record, Step
 
 MOST_KILLS = 3  # then the automation stops trying
@@ -72,6 +73,8 @@ def _judge(graph: Graph, facts: Facts, step: Step, earlier: Plan) -> Verdict:
     for table, source in inputs:
         name = "/".join(graph.stages[source.stage].asset_path(table))
         hashes[str(Step(name, source.bin))] = facts.records[source].content_hash(table.table_name(), step.bin)
+        if stage.shows_warnings and (cautions := facts.records[source].cautions):
+            hashes[f"the warnings on {source}"] = hash_value(cautions)
     wanted = Fingerprint(code=stage.version, settings=dict(stage.settings), inputs=hashes)
     if record and record.fingerprint == wanted and step not in facts.damaged:
         return Verdict("fresh", fingerprint=wanted)
@@ -82,6 +85,8 @@ def _judge(graph: Graph, facts: Facts, step: Step, earlier: Plan) -> Verdict:
             killed = f"it was killed {attempt.tries} times, perhaps for lack of memory"
             return Verdict("failed", attempt.message or killed, wanted)
         return Verdict(unfinished, "it was stopped before it finished", wanted)
+    if step in facts.damaged:
+        return Verdict(unfinished, "its files are damaged or missing", wanted)
     return Verdict(unfinished, _difference(record.fingerprint, wanted) if record else "never built", wanted)
 
 
@@ -91,4 +96,4 @@ def _difference(old: Fingerprint, new: Fingerprint) -> str:
         if changed := sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
             more = f" and {len(changed) - 3} more" if len(changed) > 3 else ""
             reasons.append(f"{prefix}{', '.join(changed[:3])}{more} changed")
-    return "; ".join(reasons) or "its files are missing"
+    return "; ".join(reasons)

@@ -1,51 +1,83 @@
 """`data/report/`: the published report's files, with a notice in the page while any result is stale."""
 
-import shutil
+import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from semchange_assets.pipeline.build import scan_files
 from semchange_assets.pipeline.plan import Plan, summarise
 from semchange_assets.report.pages import STALE_NOTICE, render
-from semchange_assets.warehouse.hashing import hash_value
-from semchange_assets.warehouse.records import Step
-from semchange_assets.warehouse.store import Store, replace_file, replacing
+from semchange_assets.warehouse.durable import remove, remove_unfinished, replace_file, replacing
+from semchange_assets.warehouse.hashing import hash_file, hash_value
+from semchange_assets.warehouse.records import Record, Step
+from semchange_assets.warehouse.store import Store
 from semchange_assets.warehouse.tables.report import Report, ReportContents
 
 PAGE = "index.html"
+WRITTEN = ".state"  # what the folder shows, and the hash of each file that was written there
 
 
-def refresh_report_folder(store: Store, plan: Callable[[], Plan], bins: Sequence[str]) -> None:
-    folder = store.data / "report"
+def refresh_report_folder(store: Store, plan: Callable[[], Plan], bins: Sequence[str]) -> list[Path]:
+    """Returns the files that are open elsewhere, and so could not be replaced."""
+    folder, step = store.data / "report", Step(Report.table_name())
     with store.lock("report folder"):
-        record = store.record(Step(Report.table_name()))
-        if not record or not store.is_whole(record):
-            shutil.rmtree(folder, ignore_errors=True)
-            return
-        stale = [row for row in summarise(plan(), bins) if row[2] != "fresh"]
-        # The reasons of a failure may name paths, and the page may be sent to others.
-        notice = (
-            render("stale.html", rows=[(*row[:3], "" if row[2] == "failed" else row[3]) for row in stale])
-            if stale
-            else ""
-        )
-        contents = scan_files(store.files(record, ReportContents.table_name()), ReportContents)
-        names = contents.select("file").collect()["file"].to_list()
-        state, marker = (
-            hash_value(record.content_hash(ReportContents.table_name()), notice),
-            folder / ".state",
-        )
-        if (
-            marker.exists()
-            and marker.read_text() == state
-            and all((folder / name).exists() for name in names)
-        ):
-            return
-        marker.unlink(missing_ok=True)
-        for path in {*folder.glob("figures/*"), *folder.glob(".*")} - {folder / name for name in names}:
-            path.unlink()
-        for name, content in contents.collect().iter_rows():
-            with replacing(folder / name) as staging:
-                staging.write_bytes(
-                    content.replace(STALE_NOTICE.encode(), notice.encode(), 1) if name == PAGE else content
-                )
-        replace_file(marker, state)
+        record = store.record(step)
+        record = record if record and store.is_whole(record) else None
+        notice = _notice(plan(), bins) if record else ""
+        state = hash_value(record and record.content_hash(ReportContents.table_name()), notice)
+        shown, written = _recall(folder)
+        if shown == state and all(_has_content(folder / name) for name in written):
+            return []
+        contents = _contents(store, record)
+        if PAGE in contents:
+            contents[PAGE] = contents[PAGE].replace(STALE_NOTICE.encode(), notice.encode(), 1)
+        if not shown:  # the list is lost, but the report before is known
+            earlier = _contents(store, store.previous(step)).items()
+            written = {name: hash_file(folder / name) for name, own in earlier if _holds(folder / name, own)}
+        for name in written.keys() - contents.keys():
+            if (folder / name).is_file() and hash_file(folder / name) == written[name]:
+                remove(folder / name)
+        for parent in {(folder / name).parent for name in contents}:
+            remove_unfinished(parent)
+        held = [folder / name for name, content in contents.items() if not _write(folder / name, content)]
+        if contents or written:
+            hashes = {name: hash_file(folder / name) for name in contents}
+            replace_file(folder / WRITTEN, json.dumps(["in part" if held else state, hashes]))
+        return held
+
+
+def _notice(verdicts: Plan, bins: Sequence[str]) -> str:
+    # The reasons of a failure may name paths, and the page may be sent to others.
+    rows = [(*row[:3], "" if row[2] == "failed" else row[3]) for row in summarise(verdicts, bins)]
+    stale = [row for row in rows if row[2] != "fresh"]
+    return render("stale.html", rows=stale) if stale else ""
+
+
+def _recall(folder: Path) -> tuple[str | None, dict[str, str]]:
+    with suppress(OSError, ValueError, TypeError):
+        state, written = json.loads((folder / WRITTEN).read_bytes())
+        return state, written
+    return None, {}
+
+
+def _contents(store: Store, record: Record | None) -> dict[str, bytes]:
+    files = store.files(record, ReportContents.table_name()) if record and store.is_whole(record) else []
+    return dict(scan_files(files, ReportContents).collect().iter_rows())
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == content
+
+
+def _write(path: Path, content: bytes) -> bool:
+    with suppress(PermissionError):
+        if not _holds(path, content):
+            with replacing(path) as staging:
+                staging.write_bytes(content)
+        return True
+    return False

@@ -8,7 +8,7 @@ from semchange_assets.warehouse.table import Table
 
 if TYPE_CHECKING:
     from semchange_assets.pipeline.build import Build
-    from semchange_assets.pipeline.file_hashes import FileHashes
+    from semchange_assets.warehouse.file_hashes import FileHashes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,6 +23,7 @@ class Stage:
     study: str | None = None
     observe: "Callable[[FileHashes], dict[str, str]] | None" = None  # hashes of inputs outside the store
     cautions: Mapping[str, str] = field(default_factory=dict)  # warning checks, and what each asks
+    shows_warnings: bool = False  # those of its inputs, which can change while their rows do not
     built_by_dbt: bool = False
 
     @property

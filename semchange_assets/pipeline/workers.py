@@ -6,12 +6,11 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Protocol, TypeVar
 
-import psutil
-
+from semchange_assets.pipeline.memory_limit import usable_memory
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import Project
 
@@ -50,9 +49,9 @@ class LocalWorkers:
     is_remote = False
 
     def __init__(self, count: int, processes: int | None = None) -> None:
-        """Unless told how many, no more processes start than the machine's memory holds."""
+        """Unless told how many, no more processes start than memory holds."""
         self.count = count
-        self._processes = processes or max(1, min(count, psutil.virtual_memory().total // PROCESS_BYTES - 1))
+        self._processes = processes or max(1, min(count, usable_memory() // PROCESS_BYTES - 1))
         self._pool: ProcessPoolExecutor | None = None
 
     def map(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
@@ -89,7 +88,8 @@ def _prepare_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the run's to handle
 
     def die_with_the_run() -> None:
-        lifeline.poll(None)  # returns when the other end is closed, even by a kill
+        with suppress(OSError):  # which is how Windows says so
+            lifeline.poll(None)  # returns when the other end is closed, even by a kill
         os._exit(0)
 
     threading.Thread(target=die_with_the_run, daemon=True).start()

@@ -1,6 +1,7 @@
 """What a section of the report is made of."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,6 +28,18 @@ _LOOK = {
 }
 
 
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def _drawable(spec: Any) -> Any:
+    """A character that SVG cannot hold makes vl-convert abort the process."""
+    if isinstance(spec, dict):
+        return {key: _drawable(value) for key, value in spec.items()}
+    if isinstance(spec, list):
+        return [_drawable(value) for value in spec]
+    return _NOT_IN_XML.sub("", spec) if isinstance(spec, str) else spec
+
+
 @dataclass(frozen=True)
 class Figure:
     name: str  # of its files
@@ -38,9 +51,8 @@ class Figure:
     is_wide: bool = False
 
     def spec(self, for_paper: bool = False) -> dict[str, Any]:
-        return chart_spec((for_paper and self.on_paper) or self.chart) | {
-            "datasets": {"rows": self.rows.to_dicts()}
-        }
+        chart = chart_spec((for_paper and self.on_paper) or self.chart)
+        return _drawable(chart | {"datasets": {"rows": self.rows.to_dicts()}})
 
     def svg(self) -> str:
         return vl_convert.vegalite_to_svg(self.spec(for_paper=True), allowed_base_urls=[])

@@ -13,18 +13,20 @@ _AS_TEXT: Any = {pl.Categorical: pl.String}
 
 
 class Sketch(NamedTuple):
-    uses: pl.DataFrame  # doc_id, bin, position, pos, passage, char_start, char_end
+    uses: pl.DataFrame  # doc_id, bin, position, form, pos, passage, char_start, char_end
     by_bin: pl.DataFrame  # bin, uses, per_million, texts, authors, dispersion
     company: pl.DataFrame  # bin, relation, shown, together, log_dice
     lemmas: list[str]  # of the tokens that are spelt like the word, commonest first
 
 
 def sketch_word(word: str, frames: Iterable[pl.DataFrame], texts: pl.DataFrame) -> Sketch:
-    """One or more `frames` hold whole tagged texts. `texts` has `doc_id` and `author`."""
+    """One or more `frames` hold whole tagged sentences. `texts` has `doc_id` and `author`."""
     parts = [[part.cast(_AS_TEXT) for part in _inspect(word, tokens)] for tokens in frames]
     uses, lengths, pairs, counts, spelt = (pl.concat(each) for each in zip(*parts, strict=True))
     by_text = (
-        lengths.join(uses.group_by("doc_id").len("uses"), on="doc_id", how="left")
+        lengths.group_by("doc_id", "bin")
+        .sum()
+        .join(uses.group_by("doc_id").len("uses"), on="doc_id", how="left")
         .fill_null(0)
         .join(texts.select("doc_id", voice=pl.coalesce("author", "doc_id")), on="doc_id")
     )
@@ -89,9 +91,9 @@ def _inspect(word: str, tokens: pl.DataFrame) -> tuple[pl.DataFrame, ...]:
         )
     ]
     return (
-        uses.select("doc_id", "bin", "position", "pos", "passage", "char_start", "char_end"),
+        uses.select("doc_id", "bin", "position", "form", "pos", "passage", "char_start", "char_end"),
         tokens.group_by("doc_id", "bin").agg(words=(pl.col("pos") != "PUNCT").sum()),
         pl.concat(pairs),
         tokens.group_by("bin", "lemma").len(),
-        tokens.filter(norm=word).select("lemma"),
+        tokens.filter((pl.col("norm") == word) | (pl.col("form") == word)).select("lemma"),
     )

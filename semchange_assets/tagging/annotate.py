@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from semchange_assets.project.errors import SettingsError
 
@@ -29,6 +29,17 @@ class TaggerChoice:
 
 
 DEFAULT_CHOICE = TaggerChoice()
+_TAGS = (
+    "VB",
+    "NN",
+    "NNS",
+    "JJ",
+    "RB",
+    "IN",
+    "PRP",
+    "VBD",
+    "UH",
+)  # enough to bring out every reading of a form
 
 
 def tagger_identity(choice: TaggerChoice) -> str:
@@ -55,7 +66,9 @@ def tagger_identity(choice: TaggerChoice) -> str:
             "Name a spaCy pipeline for that language, or train a model with `semchange tagger train`."
         )
     word_lists = (
-        [SHIPPED_FOLDER / "words.parquet", SHIPPED_FOLDER / "rewrites.tsv"] if language == "en" else []
+        [SHIPPED_FOLDER / name for name in ("words.parquet", "rewrites.tsv", "printed.parquet")]
+        if language == "en"
+        else []
     )
     parts = [version, sorted(dict(choice.spellings).items()), [_digest(p, _stamp(p)) for p in word_lists]]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
@@ -74,6 +87,26 @@ def normalise_phrase(text: str, choice: TaggerChoice = DEFAULT_CHOICE) -> list[s
 
     passage = pl.DataFrame({"doc_id": ["phrase"], "passage": [0], "text": [" ".join(text.split())]})
     return [norm for batch in tag_passages(passage, choice) for norm in batch["norm"]]
+
+
+class ModernSpelling(NamedTuple):
+    usual: str  # among other old spellings
+    may_stand: bool  # whether a token can have the form itself as its norm
+
+
+def modern_spellings(word: str, choice: TaggerChoice = DEFAULT_CHOICE) -> ModernSpelling:
+    from semchange_assets.tagging.lexicon import Standing, load_lexicon
+    from semchange_assets.tagging.model import SHIPPED_FOLDER
+    from semchange_assets.tagging.spelling import Speller
+
+    lexicon, form = load_lexicon(SHIPPED_FOLDER) if choice.language == "en" else None, word.lower()
+    speller = Speller(lexicon, dict(choice.spellings))
+    (spelling,) = speller.spell([form])
+    modern, old = ([speller.choose(form, spelling, is_old, tag) for tag in _TAGS] for is_old in (False, True))
+    is_name = lexicon and lexicon.standing[lexicon.place.get(form, -1)] == Standing.NAME
+    is_listed = lexicon is not None and form in lexicon.place
+    stands = form in modern or bool(is_name and spelling.as_name == form)
+    return ModernSpelling(form if form in old or (stands and is_listed) else old[0], stands)
 
 
 @lru_cache(maxsize=2)

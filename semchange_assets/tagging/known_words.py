@@ -5,7 +5,7 @@ from functools import cache
 import polars as pl
 
 from semchange_assets.tagging.model import SHIPPED_FOLDER
-from semchange_assets.tagging.tagsets import TAG_BIT
+from semchange_assets.tagging.tagsets import TAG_BIT, UNIVERSAL_OF_PENN, tag_mask
 
 _UNLISTED_PARTICIPLES = {"run": "run", "prest": "press", "frighted": "fright", "affrighted": "affright"}
 
@@ -42,3 +42,28 @@ def _verbs_by_participle() -> dict[str, str]:
 def verb_of_participle(norm: str) -> str | None:
     """The verb of a past participle, however it was tagged. A compound goes by its last word."""
     return _verbs_by_participle().get(norm.rpartition("-")[2])
+
+
+@cache
+def _entries() -> dict[str, tuple[int, str | None]]:
+    words = pl.read_parquet(SHIPPED_FOLDER / "words.parquet", glob=False).filter(
+        pl.col("dictionary_tags") > 0
+    )
+    rows = words.select("word", "dictionary_tags", lemma=pl.coalesce("verb_lemma", "noun_lemma")).iter_rows()
+    return {word: (tags, lemma) for word, tags, lemma in rows}
+
+
+def may_be(word: str, pos: str) -> bool:
+    """Whether the dictionary has the word in that Universal class."""
+    tags = tag_mask(tag for tag, own in UNIVERSAL_OF_PENN.items() if own == pos)
+    return bool(_entries().get(word, (0, None))[0] & tags)
+
+
+def is_adjective(word: str) -> bool:
+    return may_be(word, "ADJ")
+
+
+def lemma_of_inflected(word: str) -> str | None:
+    """For a word such as `went` or `horses`. A participle or a base form may be a lemma itself."""
+    tags, lemma = _entries().get(word, (0, None))
+    return None if tags & ~tag_mask(["VBD", "VBZ", "NNS"]) or word.endswith("ed") else lemma

@@ -45,12 +45,14 @@ class Lexicon:
     evidence: np.ndarray  # for the tagger: dictionary tags, usual tag, runner-up, capitals, verbness
     targets: np.ndarray  # the places of the words that the rewriter may propose, then -1
     rewriter: Rewriter
+    # For the forms that old books repeat, the words that each may stand for. With None, letters alone decide.
+    printed: dict[str, str] | None = None
 
     def capitals(self, word: str) -> int:
         return int(self.evidence[self.place.get(word, -1), 3])
 
     @classmethod
-    def of(cls, words: pl.DataFrame, rules: pl.DataFrame) -> "Lexicon":
+    def of(cls, words: pl.DataFrame, rules: pl.DataFrame, printed: pl.DataFrame | None = None) -> "Lexicon":
         def mapping(column: str) -> dict[str, str]:
             return dict(words.select("word", column).drop_nulls().iter_rows())
 
@@ -74,11 +76,16 @@ class Lexicon:
             rewriter=Rewriter(
                 targets["word"].to_list(), targets["cost"].to_numpy(), [Rule(*row) for row in rules.rows()]
             ),
+            printed=None
+            if printed is None
+            else dict(zip(*printed.to_dict(as_series=False).values(), strict=True)),
         )
 
 
 @cache
 def load_lexicon(folder: Path) -> Lexicon:
     return Lexicon.of(
-        pl.read_parquet(folder / "words.parquet"), pl.read_csv(folder / "rewrites.tsv", separator="\t")
+        pl.read_parquet(folder / "words.parquet"),
+        pl.read_csv(folder / "rewrites.tsv", separator="\t"),
+        pl.read_parquet(folder / "printed.parquet"),
     )

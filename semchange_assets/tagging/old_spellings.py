@@ -25,7 +25,7 @@ ANYWHERE = _table(
     &=and &c,&c.=etc. n't=not 't=it th'=the 'em=them tho',tho,thogh=though altho',altho=although
     thro',thro=through o'er=over e'er=ever ne'er=never ev'n,e'en=even ta'en=taken 'le,'l='ll 'ld='d
     to-day=today to-morrow=tomorrow to-night=tonight
-    hath,hathe,haith=has doth,dothe,doeth,dooth,doith=does saith,sayth,saithe,saythe,seith,seyth=says
+    hath,hathe,haith,heth=has doth,dothe,doeth,dooth,doith=does saith,sayth,saithe,saythe,seith,seyth=says
     bee=be|bee:NN,NNP doe=do|doe:NN,NNP wee=we|wee:JJ then=then|than:IN ye=ye|the:DT
     yt,yat=that|it:PRP wch,whch,wche,wich=which wth,wt,wyt,wthe=with wthout,wtout,wthowt=without
     wthin,wtin=within wthall,wthal,wtall=withal yor,yowr,yowre,yo'r=your yors=yours
@@ -85,6 +85,9 @@ IN_OLD_TEXT = _table(
     ses,sais,sath=says rote=wrote|rote:NN rit,ritt=writ|write:VB,VBP tane=taken gif,gyf,gyff=give|if:IN
     yeve=give yeven=given lese,leese=lose dy=die ly=lie git,gitt=get cums,coms=comes cumming=coming
     pleas=please|pleas:NNS kom=come kam=came wret,wrett=writ loos=lose|loose:JJ
-    fere=fear nedes=needs sithens,sithence,sythens=since mary=mary|marry:VB,VBP
+    smoak=smoke shoar=shore unkle,unckle=uncle cozin=cousin hunderd=hundred abbat=abbot cieling=ceiling
+    dwarffe=dwarf mistriss=mistress thes=these gainst=against mongst=amongst neice=niece damosell=damsel
+    thorow,thorowe=through|thorough:JJ suddaine=sudden loe=lo mannor=manor
+    nie,nye,ny=nigh fere=fear nedes=needs sithens,sithence,sythens=since mary=mary|marry:VB,VBP
     """
 )

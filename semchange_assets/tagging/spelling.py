@@ -23,6 +23,8 @@ KNOWN_WORD_MARGIN = 2.5
 WRONG_TAG_COST = 5.0
 _DEAREST_SURE_REWRITING = 8.0
 _SLIGHT_REWRITING = 4.2
+# Beyond these, a base and so much for each letter, most rewritings of a rare form are wrong.
+_DEAREST_FOR_A_WORD, _DEAREST_FOR_A_NAME = (0.5, 1.0), (0.3, 0.6)
 _HINT = 0.4  # the oldness of a form that might also be dialect or a slip
 _COMMON_WORD_COST = 10.5  # about 30 uses in a million words
 _RUNNER_UP_WITHIN = 4.5
@@ -182,11 +184,32 @@ class Speller:
             if len(parts := _parts(plain)) > 1:
                 return _joined(plain, [self._spell(part, part, found) for part in parts])
         standing = lexicon.standing[lexicon.place.get(plain, -1)]
+        others, own_cost = found.get(plain, ((), 0.0))
+        others = _credible(form, plain, others, lexicon)
         if standing in (Standing.CURRENT, Standing.INFLECTED):
-            return _spell_known(plain, *found.get(plain, ((), 0.0)), lexicon)
+            return _spell_known(plain, others, own_cost, lexicon)
         if not plain[0].isalpha() or (plain[0] in "ivxlcm" and _ROMAN_NUMERAL.fullmatch(plain)):
             return _unchanged(plain)
-        return _spell_doubtful(form, plain, standing, *found.get(plain, ((), 0.0)), lexicon)
+        return _spell_doubtful(form, plain, standing, others, own_cost, lexicon)
+
+
+def _credible(form: str, plain: str, others: Readings, lexicon: Lexicon) -> Readings:
+    """The readings that the form's use in old books bears out. For a form that they lack, the cheap ones."""
+    if not others or lexicon.printed is None:
+        return others
+    if (allowed := lexicon.printed.get(plain)) is not None:
+        return tuple(
+            [other for other in others if other[0] in allowed.split() or _is_evident(plain, other[0])]
+        )
+    base, per_letter = _DEAREST_FOR_A_NAME if form[0].isupper() else _DEAREST_FOR_A_WORD
+    dearest = base + per_letter * len(plain)
+    return tuple([o for o in others if _rewriting(o, lexicon) < dearest or _is_evident(plain, o[0])])
+
+
+def _is_evident(plain: str, word: str) -> bool:
+    """As `uerse` and `heav'n` are, and `fhip`, whose long s was scanned as f."""
+    is_misread = len(plain) > 3 and plain[:-1].replace("f", "s") + plain[-1] == word
+    return is_misread or plain.replace("'", "e") == word or _differ_only_in_letter_shapes(plain, word)
 
 
 def _spell_known(plain: str, others: Readings, own_cost: float, lexicon: Lexicon) -> Spelling:

@@ -51,6 +51,7 @@ class PerceptronTagger:
         typed = self._vocabulary.types_of(tokens)
         labels = self._perceptron.predict(typed.rows, typed.type_id, tokens.opens_sentence)
         self._overrule(tokens, labels)
+        self._find_names(tokens, labels)
 
         count = len(self._labels)
         pairs, pair_id = ranks(typed.type_id * count + labels, len(typed.entry) * count)
@@ -90,3 +91,16 @@ class PerceptronTagger:
         labels[matching(r"^[^\p{L}\p{N}%]+$") & is_content] = mark
         labels[matching(r"\p{L}") & (pos == "PUNCT").to_numpy()[labels]] = unknown
         labels[matching(BARE_GAP)] = unknown
+
+    def _find_names(self, tokens: Tokens, labels: np.ndarray) -> None:
+        """An adjective with a capital that is alone after `of` or `at` is a name: the council of Nice."""
+        if not self._lexicon or ("NNP", "PROPN") not in self._labels:
+            return
+        pos, forms = self._label_frame["pos"], pl.Series(tokens.forms, dtype=pl.String)
+        is_adjective = (pos == "ADJ").to_numpy()[labels]
+        goes_on = pos.is_in(["NOUN", "PROPN", "ADJ", "ADV", "NUM", "X"]).to_numpy()[labels]
+        has_capital = forms.str.contains(r"^\p{Lu}\p{Ll}").to_numpy()[tokens.form_id]
+        is_of_place = forms.is_in(["of", "at", "to", "from", "vnto", "unto"]).to_numpy()[tokens.form_id]
+        is_name = is_adjective & has_capital & np.roll(is_of_place, 1) & ~tokens.opens_sentence
+        is_name &= ~np.roll(goes_on, -1) | np.roll(tokens.opens_sentence, -1)
+        labels[is_name] = self._labels.index(("NNP", "PROPN"))

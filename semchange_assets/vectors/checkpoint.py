@@ -1,7 +1,9 @@
 """Keeping a trainer's matrices after each epoch, so that a killed run goes on from there."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -12,11 +14,14 @@ class Checkpoint:
 
     def restore(self, inputs: np.ndarray, outputs: np.ndarray) -> int:
         """Fills the matrices in place, and gives the number of finished epochs."""
-        if not self.folder or not (self.folder / "epoch.npz").exists():
-            return 0
-        with np.load(self.folder / "epoch.npz") as saved:
-            inputs[:], outputs[:] = saved["inputs"], saved["outputs"]
-            return int(saved["epochs"])
+        if self.folder:
+            with (
+                suppress(OSError, ValueError, EOFError, BadZipFile),
+                np.load(self.folder / "epoch.npz") as saved,
+            ):
+                epochs, inputs[:], outputs[:] = int(saved["epochs"]), saved["inputs"], saved["outputs"]
+                return epochs
+        return 0  # none is kept, or it is damaged
 
     def save(self, epochs: int, inputs: np.ndarray, outputs: np.ndarray) -> None:
         if self.folder:

@@ -1,14 +1,15 @@
 """`data/semchange.duckdb`: a read-only file of views over the published shards."""
 
 import glob
-import stat
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
 
+from semchange_assets.warehouse.durable import move_into_place, remove, set_writable
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.records import Record
 from semchange_assets.warehouse.store import Store
@@ -48,26 +49,31 @@ def create_view(connection: duckdb.DuckDBPyConnection, table: "type[Table]", fil
 
 def open_catalog(store: Store) -> duckdb.DuckDBPyConnection:
     """A read-only connection to what is published now."""
-    try:
-        refresh_catalog(store)
-    except OSError:  # a full or read-only disk must not keep anyone from reading
-        connection = connect()
-        _create_views(connection, store, list(store.records().values()))
-        return connection
-    return _attach(store.data / CATALOG_FILE)
+    with suppress(OSError):  # a full or read-only disk must not keep anyone from reading
+        if refresh_catalog(store):
+            return _attach(store.data / CATALOG_FILE)
+    connection = connect()
+    _create_views(connection, store, list(store.records().values()))
+    return connection
 
 
-def refresh_catalog(store: Store) -> None:
-    """Rebuild the catalog if anything was published or withdrawn, or the project has moved."""
+def refresh_catalog(store: Store) -> bool:
+    """Rebuild the catalog if anything was published or withdrawn, or the project has moved.
+
+    False if another program has it open, as on Windows that keeps it from being replaced.
+    """
     path = store.data / CATALOG_FILE
     with store.lock("catalog"):
         records = list(store.records().values())
         state = hash_value(str(store.data), [(record.step, record.published_at) for record in records])
-        if _recorded_state(path) != state:
-            try:
+        try:
+            if _recorded_state(path) != state:
                 _rebuild(store, records, state)
-            except duckdb.Error as error:
-                raise OSError(f"{path} could not be written ({error})") from None
+        except duckdb.Error as error:
+            raise OSError(f"{path} could not be written ({error})") from None
+        except PermissionError:
+            return False
+    return True
 
 
 def _attach(path: Path) -> duckdb.DuckDBPyConnection:
@@ -87,18 +93,21 @@ def _recorded_state(path: Path) -> str | None:
 
 def _rebuild(store: Store, records: list[Record], state: str) -> None:
     path, staging = store.data / CATALOG_FILE, store.data / "unfinished.duckdb"
-    _remove(staging, staging.with_suffix(".duckdb.wal"))
+    remove(staging)
+    remove(staging.with_suffix(".duckdb.wal"))
     with connect(staging) as connection:
         connection.execute("begin")
         _create_views(connection, store, records)
         connection.execute("create schema store")
         connection.execute(f"create view store.origin as select {quote(store.data)} root, '{state}' state")
         connection.execute("commit")
-    staging.chmod(staging.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
-    _remove(path.with_suffix(".duckdb.wal"))  # a notebook's log would be replayed onto the new file
-    if path.exists():
-        path.chmod(path.stat().st_mode | stat.S_IWUSR)  # Windows will not replace a read-only file
-    staging.replace(path)
+    remove(path.with_suffix(".duckdb.wal"))  # a notebook's log would be replayed onto the new file
+    try:
+        set_writable(path, True)  # Windows will not replace a read-only file
+        move_into_place(staging, path)
+    finally:
+        set_writable(path, False)
+        remove(staging)
 
 
 def _create_views(connection: duckdb.DuckDBPyConnection, store: Store, records: list[Record]) -> None:
@@ -110,11 +119,6 @@ def _create_views(connection: duckdb.DuckDBPyConnection, store: Store, records: 
             connection, table, [file for record in whole for file in store.files(record, table.table_name())]
         )
     _create_notes(connection, whole)
-
-
-def _remove(*paths: Path) -> None:
-    for path in paths:
-        path.unlink(missing_ok=True)
 
 
 def _create_notes(connection: duckdb.DuckDBPyConnection, records: Iterable[Record]) -> None:

@@ -4,13 +4,14 @@ import hashlib
 import shutil
 import uuid
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import polars as pl
 import pyarrow.parquet as pq
 
+from semchange_assets.warehouse.durable import move_into_place
 from semchange_assets.warehouse.hashing import hash_file
 from semchange_assets.warehouse.records import Shard, StoredFile
 from semchange_assets.warehouse.table import Table
@@ -45,11 +46,12 @@ def parquet_path(folder: Path, table: str) -> Path:
 
 
 def find_shard(folder: Path) -> Shard | None:
-    """The finished shard in this folder, if all its files are there."""
-    if not (folder / MANIFEST).exists():
-        return None
-    shard = Shard.model_validate_json((folder / MANIFEST).read_bytes())
-    return shard if all(parquet_path(folder, table).exists() for table in shard.files) else None
+    """The finished shard in this folder, if all its files are there and undamaged."""
+    with suppress(FileNotFoundError, ValueError):
+        shard = Shard.model_validate_json((folder / MANIFEST).read_bytes())
+        if all(hash_file(parquet_path(folder, table)) == file.hash for table, file in shard.files.items()):
+            return shard
+    return None
 
 
 def write_shard(folder: Path, batches: Iterable[Batch]) -> Shard:
@@ -66,7 +68,7 @@ def write_shard(folder: Path, batches: Iterable[Batch]) -> Shard:
         if finished := find_shard(folder):  # by a worker that outlived its run
             return finished
         shutil.rmtree(folder, ignore_errors=True)
-        staging.rename(folder)
+        move_into_place(staging, folder)
         return shard
     finally:
         shutil.rmtree(staging, ignore_errors=True)

@@ -6,58 +6,63 @@ data/locks/
 """
 
 import json
+import logging
 import shutil
 import time
-import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
 
 from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.warehouse.durable import remove, replace_file
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.records import Attempt, Record, Step
 
 FORMAT_VERSION = 1
 GRACE_SECONDS = 3600  # a query or a run that began before a publication may still be reading the old files
 UNPARTITIONED = "all"
 
+_log = logging.getLogger("semchange")
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Where to write so that a reader sees the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    staging = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
-    try:
-        yield staging
-        staging.replace(path)
-    finally:
-        staging.unlink(missing_ok=True)
+Model = TypeVar("Model", bound=BaseModel)
 
 
-def replace_file(path: Path, text: str) -> None:
-    with replacing(path) as staging:
-        staging.write_text(text, encoding="utf-8")
+def _load(path: Path, model: type[Model]) -> Model | None:
+    """None if it is missing or damaged."""
+    with suppress(FileNotFoundError, ValidationError):
+        return model.model_validate_json(path.read_bytes())
+    return None
 
 
 class Store:
     def __init__(self, data: Path) -> None:
         self.data = data
-        marker = data / "format.json"
-        foreign = [path.name for path in data.glob("[!.]*")]
-        if not marker.exists():
-            if foreign:
-                raise SettingsError(
-                    f"{data} holds files that semchange did not make, such as {foreign[0]}. That folder is "
-                    "for derived files, and may be deleted at any time. Give yours another name."
-                )
-            replace_file(marker, json.dumps({"format": FORMAT_VERSION}))
-        found = json.loads(marker.read_bytes())["format"]
+        self.hashes = FileHashes(data / "store_hashes.json")
+        found = self._format()
         if found != FORMAT_VERSION:
             raise SemchangeError(
                 f"{data} is in format {found}, and this semchange reads format {FORMAT_VERSION}. "
                 "Upgrade semchange, or delete that folder to build it again."
             )
+
+    def _format(self) -> object:
+        marker = self.data / "format.json"
+        foreign = [path.name for path in self.data.glob("[!.]*")]
+        with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+            return json.loads(marker.read_bytes())["format"]
+        if foreign and not marker.exists() and not {"store", "locks"} <= set(foreign):
+            raise SettingsError(
+                f"{self.data} holds files that semchange did not make, such as {foreign[0]}. That folder is "
+                "for derived files, and may be deleted at any time. Give yours another name."
+            )
+        replace_file(marker, json.dumps({"format": FORMAT_VERSION}))
+        if foreign:
+            _log.warning("%s was damaged, and has been written again.", marker)
+        return FORMAT_VERSION
 
     def folder(self, step: Step) -> Path:
         return self.data / "store" / step.stage.replace("/", ".") / (step.bin or UNPARTITIONED)
@@ -69,9 +74,13 @@ class Store:
         ]
 
     def record(self, step: Step) -> Record | None:
-        with suppress(FileNotFoundError):
-            return Record.model_validate_json((self.folder(step) / "record.json").read_bytes())
-        return None
+        return _load(self.folder(step) / "record.json", Record)
+
+    def previous(self, step: Step) -> Record | None:
+        return _load(self.folder(step) / "previous.json", Record)
+
+    def has_lost_its_record(self, step: Step) -> bool:
+        return (self.folder(step) / "record.json").exists() and not self.record(step)
 
     def records(self) -> dict[Step, Record]:
         return {step: record for step in self.steps() if (record := self.record(step))}
@@ -81,8 +90,13 @@ class Store:
         return [folder / shard.name / f"{table}.parquet" for shard in record.shards if table in shard.files]
 
     def is_whole(self, record: Record) -> bool:
-        tables = {table for shard in record.shards for table in shard.files}
-        return all(path.exists() for table in tables for path in self.files(record, table))
+        """Whether each file holds what was written."""
+        folder = self.folder(record.step)
+        return all(
+            self.hashes.of(folder / shard.name / f"{table}.parquet") == file.hash
+            for shard in record.shards
+            for table, file in shard.files.items()
+        )
 
     def publish(self, record: Record) -> None:
         self._start_grace(record.step)
@@ -98,15 +112,13 @@ class Store:
         return retired
 
     def attempt(self, step: Step) -> Attempt | None:
-        with suppress(FileNotFoundError):
-            return Attempt.model_validate_json((self.folder(step) / "attempt.json").read_bytes())
-        return None
+        return _load(self.folder(step) / "attempt.json", Attempt)
 
     def note_attempt(self, step: Step, attempt: Attempt) -> None:
         replace_file(self.folder(step) / "attempt.json", attempt.model_dump_json())
 
     def forget_attempt(self, step: Step) -> None:
-        (self.folder(step) / "attempt.json").unlink(missing_ok=True)
+        remove(self.folder(step) / "attempt.json")
 
     def lock(self, name: Step | str) -> FileLock:
         """The operating system frees it when its process dies, so it cannot leak."""
@@ -140,20 +152,17 @@ class Store:
         for step in self.steps():
             folder = self.folder(step)
             with suppress(Timeout), self.lock(step).acquire(blocking=False):
-                if step in wanted and self.attempt(step):
+                if step in wanted and (self.attempt(step) or self.has_lost_its_record(step)):
                     continue  # the next try resumes from these shards
                 previous = folder / "previous.json"
                 if previous.exists() and time.time() - previous.stat().st_mtime >= grace:
-                    previous.unlink()
-                records = [path for path in (folder / "record.json", previous) if path.exists()]
-                used = {
-                    shard.name
-                    for path in records
-                    for shard in Record.model_validate_json(path.read_bytes()).shards
-                }
+                    remove(previous)
+                loaded = {"record.json": self.record(step), "previous.json": self.previous(step)}
+                records = {name: record for name, record in loaded.items() if record}
+                used = {shard.name for record in records.values() for shard in record.shards}
                 for path in folder.glob("*"):
-                    if path.name not in used and path not in records:
-                        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+                    if path.name not in used and path.name not in records:
+                        shutil.rmtree(path, ignore_errors=True) if path.is_dir() else remove(path)
                 if not records:
                     with suppress(OSError):
                         folder.rmdir()

@@ -42,6 +42,7 @@ benchmarks.command("senses", help=senses.__doc__)(reference(spacy(seed(click.pas
 benchmarks.command("discovery", help=discovery.__doc__)(reference(seed(click.pass_obj(discovery.run))))
 benchmarks.command("scale", help=scale.run.__doc__)(reference(click.pass_obj(scale.run)))
 benchmarks.command("shapes", help=scale.run_shapes.__doc__)(click.pass_obj(scale.run_shapes))
+benchmarks.command("one-text", help=scale.run_one_text.__doc__)(reference(click.pass_obj(scale.run_one_text)))
 in_a_run = click.option("--in-a-run", default=5, show_default=True, help="Kills before a run may finish.")
 benchmarks.command("drill", help=drill.__doc__)(in_a_run(click.pass_obj(drill.run)))
 benchmarks.command("calibration", help=calibration.__doc__)(calibration.run)

@@ -112,3 +112,23 @@ def run_shapes(folder):
     yearly = project("yearly bins", settings.replace("end = 1899\nwidth = 50", "end = 1919\nwidth = 1"))
     (yearly / "texts" / "all.jsonl").write_text("\n".join(map(json.dumps, texts(1100, range(1700, 1920)))))
     print("220 bins, every table:", measure(yearly, "run"))
+
+
+def run_one_text(folder, reference):
+    """Memory for 30 MB as one text, and as the books that it was joined from."""
+    books = []
+    for path in sorted(reference.glob("english/*/18*.jsonl.zst")):
+        with zstd.open(path, "rt", encoding="utf-8") as lines:
+            books += (json.loads(line)["text"] for line in lines if sum(map(len, books)) < 30e6)
+    peaks = []
+    for name, texts in (("books", books), ("one text", ["\n\n".join(books)])):
+        (folder / name / "texts").mkdir(parents=True)
+        for number, text in enumerate(texts):
+            (folder / name / "texts" / f"1810 {number:03}.txt").write_text(text, encoding="utf-8")
+        (folder / name / "semchange.toml").write_text(
+            SETTINGS.replace('metadata = "texts.csv"', "year_in_name = true")
+        )
+        cost = measure(folder / name, "run", "collocate_samples", "coordinations", "embeddings")
+        peaks.append(cost.total_gb)
+        print(f"{name}: {cost}")
+    print(f"one text takes {peaks[1] / peaks[0]:.2f} times the memory")

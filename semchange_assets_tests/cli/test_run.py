@@ -171,10 +171,13 @@ def test_init_writes_valid_settings_and_never_overwrites(tmp_path):
     assert "already there" in semchange(tmp_path, "init", tmp_path / "new", status=2).stderr
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["sql", "select count(*) from documents"]])
-def test_quick_commands_import_nothing_heavy(built, arguments):
+@pytest.mark.parametrize(
+    ("arguments", "also"),
+    [(["--help"], "pandera"), (["sql", "select count(*) from documents"], "scipy")],  # `sql` plans, to warn
+)
+def test_quick_commands_import_nothing_heavy(built, arguments, also):
     traced = [sys.executable, "-X", "importtime", "-m", "semchange_assets.cli", *arguments]
     log = subprocess.run(traced, env=environment(built), capture_output=True, text=True, check=True).stderr
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "click" in imported
-    assert not imported & {"dagster", "pymc", "pandera", "numba", "gensim"}
+    assert not imported & {"dagster", "pymc", also, "numba", "gensim"}

@@ -51,6 +51,8 @@ def study(root, settings, *texts, columns=ANSWER):
                 "She suffered terribly, poor thing.": "suffer",
                 "They did it awfully well.": "well",
                 "I know how terribly the fire burned.": "burn",
+                "awfully pretty": "pretty",
+                "It was awfully kind of you.": "kind",
                 "He was terribly in earnest.": "it modifies a phrase, not a word",
             },
         ),
@@ -60,7 +62,12 @@ def study(root, settings, *texts, columns=ANSWER):
         ),
         (
             'phrase = "continue to"\ncollocate = "VERB"',
-            {"Those who came continue to be sorely tried.": "try"},
+            {
+                "Those who came continue to be sorely tried.": "try",
+                "Prices continue to be such as should alarm us.": "be",
+                "We continue to, as it were, drift.": "drift",
+                "The rains continue to the day we sail.": "no infinitive follows",
+            },
         ),
         (f"{TO_DEATH}\nwindow = 2", {"They beat the poor man to death.": "it is attached to a noun"}),
         ('phrase = "of gold"\ncollocate = "NOUN"\nside = "right"', {"A cup of gold and a plate.": "plate"}),

@@ -16,10 +16,10 @@ import pytest
 from distributed import Client
 
 from semchange_assets.defs.history import RECENT_RUNS, dagster_home, open_history, prune_history
-from semchange_assets.pipeline.file_hashes import SETTLING_SECONDS
 from semchange_assets.pipeline.lineage import Lineage
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.folder import load_project
+from semchange_assets.warehouse.file_hashes import SETTLING_SECONDS
 from semchange_assets_tests.benchmarks.drill import drill, start
 from semchange_assets_tests.small_project import (
     add_large_bin,

@@ -5,7 +5,8 @@ import psutil
 
 from semchange_assets.pipeline.stages import cleaning
 from semchange_assets.pipeline.workers import LocalWorkers
-from semchange_assets_tests.small_project import (
+from semchange_assets.warehouse import token_batches
+from semchange_assets_tests.small_project import contents, (
     add_text,
     build,
     edit_settings,
@@ -65,3 +66,10 @@ def test_a_machine_with_little_memory_starts_no_process_unless_told_to(monkeypat
     told = LocalWorkers(2, 2)
     assert os.getpid() not in set(told.map([os.getpid] * 2))
     told.release()
+
+
+def test_a_text_in_many_batches_gives_the_same_tables(project, built, monkeypatch):
+    monkeypatch.setattr(token_batches, "BATCH_TOKENS", 96)
+    build(project, "attestations", "coordinations", "embeddings")
+    tables = ["attestations", "searched_words", "coordinations", "embeddings"]
+    assert contents(project, tables) == contents(built, tables)

@@ -82,6 +82,20 @@ def test_a_participle_that_may_be_an_adjective_still_leads_to_its_verb(tag, form
     assert verb_of_participle(word["norm"]) == verb
 
 
+@pytest.mark.parametrize(
+    ("form", "norm"),
+    [("Nicea", "nicea"), ("Conradus", "conradus"), ("Quirinault", "quirinault"), ("militaris", "militaris"),
+     ("nicke", "nick"), ("nie", "nigh"), ("Souldiours", "soldiers"), ("heav'n", "heaven"), ("nyce", "nice")],
+)  # fmt: skip
+def test_a_word_in_its_own_right_is_not_respelt(tag, form, norm):
+    assert tag(f"And they neuer came vnto the {form} againe.")["norm"][6] == norm
+
+
+def test_a_town_is_no_adjective(tag):
+    tags = tag("The Councell of Nice was helde by nice men.")["pos"]
+    assert (tags[3], tags[7]) == ("PROPN", "ADJ")
+
+
 def test_an_illegible_word_is_read_only_when_one_word_fits(tag):
     frame = tag("He •illed the s••••e \u3008◊\u3009 to d•ath")
     assert frame["form"].to_list() == ["He", "•illed", "the", "s••••e", "\u3008◊\u3009", "to", "d•ath"]

@@ -6,11 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from semchange_assets.pipeline.build import Build
-from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.pipeline.stages.vectors import read_vectors
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.tables.vectors import EmbeddingBenchmarks, Embeddings
 
 OWN = "embeddings"

@@ -7,17 +7,17 @@ from typing import Any
 
 import polars as pl
 
-from semchange_assets.constructions.corrections import default_class
 from semchange_assets.pipeline.build import Build
-from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.stages.review import classes_of
 from semchange_assets.pipeline.stages.studies import SEARCH_SETTINGS, in_scope, prepare_search
-from semchange_assets.pipeline.stages.tokens import tagger_choice
+from semchange_assets.pipeline.tagger_choice import observe_tagger, tagger_choice
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import StudySettings
-from semchange_assets.tagging.annotate import tag_passages, tagger_identity
+from semchange_assets.tagging.annotate import tag_passages
 from semchange_assets.warehouse.exports import unguarded
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.tables.constructions import ImportedHits
 
 MOST_LOST = 0.1
@@ -46,13 +46,7 @@ def stage(project: Project, name: str) -> Stage:
 def _observe(project: Project, name: str, study: StudySettings, hashes: FileHashes) -> dict[str, str]:
     if not (path := project.locate(study.hits or "")).is_file():
         raise SettingsError(f"There is no file {path}. Correct `hits` under [constructions.{name}].")
-    tagger = {"the tagger": tagger_identity(tagger_choice(project))} if _may_tag(project) else {}
-    return {"the concordance": hashes.of(path), **tagger}
-
-
-def _may_tag(project: Project) -> bool:
-    settings = project.settings
-    return bool(settings.language == "en" or settings.tagger.model or settings.tagger.spacy)
+    return {"the concordance": hashes.of(path), **observe_tagger(project)}
 
 
 def _import(name: str, study: StudySettings, build: Build) -> None:
@@ -97,19 +91,20 @@ def _import(name: str, study: StudySettings, build: Build) -> None:
         if doubted and (study.collocate or study.exclude)
         else {}
     )
+    typed = [hit for hit in hits if hit["collocate"] and not hit["collocate_pos"]]
+    for hit, pos in zip(typed, classes_of(build.project, typed, study.collocate), strict=True):
+        hit["collocate_pos"] = pos
     for hit in hits:
-        hit |= _judge(hit, found.get(hit["attestation_id"]), study)
+        hit |= _judge(hit, found.get(hit["attestation_id"]))
         if hit["status"] == "kept" and hit["collocate"] in study.exclude_collocates:
             hit |= {"status": "set_aside", "reason": excluded_collocate(hit["collocate"])}
     set_aside_repeats(hits)
     build.write(ImportedHits, ImportedHits.frame(hits).filter(in_scope(study)))
 
 
-def _judge(hit: Hit, found: Hit | None, study: StudySettings) -> Hit:
+def _judge(hit: Hit, found: Hit | None) -> Hit:
     """A collocate or a status in the file wins over the rules. An export's repeats are already known."""
     given = {"doubtful": False, "wording": None if hit["status"] in ("kept", "set_aside") else _wording(hit)}
-    if hit["collocate"]:
-        given["collocate_pos"] = hit["collocate_pos"] or default_class(study.collocate)
     if hit["status"] == "set_aside":
         return given | {"reason": hit["reason"] or "set aside in the concordance"}
     if found and (not hit["collocate"] or (found["reason"] or "").startswith("excluded: ")):
@@ -144,7 +139,7 @@ def _find_collocates(study: StudySettings, build: Build, hits: list[Hit]) -> Ite
         first=start,
         last=start + match.str.len_chars(),
     )
-    search = prepare_search(build.project, study)
+    search = prepare_search(build, study)
     batches = tag_passages(lines.drop("first", "last"), tagger_choice(build.project))
     tokens = pl.concat(batches).rename({"start": "char_start", "end": "char_end"})
     spans = (

@@ -23,6 +23,7 @@ from semchange_assets.warehouse.tables.discovery import (
     WordChangeByBin,
     WordChangeExamples,
 )
+from semchange_assets.warehouse.token_batches import token_batches
 
 if TYPE_CHECKING:
     from semchange_assets.discovery.movement import Movement
@@ -50,11 +51,12 @@ def unstudied_texts(build: Build) -> list[str]:
 def _number(path: Path, left_out: list[str]) -> Iterator[Batch]:
     from semchange_assets.discovery.text import number_tokens
 
-    tokens = scan_files([path], TaggedTokens).select("doc_id", "sentence", "form", "lemma", "pos").collect()
-    if left_out:
-        tokens = tokens.filter(~pl.col("doc_id").is_in(left_out))
-    if len(tokens):
-        yield from zip((ShardWords, NumberedTexts), number_tokens(tokens), strict=True)
+    numbered = 0
+    for batch in token_batches(path, "form", "lemma", "pos"):
+        if len(tokens := batch.filter(~pl.col("doc_id").is_in(left_out))):
+            words, texts = number_tokens(tokens, numbered)
+            numbered += len(words)
+            yield from ((ShardWords, words), (NumberedTexts, texts))
 
 
 def _train(build: Build) -> None:

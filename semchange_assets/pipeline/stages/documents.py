@@ -9,11 +9,12 @@ import polars as pl
 
 from semchange_assets.corpus.sources import find_files
 from semchange_assets.pipeline.build import Build, ShardJob
-from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.pipeline.stages.parsing import parse_files
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import REVIEW_BACKUPS, SETTINGS_FILE, Project
+from semchange_assets.project.own_files import note_own_file, own_files
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.shards import divide
 from semchange_assets.warehouse.table import shorten
@@ -76,6 +77,7 @@ def _corpus_files(project: Project, name: str) -> dict[str, Path]:
         project.root / REVIEW_BACKUPS,
         *project.root.glob("*.[rR][eE][vV][iI][eE][wW]*"),
         *(project.locate(each) for each in not_texts if each),
+        *own_files(project),
     }
     if files := find_files(location, skipping - {location}):
         return files
@@ -83,6 +85,15 @@ def _corpus_files(project: Project, name: str) -> dict[str, Path]:
         f"The corpus {name} has no files at {location}. Put the texts there, reconnect their drive, or "
         f"correct `path` under [corpora.{name}]."
     )
+
+
+def keep_out_of_corpora(project: Project, written: Path) -> None:
+    """For a file that semchange has just written, which may lie where a corpus's texts do."""
+    for name in project.settings.corpora:
+        for path in _corpus_files(project, name).values():
+            if path.name == written.name and path.samefile(written):
+                inside = path.is_relative_to(project.root)
+                note_own_file(project, (path.relative_to(project.root) if inside else path).as_posix())
 
 
 def _metadata_path(project: Project, name: str) -> Path | None:

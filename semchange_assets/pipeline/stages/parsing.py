@@ -41,16 +41,19 @@ def parse_files(files: Sequence[tuple[str, Path]], settings: dict[str, Any]) -> 
 def _summary(text: Text) -> dict[str, Any]:
     from semchange_assets.corpus.duplicates import signature
 
-    whole = "\n".join(text.passages)
+    digest = hashlib.sha256()
+    for number, passage in enumerate(text.passages):
+        digest.update(b"\n" * (number > 0) + passage.encode())
+    digest.update(json.dumps(text.tokens).encode())
     described = {
         name: value.encode(errors="replace").decode() if isinstance(value, str) else value
         for name, value in vars(text).items()
         if name not in ("passages", "tokens")
     }
     return described | {
-        "words": whole.count(" ") + len(text.passages),
-        "text_hash": hashlib.sha256(f"{whole}{json.dumps(text.tokens)}".encode()).hexdigest()[:LENGTH],
-        "signature": signature(whole),
+        "words": sum(passage.count(" ") + 1 for passage in text.passages),
+        "text_hash": digest.hexdigest()[:LENGTH],
+        "signature": signature(text.passages),
     }
 
 

@@ -26,6 +26,7 @@ def stage(project: Project) -> Stage:
         version=f"2-{version('semchange-assets')}",
         group="report",
         settings=settings,
+        shows_warnings=True,
     )
 
 

@@ -1,34 +1,51 @@
-"""A study's `corrections`, and what is counted from them."""
+"""A study's `corrections`: reading them, applying them, and what is counted from them."""
 
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
-from semchange_assets.constructions.corrections import reading_shares
-from semchange_assets.corpus.review_sheet import read_review, review_files
-from semchange_assets.pipeline.build import Build
-from semchange_assets.pipeline.file_hashes import FileHashes
+import polars as pl
+
+from semchange_assets.constructions.corrections import PASSAGE, apply_corrections, follow_hits, reading_shares
+from semchange_assets.corpus.review_sheet import Sheet, ownerless_files, read_review, review_files
+from semchange_assets.pipeline.build import Build, scan_files
 from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.tagger_choice import has_tagger, tagger_choice
 from semchange_assets.project.folder import Project
+from semchange_assets.tagging.annotate import tag_passages
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.hashing import hash_value
+from semchange_assets.warehouse.store import Store
+from semchange_assets.warehouse.table import Table
 from semchange_assets.warehouse.tables.constructions import (
     Attestations,
     Corrections,
+    MarkedPassages,
     ReadingShares,
     UnmatchedCorrections,
 )
 
+MOST_NAMED = 10
+_DECISIONS = ("corrected_collocate", "exclude", "reading")
+
+Row = dict[str, Any]
+
 
 def corrections_stage(project: Project, study: str) -> Stage:
     def observe(hashes: FileHashes) -> dict[str, str]:
-        return {"the review workbook": hash_value(_corrections(project, study, hashes))}
+        ownerless = [path.name for path in ownerless_files(project.root, project.settings.constructions)]
+        return {"the review workbook": hash_value(_marked(project, study, hashes), ownerless)}
 
     return Stage(
         makes=(Corrections,),
         build=partial(_read, study),
-        version="1",
+        version="2",
         group=study,
         study=study,
+        settings={"bins": project.bin_labels},
         observe=observe,
+        cautions={"workbooks_have_a_study": "Every review workbook is named after a study."},
     )
 
 
@@ -37,47 +54,116 @@ def readings_stage(study: str) -> Stage:
         makes=(ReadingShares, UnmatchedCorrections),
         reads=(Attestations, Corrections),
         build=_count,
-        version="1",
+        version="2",
         group=study,
         study=study,
         cautions={"corrections_match": "Every correction in the review workbook matches a hit."},
     )
 
 
-def _corrections(project: Project, study: str, hashes: FileHashes) -> list[dict[str, object]]:
+def _marked(project: Project, study: str, hashes: FileHashes) -> Sheet:
     return _parse(tuple((path, hashes.of(path)) for path in review_files(project.root, study)))
 
 
 @lru_cache(maxsize=32)
-def _parse(files: tuple[tuple[Path, str], ...]) -> list[dict[str, object]]:
-    """The marks alone, so that saving, sorting or a note makes nothing stale."""
-    return [
-        {
-            "attestation_id": name,
-            "collocate": row.get("corrected_collocate"),
-            "exclude": "exclude" in row,
-            "reading": row.get("reading"),
-        }
+def _parse(files: tuple[tuple[Path, str], ...]) -> Sheet:
+    """The marks and their passages alone, so that saving, sorting or a note makes nothing stale."""
+    return {
+        name: {column: row[column] for column in (*_DECISIONS, *PASSAGE) if column in row}
         for name, row in sorted(read_review([path for path, _ in files]).items())
-        if row.keys() & {"corrected_collocate", "exclude", "reading"}
-    ]
+        if row.keys() & _DECISIONS
+    }
 
 
 def _read(study: str, build: Build) -> None:
-    if rows := _corrections(build.project, study, build.file_hashes):
-        build.note(f"{len(rows):,} hit(s) are marked in the review workbook.")
-    build.write(Corrections, Corrections.frame(rows))
+    if sheet := _marked(build.project, study, build.file_hashes):
+        build.note(f"{len(sheet):,} hit(s) are marked in the review workbook.")
+    for path in ownerless_files(build.project.root, build.project.settings.constructions):
+        build.caution(
+            "workbooks_have_a_study",
+            f"The corrections in {path.name} are not applied, since no study has that name. Rename the file "
+            "after its study, or move it away.",
+        )
+    marks = [
+        {"attestation_id": name, "collocate": collocate, "exclude": bool(exclude), "reading": reading}
+        for name, row in sheet.items()
+        for collocate, exclude, reading in [map(row.get, _DECISIONS)]
+    ]
+    # A sheet may be cut down to its ids. What is published still knows their passages.
+    known = {}
+    if any("match" not in row for row in sheet.values()):
+        hits = _published(build.store, f"{study}/{Attestations.table_name()}", Attestations)
+        own = hits.filter(pl.col("attestation_id").is_in(list(sheet))).select("attestation_id", *PASSAGE)
+        earlier = [*own.cast(pl.String).collect().to_dicts(), *remembered_passages(build.store, study)]
+        known = {row["attestation_id"]: row for row in earlier if row["match"]}
+    passages = [known.get(name, {}) | row | {"attestation_id": name} for name, row in sheet.items()]
+    build.write(Corrections, Corrections.frame(marks))
+    build.write(MarkedPassages, MarkedPassages.frame(passages))
+    build.bin_hashes = dict.fromkeys(build.project.bin_labels, hash_value(marks, passages))
+
+
+def _published(store: Store, stage: str, table: type[Table]) -> pl.LazyFrame:
+    """Even if it is stale."""
+    records = [store.record(step) for step in store.steps() if step.stage == stage]
+    whole = [record for record in records if record and store.is_whole(record)]
+    return scan_files([path for record in whole for path in store.files(record, table.table_name())], table)
+
+
+def remembered_passages(store: Store, study: str) -> list[Row]:
+    return _published(store, f"{study}/{Corrections.table_name()}", MarkedPassages).collect().to_dicts()
+
+
+def _followed(build: Build, hits: pl.DataFrame) -> dict[str, str]:
+    marked = build.scan(MarkedPassages, kept_with=Corrections).collect().to_dicts()
+    return follow_hits(marked, hits.iter_rows(named=True)) if marked else {}
+
+
+def corrected(build: Build, hits: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
+    followed = _followed(build, hits)
+    marks = build.read(Corrections).filter(pl.col("attestation_id").is_in(list(followed)))
+    marks = marks.with_columns(pl.col("attestation_id").replace(followed))
+    typed = marks.drop_nulls("collocate").join(hits.drop("collocate"), on="attestation_id")
+    classes = pl.Series(classes_of(build.project, typed.to_dicts(), wanted), dtype=pl.String)
+    with_classes = marks.join(typed.select("attestation_id", pos=classes), on="attestation_id", how="left")
+    return apply_corrections(hits, with_classes)
+
+
+def classes_of(project: Project, hits: Sequence[Mapping[str, Any]], wanted: Sequence[str]) -> list[str]:
+    """For collocates that were typed: the class that each has in its passage, or else in the dictionary."""
+    from semchange_assets.tagging.known_words import may_be
+
+    if len(wanted) == 1 or not hits:
+        return [*wanted] * len(hits)
+    seen: dict[tuple[int, str], str] = {}
+    if has_tagger(project):
+        texts = [" ".join(hit[part] for part in PASSAGE[-3:]) for hit in hits]
+        lines = pl.DataFrame({"doc_id": "hits", "passage": range(len(hits)), "text": texts})
+        tokens = pl.concat(tag_passages(lines, tagger_choice(project)))
+        middles = pl.Series([len(hit["left_context"]) for hit in hits]).gather(tokens["passage"])
+        nearest_last = tokens.sort((pl.col("start") - middles).abs(), descending=True)
+        for passage, norm, lemma, pos in nearest_last.select("passage", "norm", "lemma", "pos").iter_rows():
+            if pos in wanted or not wanted:
+                seen[passage, norm] = seen[passage, lemma] = pos
+
+    def listed(hit: Mapping[str, Any]) -> str:
+        options = [*filter(None, [hit["collocate_pos"]]), *(wanted or ["VERB", "NOUN", "ADJ", "ADV"])]
+        is_english = project.settings.language == "en"
+        known = (pos for pos in options if is_english and may_be(hit["collocate"], pos))
+        return next(known, options[0] if wanted or hit["collocate_pos"] else "X")
+
+    return [seen.get((number, hit["collocate"])) or listed(hit) for number, hit in enumerate(hits)]
 
 
 def _count(build: Build) -> None:
-    hits = build.read(Attestations, "attestation_id", "bin", "status", "reading")
-    unmatched = build.read(Corrections).join(hits, on="attestation_id", how="anti", maintain_order="left")
+    hits = build.read(Attestations, "attestation_id", "bin", "status", "reading", *PASSAGE)
+    unmatched = build.read(Corrections).filter(~pl.col("attestation_id").is_in(list(_followed(build, hits))))
     if len(unmatched):
+        named = ", ".join(unmatched["attestation_id"][:MOST_NAMED])
         build.caution(
             "corrections_match",
-            f"{len(unmatched):,} correction(s) no longer match a hit, such as "
-            f"{unmatched['attestation_id'][0]}. "
-            f"`semchange review {build.stage.study}` lists them first.",
+            f"{len(unmatched):,} correction(s) no longer match a hit, and are not applied: {named}"
+            f"{' and more' if len(unmatched) > MOST_NAMED else ''}. `semchange review {build.stage.study}` "
+            "lists them first.",
         )
     build.write(ReadingShares, reading_shares(hits))
     build.write(UnmatchedCorrections, unmatched)

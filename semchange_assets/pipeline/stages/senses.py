@@ -16,6 +16,7 @@ from semchange_assets.warehouse.tables.senses import (
     Coordinations,
     SenseClusters,
 )
+from semchange_assets.warehouse.token_batches import token_batches
 
 
 def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
@@ -49,9 +50,9 @@ def _find_lists(build: Build) -> None:
 def _lists_in(path: Path) -> Iterator[Batch]:
     from semchange_assets.senses.coordination import find_lists
 
-    tokens = scan_files([path], TaggedTokens).collect()
-    places = tokens.select("doc_id", "position", "bin", "passage", "char_start", "char_end")
-    yield Coordinations, find_lists(tokens).join(places, on=["doc_id", "position"], maintain_order="left")
+    for tokens in token_batches(path):
+        places = tokens.select("doc_id", "position", "bin", "passage", "char_start", "char_end")
+        yield Coordinations, find_lists(tokens).join(places, on=["doc_id", "position"], maintain_order="left")
 
 
 def _cluster(settings: SenseSettings, build: Build) -> None:

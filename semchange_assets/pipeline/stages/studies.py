@@ -8,17 +8,13 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from semchange_assets.constructions.corrections import apply_corrections
-from semchange_assets.constructions.query import (
-    Pattern,
-    is_query,
-    marks_collocate,
-    parse_query,
-    phrase_pattern,
-)
+from semchange_assets.constructions.query import is_query, marks_collocate, parse_query
 from semchange_assets.pipeline.build import Build, ShardJob, scan_files
+from semchange_assets.pipeline.queries import check_query, understand
 from semchange_assets.pipeline.stage import Stage
-from semchange_assets.pipeline.stages.tokens import tagger_choice, with_their_tokens
+from semchange_assets.pipeline.stages.review import corrected
+from semchange_assets.pipeline.stages.tokens import with_their_tokens
+from semchange_assets.pipeline.tagger_choice import observe_tagger
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import StudySettings
@@ -34,6 +30,7 @@ from semchange_assets.warehouse.tables.constructions import (
     SearchedWords,
 )
 from semchange_assets.warehouse.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+from semchange_assets.warehouse.token_batches import token_batches
 
 if TYPE_CHECKING:
     from semchange_assets.constructions.attestations import Search
@@ -53,11 +50,13 @@ def stage(project: Project, name: str) -> Stage:
         if study.hits
         else (Corrections, Documents, CleanedCorpus, TaggedTokens),
         build=partial(_take_imported if study.hits else _search, study),
-        version="1",
+        version="2",
         group=name,
         study=name,
         per_bin=True,
         settings=study.model_dump(include={"bin_words", "collocate"} if study.hits else SEARCH_SETTINGS),
+        # It respells the phrases, even where it leaves a bin's tokens as they were.
+        observe=lambda hashes: observe_tagger(project),
     )
 
 
@@ -68,8 +67,8 @@ def _check_study(project: Project, name: str, study: StudySettings) -> None:
         raise SettingsError(f"{place} phrase = {phrase!r} looks like a query. Give it as `query`.")
     try:
         queries = [parse_query(query) for query in study.query]
-        for exclusion in filter(is_query, study.exclude):
-            parse_query(exclusion)
+        for query in [*study.query, *filter(is_query, study.exclude)]:
+            check_query(project, query)
     except SettingsError as error:
         raise SettingsError(f"{place} {error}") from None
     if not study.hits and not study.collocate and (study.phrase or not all(map(marks_collocate, queries))):
@@ -85,28 +84,20 @@ def _check_study(project: Project, name: str, study: StudySettings) -> None:
         )
 
 
-def pattern_of(project: Project, written: str) -> Pattern:
-    """A query, or a phrase in whatever spelling."""
-    from semchange_assets.tagging.annotate import normalise_phrase
-
-    if is_query(written):
-        return parse_query(written)
-    if norms := normalise_phrase(written, tagger_choice(project)):
-        return phrase_pattern(norms)
-    raise SettingsError(f"The phrase {written!r} holds no word.")
-
-
-def prepare_search(project: Project, study: StudySettings) -> "Search":
+def prepare_search(build: Build, study: StudySettings) -> "Search":
     from semchange_assets.constructions.attestations import Search
     from semchange_assets.constructions.collocates import Slot
-    from semchange_assets.tagging.known_words import verb_of_participle
+    from semchange_assets.tagging.known_words import is_adjective, verb_of_participle
 
-    verb_of = verb_of_participle if project.settings.language == "en" else Slot.verb_of
+    sought = {each: understand(build.project, each) for each in [*study.query, *study.phrase, *study.exclude]}
+    for remark in dict.fromkeys(remark for each in sought.values() for remark in each.remarks):
+        build.note(remark)
+    english = (verb_of_participle, is_adjective) if build.project.settings.language == "en" else ()
     return Search(
-        queries=[parse_query(query) for query in study.query],
-        phrases=[pattern_of(project, phrase) for phrase in study.phrase],
-        slot=Slot(study.collocate, study.side, study.window, verb_of),
-        exclusions={written: pattern_of(project, written) for written in study.exclude},
+        queries=[sought[query].pattern for query in study.query],
+        phrases=[sought[phrase].pattern for phrase in study.phrase],
+        slot=Slot(study.collocate, study.side, study.window, *english),
+        exclusions={written: sought[written].pattern for written in study.exclude},
         excluded_collocates=study.exclude_collocates,
     )
 
@@ -123,27 +114,25 @@ def in_scope(study: StudySettings) -> pl.Expr:
 def _search_shard(tagged: Path, cleaned: Path, texts: list[str], search: "Search") -> Iterator[Batch]:
     from semchange_assets.constructions.attestations import find_attestations
 
-    tokens = scan_files([tagged], TaggedTokens).filter(pl.col("doc_id").is_in(texts)).collect()
-    yield (
-        FoundHits,
-        FoundHits.frame(list(find_attestations(tokens, scan_files([cleaned], CleanedCorpus), search))),
-    )
-    yield (
-        SearchedTexts,
-        tokens.group_by("doc_id", maintain_order=True).agg(words=(pl.col("pos") != "PUNCT").sum()),
-    )
+    seen: Counter[str] = Counter()
+    for batch in token_batches(tagged):
+        tokens = batch.filter(pl.col("doc_id").is_in(texts))
+        hits = find_attestations(tokens, scan_files([cleaned], CleanedCorpus), search, seen=seen)
+        yield FoundHits, FoundHits.frame(list(hits))
+        by_text = tokens.group_by("doc_id", maintain_order=True)
+        yield SearchedTexts, by_text.agg(words=(pl.col("pos") != "PUNCT").sum())
 
 
 def _search(study: StudySettings, build: Build) -> None:
     from semchange_assets.constructions.attestations import set_aside_repeats
 
-    search = prepare_search(build.project, study)
+    search = prepare_search(build, study)
     texts = build.scan(Documents).filter(in_scope(study), status="kept", studied=True).collect()
-    jobs, wanted = [], set(texts["doc_id"])
+    jobs, wanted, tagger = [], set(texts["doc_id"]), observe_tagger(build.project)
     for cleaned, tagged in with_their_tokens(build):
         present = scan_files([cleaned.path], CleanedCorpus).select("doc_id").unique().collect()["doc_id"]
         if own := sorted(wanted.intersection(present)):
-            inputs = [build.stage.settings, repr(search.phrases), cleaned.hash, tagged.hash, own]
+            inputs = [build.stage.settings, tagger, cleaned.hash, tagged.hash, own]
             jobs.append(ShardJob(inputs, partial(_search_shard, tagged.path, cleaned.path, own, search)))
     build.compute(jobs)
     described = texts.select("doc_id", "year", "author", "title", "genre", "corpus")
@@ -174,7 +163,7 @@ def _take_imported(study: StudySettings, build: Build) -> None:
 
 
 def _publish(study: StudySettings, build: Build, hits: pl.DataFrame, rules: list[str]) -> None:
-    hits = apply_corrections(hits, build.read(Corrections), study.collocate)
+    hits = corrected(build, hits, study.collocate)
     reasons = Counter(dict.fromkeys(rules, 0))
     reasons.update(hits.filter(status="set_aside")["reason"])
     build.write(Attestations, hits)

@@ -8,6 +8,7 @@ import polars as pl
 
 from semchange_assets.pipeline.build import Build, Piece, ShardJob, scan_files
 from semchange_assets.pipeline.stage import Stage
+from semchange_assets.pipeline.tagger_choice import observe_tagger, tagger_choice
 from semchange_assets.project.folder import Project
 from semchange_assets.tagging.annotate import TaggerChoice, tag_passages, tagger_identity
 from semchange_assets.warehouse.shards import Batch
@@ -22,22 +23,8 @@ def stage(project: Project) -> Stage:
         version="2",
         group="corpus",
         per_bin=True,
-        observe=lambda hashes: {"the tagger": tagger_identity(tagger_choice(project))},
+        observe=lambda hashes: observe_tagger(project),
     )
-
-
-def tagger_choice(project: Project) -> TaggerChoice:
-    settings = project.settings.tagger
-    spellings: tuple[tuple[str, str], ...] = ()
-    if settings.spellings:
-        from semchange_assets.corpus.spelling_table import read_spellings
-
-        spellings = read_spellings(project.locate(settings.spellings))
-    pipeline = settings.spacy
-    if pipeline and (project.root / pipeline).is_dir():
-        pipeline = str(project.locate(pipeline))
-    model = project.locate(settings.model) if settings.model else None
-    return TaggerChoice(model, pipeline, project.settings.language, spellings)
 
 
 def with_their_tokens(build: Build) -> Iterator[tuple[Piece, Piece]]:

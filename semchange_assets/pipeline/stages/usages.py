@@ -7,12 +7,12 @@ from pathlib import Path
 import polars as pl
 
 from semchange_assets.pipeline.build import Build, ShardJob, scan_files
-from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.pipeline.stages.discovery import unstudied_texts
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import UsageSettings
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.hashing import hash_value
 from semchange_assets.warehouse.shards import Batch
 from semchange_assets.warehouse.tables.corpus import Documents, TaggedTokens
@@ -25,6 +25,7 @@ from semchange_assets.warehouse.tables.usages import (
     UsageSenseUses,
     UsageVectors,
 )
+from semchange_assets.warehouse.token_batches import token_batches
 
 FINDINGS = (UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses)
 _KEY = ["word", "doc_id", "position"]
@@ -79,9 +80,10 @@ def _observe_model(project: Project, written: str, hashes: FileHashes) -> dict[s
 def _candidates(path: Path, left_out: list[str], quotas: Quotas, seed: int, language: str) -> Iterator[Batch]:
     from semchange_assets.usages.sampling import find_usages
 
-    tokens = scan_files([path], TaggedTokens).filter(~pl.col("doc_id").is_in(left_out)).collect()
-    found = [find_usages(tokens, words, most, seed, language != "en") for words, most in quotas]
-    yield UsageCandidates, pl.concat(found)
+    for batch in token_batches(path):
+        tokens = batch.filter(~pl.col("doc_id").is_in(left_out))
+        found = [find_usages(tokens, words, most, seed, language != "en") for words, most in quotas]
+        yield UsageCandidates, pl.concat(found)
 
 
 def _sample(settings: UsageSettings, build: Build) -> None:

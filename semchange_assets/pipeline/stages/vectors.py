@@ -8,12 +8,13 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.pipeline.build import Build, scan_files
-from semchange_assets.pipeline.file_hashes import FileHashes
 from semchange_assets.pipeline.stage import Stage
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
+from semchange_assets.warehouse.file_hashes import FileHashes
 from semchange_assets.warehouse.tables.corpus import TaggedTokens
 from semchange_assets.warehouse.tables.vectors import Embeddings, PolarityAnchors
+from semchange_assets.warehouse.token_batches import token_batches
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -95,8 +96,7 @@ def _train(build: Build) -> None:
 
     def frames() -> Iterator[pl.DataFrame]:
         for piece in build.pieces(TaggedTokens):
-            tokens = scan_files([piece.path], TaggedTokens)
-            yield tokens.select("doc_id", "sentence", settings.train_on).collect()
+            yield from token_batches(piece.path, settings.train_on)
 
     corpus = encode_corpus(frames, settings.train_on, settings.min_count, build.scratch / "corpus.ids")
     if len(corpus.words) < 2:
@@ -150,5 +150,6 @@ def _used_in_every_bin(build: Build, words: list[str]) -> set[str]:
         tokens = scan_files([piece.path], TaggedTokens)
         found = used.setdefault(tokens.select("bin").head(1).collect().item(), set())
         for column in ("lemma", "norm"):
-            found.update(tokens.select(column).unique().filter(pl.col(column).is_in(words)).collect()[column])
+            own = tokens.select(column).filter(pl.col(column).is_in(words)).unique()
+            found.update(own.collect(engine="streaming")[column])
     return set.intersection(*used.values()) if used else set(words)

@@ -14,6 +14,7 @@ from semchange_assets.tagging.tagsets import universal_tags
 from semchange_assets.tagging.training.fitting import fit_model
 from semchange_assets.tagging.training.gold import read_gold
 from semchange_assets.tagging.training.morphadorner import read_entries
+from semchange_assets.tagging.training.printed_forms import build_printed_forms
 from semchange_assets.tagging.training.reference import paragraphs_by_text
 from semchange_assets.tagging.training.respelling import Respeller
 from semchange_assets.tagging.training.rewrite_rules import learn_rules, spelling_pairs
@@ -119,4 +120,7 @@ def rebuild(
     out.mkdir(parents=True, exist_ok=True)
     words.write_parquet(out / "words.parquet", compression_level=19)
     rules.write_csv(out / "rewrites.tsv", separator="\t")
+    report("Judging old forms")
+    printed = build_printed_forms(corpus, entries, Lexicon.of(words, rules), seed)
+    printed.write_parquet(out / "printed.parquet", compression_level=19)
     model.save(out / SHIPPED_MODEL.name)

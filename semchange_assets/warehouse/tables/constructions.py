@@ -74,6 +74,18 @@ class Corrections(Table):
     reading: str = column("The researcher's own category, in lower case.", nullable=True)
 
 
+class MarkedPassages(Table):
+    """The passage of a marked hit, by which it is found again when its text has a new name."""
+
+    attestation_id: str = column("The hit, as in `corrections`.", unique=True)
+    year: str = column("The text's year.", nullable=True)
+    author: str = column("The text's author.", nullable=True)
+    title: str = column("The text's title.", nullable=True)
+    left_context: str = column("The text before the match.", nullable=True)
+    match: str = column("The match as printed.", nullable=True)
+    right_context: str = column("The text after the match.", nullable=True)
+
+
 class UnmatchedCorrections(Corrections):
     """A correction whose hit is no longer found, because its text or the study has changed."""
 

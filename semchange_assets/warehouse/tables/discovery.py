@@ -29,9 +29,9 @@ class ShardWords(Table):
 
 
 class NumberedTexts(Table):
-    """A text as numbers."""
+    """A text, or a part of a long one, as numbers."""
 
-    doc_id: str = column("The text, as in `documents`.", unique=True)
+    doc_id: str = column("The text, as in `documents`.")
     numbers: pl.Binary = column("For each token, its row in the shard's words; -1 after each sentence.")
 
 

@@ -1,11 +1,13 @@
-"""Content hashes of source files, remembered so that an unchanged file is not read again."""
+"""Content hashes of files, remembered so that an unchanged file is not read again."""
 
 import json
 import time
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
+from semchange_assets.warehouse.durable import replace_file
 from semchange_assets.warehouse.hashing import hash_file
-from semchange_assets.warehouse.store import replace_file
 
 # A file written this recently could be written again within one tick of a coarse clock, unseen.
 SETTLING_SECONDS = 2
@@ -14,8 +16,13 @@ SETTLING_SECONDS = 2
 class FileHashes:
     def __init__(self, memory: Path) -> None:
         self._memory = memory
-        self._known: dict[str, list[str]] = json.loads(memory.read_bytes()) if memory.exists() else {}
         self._learnt = False
+
+    @cached_property
+    def _known(self) -> dict[str, list[str]]:
+        with suppress(FileNotFoundError, ValueError, TypeError):  # losing it costs only time
+            return dict(json.loads(self._memory.read_bytes()))
+        return {}
 
     def of(self, path: Path) -> str:
         try:
@@ -27,12 +34,14 @@ class FileHashes:
             content = hash_file(path) if path.is_file() else "not a file"
         except OSError as error:  # reading it will fail too, and say why
             return f"unreadable: {error.errno}"
-        if abs(time.time() - status.st_ctime) > SETTLING_SECONDS:
+        # On Windows, ctime is the time of creation.
+        if min(abs(time.time() - moment) for moment in (status.st_ctime, status.st_mtime)) > SETTLING_SECONDS:
             self._known[str(path)], self._learnt = [signature, content], True
         return content
 
     def save(self) -> None:
         if self._learnt:
             present = {path: known for path, known in self._known.items() if Path(path).exists()}
-            replace_file(self._memory, json.dumps(present))
+            with suppress(OSError):
+                replace_file(self._memory, json.dumps(present))
             self._learnt = False
