@@ -6,9 +6,10 @@ import psutil
 from semchange_assets.pipeline.stages import cleaning
 from semchange_assets.pipeline.workers import LocalWorkers
 from semchange_assets.warehouse import token_batches
-from semchange_assets_tests.small_project import contents, (
+from semchange_assets_tests.small_project import (
     add_text,
     build,
+    contents,
     edit_settings,
     publications,
     rebuilt,
