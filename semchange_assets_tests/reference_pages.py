@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 from typing import get_origin
 
+from semchange_assets.engine.catalog import column_types
 from semchange_assets.project.settings import Settings
 from semchange_assets.project.settings_file import section_model
-from semchange_assets.warehouse.catalog import column_types
-from semchange_assets.warehouse.tables import CATALOG_TABLES
+from semchange_assets.registry import built_in, built_in_tables, settings_model
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = "<!-- Written by `python -m semchange_assets_tests.reference_pages`. -->"
@@ -37,7 +37,7 @@ def settings_section(title, model):
 def settings_page():
     parts = ["# Settings", GENERATED, "All settings stand in the project's `semchange.toml`."]
     parts += settings_section("General", Settings)
-    for name, field in Settings.model_fields.items():
+    for name, field in settings_model(built_in()).model_fields.items():
         if model := section_model(field.annotation):
             parts += settings_section(
                 f"`[{name}{'.NAME' if get_origin(field.annotation) is dict else ''}]`", model
@@ -52,7 +52,7 @@ def tables_page():
         "Each table is a Dagster asset and a view in `data/semchange.duckdb`. The table `notes` (stage, bin, "
         "kind, message) holds their warnings, and the reasons for empty results.",
     ]
-    for table in CATALOG_TABLES:
+    for table in built_in_tables():
         types = column_types(table)
         columns = [(f"`{each.name}`", types[each.name].lower(), each.description) for each in table.columns()]
         parts += [f"## `{table.table_name()}`", table.summary(), grid(["Column", "Type", "Meaning"], columns)]

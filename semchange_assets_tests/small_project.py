@@ -148,18 +148,17 @@ def rebuilt(root, before):
 def build(root, *stages):
     """Build stages in this process, without Dagster, for tests about their contents."""
     from semchange_assets.cli.running import choose_steps
-    from semchange_assets.pipeline.build import Services
-    from semchange_assets.pipeline.lineage import Lineage
-    from semchange_assets.pipeline.workers import open_workers
-    from semchange_assets.project.folder import load_project
-    from semchange_assets.warehouse.catalog import refresh_catalog
+    from semchange_assets.engine.build import Services
+    from semchange_assets.engine.lineage import Lineage
+    from semchange_assets.engine.workers import open_workers
+    from semchange_assets.registry import load_project
 
     lineage = Lineage(load_project(root))
     lineage.tidy()
     with open_workers(lineage.project) as workers:
-        for step in lineage.plan(choose_steps(lineage.graph, stages, [])):
+        for step in lineage.plan(choose_steps(lineage, stages, [])):
             lineage.make_fresh(step, Services(workers))
-    refresh_catalog(lineage.store)
+    lineage.refresh_catalog()
     return lineage
 
 

@@ -8,14 +8,14 @@ import click
 import polars as pl
 
 from semchange_assets.cli.running import stages_named
-from semchange_assets.pipeline.build import scan_files
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.stages.documents import keep_out_of_corpora
+from semchange_assets.engine.build import scan_files
+from semchange_assets.engine.exports import fill_sheet, new_workbook, write_csv
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.foundation.corpus_files import keep_out_of_corpora
+from semchange_assets.foundation.tables.vectors import Embeddings
+from semchange_assets.project.durable import remove_unfinished, replacing
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
-from semchange_assets.warehouse.durable import remove_unfinished, replacing
-from semchange_assets.warehouse.exports import fill_sheet, new_workbook, write_csv
-from semchange_assets.warehouse.tables.vectors import Embeddings
 
 TABLES, VECTORS = (".csv", ".xlsx", ".parquet"), (".txt", ".vec", ".bin")
 EXCEL_ROWS = 2**20 - 1
@@ -24,13 +24,13 @@ EXCEL_ROWS = 2**20 - 1
 def export_table(project: Project, name: str, file: Path, force: bool) -> None:
     lineage, ending = Lineage(project), file.suffix.lower()
     study, _, own_name = name.rpartition("/")
-    (table,) = (each for each in stages_named(lineage.graph, name)[0].makes if each.table_name() == own_name)
+    (table,) = (each for each in stages_named(lineage, name)[0].makes if each.table_name() == own_name)
     if ending not in (endings := TABLES + VECTORS if table is Embeddings else TABLES):
         raise SettingsError(f"The file's name must end in one of {', '.join(endings)}.")
     if file.exists() and not force:
         raise SettingsError(f"{file} is already there, and was left as it is. --force replaces it.")
     files = lineage.published(table, study=study)
-    count, names = files(table).select(pl.len()).collect().item(), table.polars_schema().names()
+    count, names = files(table).select(pl.len()).collect().item(), files(table).collect_schema().names()
     if ending == ".xlsx" and count > EXCEL_ROWS:
         raise SettingsError(
             f"{name} has {count:,} rows, more than an Excel sheet holds. Use .csv or .parquet."

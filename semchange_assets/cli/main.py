@@ -4,16 +4,52 @@ import atexit
 import gc
 import io
 import sys
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.tagging.commands import tagger
 
+if TYPE_CHECKING:
+    from semchange_assets.project.folder import Project
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+
+class _WithAnalyses(click.Group):
+    """Adds the analyses' own commands, when they are asked for."""
+
+    def _theirs(self) -> dict[str, click.Command]:
+        from semchange_assets.registry import built_in
+
+        group = "" if self is semchange else self.name
+        named = (
+            (path.rpartition(" "), each) for kind in built_in() for path, each in kind.commands().items()
+        )
+        return {name: command for (parent, _, name), command in named if parent == group}
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return sorted([*self.commands, *self._theirs()])
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        return self.commands.get(name) or self._theirs().get(name)
+
+
+class _Session:
+    def project(self) -> "Project":
+        from semchange_assets.registry import load_project
+
+        return load_project()
+
+    def run(self, project: "Project", tables: Sequence[str]) -> None:
+        from semchange_assets.cli.running import run_project
+
+        run_project(project, tables)
+
+
+@click.group(cls=_WithAnalyses, context_settings={"help_option_names": ["-h", "--help"], "obj": _Session()})
 @click.version_option(package_name="semchange-assets")
 def semchange() -> None:
     """Study how words and constructions change meaning.
@@ -25,7 +61,6 @@ def semchange() -> None:
 _bins_option = click.option(
     "--bin", "bins", multiple=True, metavar="1700-1749", help="Only this bin. May be repeated."
 )
-_existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 _format_option = click.option(
     "--format", "style", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table"
 )
@@ -59,8 +94,9 @@ def demo(folder: Path | None) -> None:
     """Run the demo, on the State of the Union addresses, and print its findings."""
     from semchange_assets.cli.findings import print_findings
     from semchange_assets.cli.running import run_project
-    from semchange_assets.project.folder import DATA_FOLDER, SETTINGS_FILE, current_folder, load_project
-    from semchange_assets.warehouse.store import Store
+    from semchange_assets.engine.store import Store
+    from semchange_assets.project.folder import DATA_FOLDER, SETTINGS_FILE, current_folder
+    from semchange_assets.registry import load_project
 
     folder = folder or current_folder()
     if not (folder / SETTINGS_FILE).exists():
@@ -79,28 +115,30 @@ def demo(folder: Path | None) -> None:
 def run(tables: tuple[str, ...], bins: tuple[str, ...]) -> None:
     """Build tables (default: all), and whatever they need that is missing or stale.
 
-    A TABLE may be limited to one study, as in to_death/attestations.
+    A TABLE may be limited to one study, as in to_death/attestations. The name of a study or an analysis
+    stands for all its tables and figures.
     """
     from semchange_assets.cli.running import run_project
-    from semchange_assets.project.folder import load_project
+    from semchange_assets.registry import load_project
 
     run_project(load_project(), tables, bins)
 
 
 @semchange.command()
-def findings() -> None:
-    """Print the main results of each study, each tracked word and the ranking."""
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+def findings(names: tuple[str, ...]) -> None:
+    """Print the main results of these studies or analyses (default: all)."""
     from semchange_assets.cli.findings import print_findings
-    from semchange_assets.project.folder import load_project
+    from semchange_assets.registry import load_project
 
-    print_findings(load_project())
+    print_findings(load_project(), names)
 
 
 @semchange.command()
 def status() -> None:
     """Show what is fresh, stale or failed, by bin, and why."""
     from semchange_assets.cli.status import print_status
-    from semchange_assets.project.folder import load_project
+    from semchange_assets.registry import load_project
 
     print_status(load_project())
 
@@ -110,7 +148,7 @@ def status() -> None:
 def ui(port: int) -> None:
     """Serve the Dagster UI and its daemon for this project, to this machine only."""
     from semchange_assets.cli.ui import serve
-    from semchange_assets.project.folder import load_project
+    from semchange_assets.registry import load_project
 
     serve(load_project(), port)
 
@@ -125,7 +163,7 @@ def ui(port: int) -> None:
 def kwic(words: tuple[str, ...], bins: tuple[str, ...], limit: int | None, style: str) -> None:
     """Print a concordance of a phrase, or of a CQL query such as '@[pos="VERB"] "to" "death"'."""
     from semchange_assets.cli.kwic import print_concordance
-    from semchange_assets.project.folder import load_project
+    from semchange_assets.registry import load_project
 
     print_concordance(load_project(), " ".join(words), bins, limit, style)
 
@@ -136,31 +174,9 @@ def kwic(words: tuple[str, ...], bins: tuple[str, ...], limit: int | None, style
 def word(words: tuple[str, ...], everything: bool) -> None:
     """Print a word's frequency, its typical company, its rank by change, and its senses over time."""
     from semchange_assets.cli.word import print_word
-    from semchange_assets.project.folder import load_project
+    from semchange_assets.registry import load_project
 
-    print_word(load_project(), " ".join(" ".join(words).lower().split()), everything)
-
-
-@semchange.command()
-@click.argument("file", type=_existing_file)
-@click.option("--year", type=click.IntRange(1, 9999), required=True, help="When the text was written.")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: in data/gloss/.")
-def gloss(file: Path, year: int, output: Path | None) -> None:
-    """Write a text as a page that marks the words whose senses then differed from the latest ones."""
-    from semchange_assets.cli.gloss import write_gloss
-    from semchange_assets.project.folder import load_project
-
-    write_gloss(load_project(), file, year, output)
-
-
-@semchange.command()
-@click.argument("study")
-def review(study: str) -> None:
-    """Write a workbook of a study's hits, in which to correct them. Earlier corrections are kept."""
-    from semchange_assets.cli.review import write_review
-    from semchange_assets.project.folder import load_project
-
-    write_review(load_project(), study)
+    print_word(load_project(), " ".join(words), everything)
 
 
 @semchange.command()
@@ -173,45 +189,14 @@ def export(table: str, file: Path, force: bool) -> None:
     A TABLE may be limited to one study, as in to_death/attestations.
     """
     from semchange_assets.cli.export import export_table
-    from semchange_assets.project.folder import load_project
+    from semchange_assets.registry import load_project
 
     export_table(load_project(), table, file, force)
 
 
-@semchange.group()
+@semchange.group(cls=_WithAnalyses)
 def evaluate() -> None:
     """Score the project's results against what you know to be true."""
-
-
-@evaluate.command("senses")
-@click.argument("file", type=_existing_file)
-def evaluate_senses(file: Path) -> None:
-    """Look for the events in FILE, a table of term, kind, year and, optionally, words."""
-    from semchange_assets.cli.sense_evaluation import print_sense_evaluation
-    from semchange_assets.project.folder import load_project
-
-    print_sense_evaluation(load_project(), file)
-
-
-@evaluate.command("ranking")
-@click.argument("truth", metavar="FILE...", nargs=-1, required=True, type=_existing_file)
-def evaluate_ranking(truth: tuple[Path, ...]) -> None:
-    """Score `word_change` against SemEval-2020 truth files: a word and a number to a line."""
-    from semchange_assets.cli.change_evaluation import print_ranking_evaluation
-
-    print_ranking_evaluation(truth)
-
-
-@evaluate.command("usages")
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--model", help="A name on Hugging Face, or a folder. Default: as under [usages].")
-@click.option("--layer", type=click.IntRange(0))
-@click.option("--pooling", type=click.Choice(["word", "marked"], case_sensitive=False))
-def evaluate_usages(folder: Path, model: str | None, layer: int | None, pooling: str | None) -> None:
-    """Score a contextual model against a DWUG folder of judged usages. Needs no project."""
-    from semchange_assets.cli.change_evaluation import print_usage_evaluation
-
-    print_usage_evaluation(folder, model, layer, pooling)
 
 
 @semchange.command()

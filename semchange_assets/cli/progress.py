@@ -11,12 +11,12 @@ from rich.progress import (
     TimeElapsedColumn,
 )
 
-from semchange_assets.cli.terminal import console, plain
 from semchange_assets.defs.resources import Observer
-from semchange_assets.pipeline.graph import Graph
-from semchange_assets.pipeline.lineage import describe_failure
-from semchange_assets.warehouse.records import Record, Step
-from semchange_assets.warehouse.tables.corpus import Documents
+from semchange_assets.engine.graph import Graph
+from semchange_assets.engine.lineage import describe_failure
+from semchange_assets.engine.records import Record, Step
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.report.terminal import console, plain
 
 QUIET_SECONDS = 30  # between lines about one step, where there is no terminal for a bar
 

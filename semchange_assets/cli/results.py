@@ -8,8 +8,8 @@ from typing import Any
 
 import duckdb
 
-from semchange_assets.cli.terminal import console, grid
-from semchange_assets.warehouse.exports import as_json, write_csv
+from semchange_assets.engine.exports import as_json, write_csv
+from semchange_assets.report.terminal import console, grid
 
 MOST_TABLE_ROWS = 200
 

@@ -4,27 +4,25 @@ import time
 from collections.abc import Sequence
 
 from semchange_assets.cli.status import remarks
-from semchange_assets.cli.terminal import console
-from semchange_assets.pipeline.graph import Graph
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.stage import Stage
+from semchange_assets.engine.graph import Graph
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.records import Step
+from semchange_assets.engine.stage import Stage
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
-from semchange_assets.project.settings_file import choices
-from semchange_assets.warehouse.records import Step
-from semchange_assets.warehouse.tables import CATALOG_TABLES
-from semchange_assets.warehouse.tables.constructions import UnmatchedCorrections
+from semchange_assets.project.text import choices
+from semchange_assets.report.terminal import console
 
 
 def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str] = ()) -> None:
     started, messages = time.monotonic(), console(stderr=True)
     lineage = Lineage(project)
-    targets = choose_steps(lineage.graph, tables, bins)
-    targets += _checks_of_corrections(lineage.graph, targets)
+    targets = choose_steps(lineage, tables, bins)
+    targets += _followers(lineage.graph, targets)
     verdicts = lineage.plan(targets)
-    for stage, problem in lineage.unobservable.items():
-        if any(step.stage == stage for step in verdicts):
-            raise problem
+    for stage in project.analyses[0].own_stages:  # without the corpus, nothing is worth doing
+        if stage.key in lineage.unobservable:
+            raise lineage.unobservable[stage.key]
     if damaged := lineage.facts(verdicts).damaged:
         stages = ", ".join(dict.fromkeys(step.stage for step in verdicts if step in damaged))
         messages.print(f"Some stored files are damaged or missing, and will be rebuilt: {stages}.")
@@ -61,23 +59,19 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         )
 
 
-def _checks_of_corrections(graph: Graph, targets: Sequence[Step]) -> list[Step]:
-    """A run that applies a study's corrections also says which it could not."""
+def _followers(graph: Graph, targets: Sequence[Step]) -> list[Step]:
     needed = graph.with_ancestors(targets)
-    checks = (step for step in graph.steps if UnmatchedCorrections in graph.stages[step.stage].makes)
-    return [step for step in checks if all(source.step in needed for source in graph.inputs(step))]
+    followers = (step for step in graph.steps if graph.stages[step.stage].follows_its_inputs)
+    return [step for step in followers if all(source.step in needed for source in graph.inputs(step))]
 
 
-def require_bins(graph: Graph, bins: Sequence[str]) -> None:
-    for label in bins:
-        if label not in graph.bins:
-            raise SettingsError(f"There is no bin {label}. {choices(label, graph.bins)}")
-
-
-def choose_steps(graph: Graph, tables: Sequence[str], bins: Sequence[str]) -> list[Step]:
-    """With bins and no tables, all that those bins can have without the others."""
-    require_bins(graph, bins)
-    stages = [stage for name in tables for stage in stages_named(graph, name)] or [
+def choose_steps(lineage: Lineage, names: Sequence[str], bins: Sequence[str]) -> list[Step]:
+    """With bins and no names, all that those bins can have without the others."""
+    graph = lineage.graph
+    graph.require_bins(bins)
+    stages = [
+        stage for name in names for stage in _whole_analysis(lineage, name) or stages_named(lineage, name)
+    ] or [
         stage
         for stage in graph.stages.values()
         if not bins or (stage.per_bin and not graph.needs_other_bins(stage))
@@ -87,16 +81,29 @@ def choose_steps(graph: Graph, tables: Sequence[str], bins: Sequence[str]) -> li
     ]
 
 
-def stages_named(graph: Graph, name: str) -> list[Stage]:
+def _whole_analysis(lineage: Lineage, name: str) -> list[Stage]:
+    """With the checks of the corpus, which its findings show. A table of that name comes first."""
+    corpus, *others = lineage.project.analyses
+    if name not in {each.name for each in others} - {
+        table.table_name() for table in lineage.project.tables()
+    }:
+        return []
+    own = [stage for stage in lineage.graph.stages.values() if stage.group == name]
+    return own + [stage for stage in corpus.own_stages if stage.cautions]
+
+
+def stages_named(lineage: Lineage, name: str) -> list[Stage]:
     named: dict[str, list[Stage]] = {}
-    for stage in graph.stages.values():
+    for stage in lineage.graph.stages.values():
         for table in stage.makes:
             for alias in {table.table_name(), "/".join(stage.asset_path(table))}:
                 named.setdefault(alias, []).append(stage)
     if name in named:
         return named[name]
-    if any(table.table_name() == name for table in CATALOG_TABLES):
+    if any(table.table_name() == name for table in lineage.project.tables()):
         raise SettingsError(f"This project has no {name}: nothing in its settings asks for it.")
-    raise SettingsError(
-        f"There is no table {name}. {choices(name, [each for each in named if '/' not in each])}"
-    )
+    valid = [
+        *(each for each in named if "/" not in each),
+        *(each.name for each in lineage.project.analyses[1:]),
+    ]
+    raise SettingsError(f"There is no table {name}. {choices(name, valid)}")

@@ -10,6 +10,7 @@ from itertools import combinations
 import polars as pl
 
 from semchange_assets.corpus.tagsets import TAGSETS
+from semchange_assets.inference.blocks import VOICE
 
 MOST_BY_ONE_AUTHOR = 0.25  # the first paper's limit for a sample
 MOST_GENRE_SHIFT = 0.3  # the share of a bin's words that would have to change genre to match another bin
@@ -22,7 +23,6 @@ _TAGS = sorted({tag for tagset in TAGSETS for tag in tagset if len(tag) > 1 and 
 _CLAWS_TAG = r"(?:nn|np|vv|vb|vh|jj|pp[a-z]{1,2}|at|dd|mc)[0-9][a-z]?|v[vbh][dgzni]z?|appge"
 _MARKUP = r"nbsp|amp|quot|apos|[lg]t|[mn]dash|br|div|href|xmlns|td|toolong|unk|[<>{}\\@]"
 
-_VOICE = pl.coalesce("author", "doc_id").alias("voice")  # an anonymous text counts as an author
 _GENRE = pl.col("genre").fill_null("unknown")
 
 
@@ -73,7 +73,7 @@ def summarise_quality(texts: pl.DataFrame) -> pl.DataFrame:
         unknown_share=share("unknown_words", "words"),
     )
     authors = (
-        _shares(texts, groups, _VOICE)
+        _shares(texts, groups, VOICE)
         .group_by(groups)
         .agg(largest_author=pl.first("voice"), largest_author_share=pl.first("share"))
     )
@@ -87,7 +87,7 @@ def _listed(items: list[str]) -> str:
 
 
 def author_warnings(texts: pl.DataFrame) -> Iterator[str]:
-    largest = _shares(texts, ["bin"], _VOICE).group_by("bin", maintain_order=True).first()
+    largest = _shares(texts, ["bin"], VOICE).group_by("bin", maintain_order=True).first()
     dominant = largest.filter(pl.col("share") > MOST_BY_ONE_AUTHOR).select("bin", "voice", "share").rows()
     if dominant:
         listed = _listed([f"{voice} has {share:.0%} of {bin}" for bin, voice, share in dominant])

@@ -138,7 +138,7 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
 
 def _read_as(format: str, entry: Entry) -> Iterator[Text]:
     found = False
-    for text in READERS[format](entry):
+    for text in (entry.options.reader or READERS[format])(entry):
         text.format, found = format, True
         if word := garbled_word(" ".join(text.passages[:2000])):
             text.doubt = f"it has such garbled words as {word}; if the file itself is sound, set `encoding`"

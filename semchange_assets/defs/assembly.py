@@ -1,5 +1,6 @@
 """A project's Dagster definitions."""
 
+import logging
 from collections.abc import Collection, Iterator
 
 import dagster as dg
@@ -8,9 +9,17 @@ from semchange_assets.defs.assets import stage_assets
 from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.history import prune_history
 from semchange_assets.defs.resources import Observer, claim_run
-from semchange_assets.defs.status import status
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.workers import Workers, open_workers
+from semchange_assets.defs.status import show_status, status_asset
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.workers import Workers, open_workers
+
+
+@dg.logger({"log_level": dg.Field(str, default_value="WARNING")})
+def _terminal_logger(context: dg.InitLoggerContext) -> logging.Logger:
+    """For the terminal. The UI still has every event."""
+    logger = logging.Logger("dagster", context.logger_config["log_level"])
+    logger.addHandler(logging.StreamHandler())
+    return logger
 
 
 def build_definitions(lineage: Lineage) -> dg.Definitions:
@@ -25,6 +34,8 @@ def build_definitions(lineage: Lineage) -> dg.Definitions:
             yield lineage
         finally:
             lineage.show_results()
+            if context.instance:
+                show_status(context.instance, lineage)
 
     @dg.resource(
         description="What computes shards: this machine's cores, or the workers of a dask scheduler."
@@ -39,17 +50,18 @@ def build_definitions(lineage: Lineage) -> dg.Definitions:
 
 
 def assemble(lineage: Lineage, resources: dict[str, object], needed: Collection[str]) -> dg.Definitions:
-    """Of the needed stages alone, since loading dbt's takes seconds."""
+    """Of the needed stages alone, since dbt's may take seconds to load."""
     stages = [stage for key, stage in lineage.graph.stages.items() if key in needed]
     bins = dg.StaticPartitionsDefinition(lineage.graph.bins)
     jobs = build_jobs(lineage.graph, stages)
     schedule, sensor = build_automation(lineage, jobs)
     return dg.Definitions(
-        assets=[stage_assets(lineage, stage, bins) for stage in stages] + [status],
+        assets=[stage_assets(lineage, stage, bins) for stage in stages] + [status_asset(last=stages[-1])],
         jobs=list(jobs.values()),
         schedules=[schedule],
         sensors=[sensor],
         resources=resources,
+        loggers={"console": _terminal_logger},
         # A process for each step would cost seconds; the shards of a step are what run side by side.
         executor=dg.in_process_executor,
     )

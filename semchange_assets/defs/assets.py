@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import dagster as dg
 
-from semchange_assets.defs.metadata import as_table, column_schema, materialization_metadata
+from semchange_assets.defs.metadata import as_markdown, as_table, column_schema, materialization_metadata
 from semchange_assets.defs.resources import Observer
-from semchange_assets.pipeline.build import Services, scan_files
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.stage import Stage
+from semchange_assets.engine.build import Services, scan_files
+from semchange_assets.engine.dbt import DbtStage
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.records import Record, Step
+from semchange_assets.engine.stage import Stage
+from semchange_assets.engine.store import Store
+from semchange_assets.engine.table import CheckFailed, Table
+from semchange_assets.project.bins import name_bins
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.warehouse.records import Record, Step
-from semchange_assets.warehouse.store import Store
-from semchange_assets.warehouse.table import CheckFailed
 
 PANDERA = "pandera"
-_MARKDOWN = re.compile(r"[<\[\]*\\]")  # a warning may quote an author or a title
+_BACKFILL_TAG = "dagster/backfill"
 
 Events = Iterator[dg.MaterializeResult | dg.AssetCheckResult]
 
@@ -32,7 +33,7 @@ def stage_assets(lineage: Lineage, stage: Stage, bins: dg.PartitionsDefinition) 
     specs, checks = _specs(lineage, stage, partitions)
 
     @dg.multi_asset(
-        name=stage.key.replace("/", "__"),
+        name=re.sub(r"\W", "__", stage.key),
         specs=specs,
         check_specs=checks,
         can_subset=True,
@@ -57,46 +58,58 @@ def stage_assets(lineage: Lineage, stage: Stage, bins: dg.PartitionsDefinition) 
 def _specs(
     lineage: Lineage, stage: Stage, partitions: dg.PartitionsDefinition | None
 ) -> tuple[list[dg.AssetSpec], list[dg.AssetCheckSpec]]:
-    keys = asset_keys(stage)
-    if stage.built_by_dbt:
-        from semchange_assets.defs.dbt import dbt_specs  # slow to import
-
-        outlines, checks = dbt_specs(lineage.store, lineage.graph, stage)
-    else:
-        deps = [dg.AssetKey(maker.asset_path(table)) for table, maker in lineage.graph.upstream(stage)]
-        outlines, checks = [dg.AssetSpec(key, deps=deps, kinds={"python", "duckdb"}) for key in keys], []
-    by_key = {outline.key: outline for outline in outlines}
+    keys = dict(zip(stage.makes, asset_keys(stage), strict=True))
     specs = [
-        by_key[key].replace_attributes(
-            description=f"One row is {table.summary()[0].lower()}{table.summary()[1:]}",
+        dg.AssetSpec(
+            key,
+            deps=[dg.AssetKey(maker.asset_path(read)) for read, maker in lineage.graph.upstream(stage)],
+            kinds={"dbt" if isinstance(stage, DbtStage) else "python", "duckdb"},
+            description=_description(table),
             group_name=stage.group,
             code_version=stage.version,
             partitions_def=partitions,
+            skippable=True,
             metadata={
                 "dagster/column_schema": column_schema(table),
                 "dagster/table_name": table.table_name(),
             },
         )
-        for key, table in zip(keys, stage.makes, strict=True)
+        for table, key in keys.items()
     ]
-    check = partial(dg.AssetCheckSpec, partitions_def=partitions)
     asks = "Every row has its columns' types, ranges and keys. Data that fails is not published."
-    checks += [check(PANDERA, asset=key, blocking=True, description=asks) for key in keys]
-    checks += [check(name, asset=keys[0], description=asks) for name, asks in stage.cautions.items()]
+    checks = [
+        dg.AssetCheckSpec(PANDERA, asset=key, blocking=True, description=asks, partitions_def=partitions)
+        for table, key in keys.items()
+        if table.columns()
+    ]
+    # Over all bins, since the UI shows a check's last result, and one bin's pass would hide another's
+    # warning.
+    checks += [
+        dg.AssetCheckSpec(name, asset=specs[0].key, description=asks) for name, asks in stage.cautions.items()
+    ]
+    for test, model in (stage.tests() if isinstance(stage, DbtStage) else {}).items():
+        checks.append(
+            dg.AssetCheckSpec(test, asset=next(key for key in keys.values() if key.path[-1] == model))
+        )
     return specs, checks
+
+
+def _description(table: type[Table]) -> str:
+    said = table.summary()
+    return f"One row is {said[0].lower()}{said[1:]}" if re.match("(An?|The|One) ", said) else said
 
 
 def _materialize(context: dg.AssetExecutionContext, stage: Stage, step: Step) -> Events:
     lineage: Lineage = context.resources.project
     observer: Observer = context.resources.observer
+    if _BACKFILL_TAG in context.run.tags and (why := _other_bins_wanted(lineage, step)):
+        yield from _left_out(context, why)
+        return
     if context.selected_asset_keys:
         observer.progress(step, 0)
-        services = Services(context.resources.map, partial(observer.progress, step))
-        if stage.built_by_dbt:
-            from semchange_assets.defs.dbt import run_dbt
-
-            services = replace(services, run_dbt=partial(run_dbt, lineage.store))
-        record, built = lineage.make_fresh(step, services)
+        record, built = lineage.make_fresh(
+            step, Services(context.resources.map, partial(observer.progress, step))
+        )
         observer.finished(record, built)
     else:
         record, built = _checked_again(lineage.store, stage, step), False
@@ -104,22 +117,57 @@ def _materialize(context: dg.AssetExecutionContext, stage: Stage, step: Step) ->
         if key in context.selected_asset_keys:
             yield dg.MaterializeResult(
                 asset_key=key,
-                metadata=materialization_metadata(lineage.store, record, table, built),
+                metadata=materialization_metadata(lineage, record, table, built),
                 data_version=dg.DataVersion(record.content_hash(table.table_name())),
             )
     # Only what passed its blocking checks is ever published, so the record stands for their results.
     for check in sorted(context.selected_asset_check_keys):
-        warning = record.cautions.get(check.name)
+        warning = _warning(lineage, stage, check.name)
         yield dg.AssetCheckResult(
             asset_key=check.asset_key,
             check_name=check.name,
-            passed=warning is None,
-            severity=dg.AssetCheckSeverity.WARN
-            if check.name in stage.cautions
-            else dg.AssetCheckSeverity.ERROR,
-            description=warning and _MARKDOWN.sub(r"\\\g<0>", warning),
+            passed=not warning,
+            severity=dg.AssetCheckSeverity["WARN" if warning or check.name in stage.cautions else "ERROR"],
+            description=as_markdown(warning) or None,
             metadata={"rows": record.rows(check.asset_key.path[-1])},
         )
+
+
+def _warning(lineage: Lineage, stage: Stage, check: str) -> str:
+    if check == PANDERA:
+        return ""
+    records = filter(None, map(lineage.store.record, lineage.graph.steps_of(stage)))
+    return " ".join(
+        f"{each.bin}: " * bool(each.bin) + each.cautions[check] for each in records if check in each.cautions
+    )
+
+
+def _other_bins_wanted(lineage: Lineage, step: Step) -> str | None:
+    """Why a step that needs every bin must be left out, where only some were asked for."""
+    verdicts = lineage.plan([step])
+    bins = {
+        each.bin for each, verdict in verdicts.items() if each.bin not in (None, step.bin) and verdict.ready
+    }
+    if not bins or verdicts[step].failure:
+        return None
+    return (
+        f"{step} was left out, since it needs every bin, and "
+        f"{name_bins(sorted(filter(None, bins)), lineage.graph.bins)} "
+        "must be built first. Materialize all bins. To build one bin alone, use the job `process_bin`."
+    )
+
+
+def _left_out(context: dg.AssetExecutionContext, why: str) -> Events:
+    context.log.warning(why)
+    for check in sorted(context.selected_asset_check_keys):  # Dagster fails a step that skips its checks
+        if check.name == PANDERA:
+            yield dg.AssetCheckResult(
+                asset_key=check.asset_key,
+                check_name=PANDERA,
+                passed=False,
+                severity=dg.AssetCheckSeverity.WARN,
+                description=why,
+            )
 
 
 def _checked_again(store: Store, stage: Stage, step: Step) -> Record:

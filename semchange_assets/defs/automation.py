@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 import dagster as dg
 
 from semchange_assets.defs.assets import asset_keys
-from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs
-from semchange_assets.defs.status import is_shown, status
-from semchange_assets.pipeline.batches import Job, RunBatch, job_of, ready_batches
-from semchange_assets.pipeline.graph import Graph
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.stage import Stage
+from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs, definition_of
+from semchange_assets.defs.status import STATUS, show_status
+from semchange_assets.engine.batches import Job, RunBatch, job_of, ready_batches
+from semchange_assets.engine.graph import Graph
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.stage import Stage
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import load_project
+from semchange_assets.registry import load_project
 
 SENSOR_SECONDS = 10
 
@@ -23,7 +23,6 @@ _DESCRIPTIONS = {
     Job.BOOTSTRAP_BIN: "Clusters one bin's samples. It needs the vectors, which are trained on all bins.",
     Job.ACROSS_BINS: "Builds what unites the bins: vectors, models, senses, the ranking and the report.",
 }
-_QUIET = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}  # the UI still has every event
 _UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
     dg.DagsterRunStatus.NOT_STARTED,
@@ -38,11 +37,9 @@ def build_jobs(graph: Graph, stages: Iterable[Stage]) -> dict[Job, "dg.Unresolve
         keys.setdefault(job_of(graph, stage), []).extend(asset_keys(stage))
     if Job.PROCESS_BIN in keys:
         keys[Job.PROCESS_BIN] += keys[Job.READ_SOURCES]  # so that one launch brings a bin up to date
-    keys[Job.SHOW_STATUS] = [status.key]
+    keys[Job.SHOW_STATUS] = [STATUS]
     return {
-        job: dg.define_asset_job(
-            job.value, selection=selection, description=_DESCRIPTIONS[job], config=_QUIET
-        )
+        job: dg.define_asset_job(job.value, selection=selection, description=_DESCRIPTIONS[job])
         for job, selection in keys.items()
     }
 
@@ -89,8 +86,11 @@ def build_automation(
 def _requests(
     lineage: Lineage, instance: dg.DagsterInstance, jobs: list[Job]
 ) -> list[dg.RunRequest | dg.SkipReason]:
-    if load_project(lineage.project.root).settings != lineage.project.settings:
-        return [dg.SkipReason("semchange.toml has changed; waiting for the definitions to be reloaded.")]
+    try:
+        if definition_of(load_project(lineage.project.root)) != definition_of(lineage.project):
+            return [dg.SkipReason("The project has changed; waiting for the definitions to be reloaded.")]
+    except SettingsError as error:
+        return [dg.SkipReason(str(error))]
     close_dead_runs(instance)
     # Runs before the plan: one that ends in between then leaves fresh steps, not steps to launch twice.
     # A run key would not do, since a schedule's does not hold across ticks.
@@ -108,7 +108,6 @@ def _requests(
         for batch in ready_batches(lineage.graph, verdicts)
         if batch.job in jobs and (batch.job.value, batch.bin) not in busy
     ]
-    if Job.SHOW_STATUS in jobs and not requests and not runs and not is_shown(instance, lineage, verdicts):
-        return [dg.RunRequest(job_name=Job.SHOW_STATUS.value)]
+    show_status(instance, lineage)
     pending = (f"{step} is {it.state}. {it.why}" for step, it in verdicts.items() if it.state != "fresh")
     return requests or [dg.SkipReason(f"Nothing to launch: {next(pending, 'everything is up to date.')}")]

@@ -10,12 +10,12 @@ from semchange_assets.defs.assembly import assemble
 from semchange_assets.defs.automation import batch_assets
 from semchange_assets.defs.history import dagster_home, open_history, prune_history
 from semchange_assets.defs.resources import Observer, claim_run
-from semchange_assets.pipeline.batches import Job, ready_batches
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.workers import open_workers
+from semchange_assets.defs.status import show_status
+from semchange_assets.engine.batches import Job, ready_batches
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.records import Step
+from semchange_assets.engine.workers import open_workers
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.warehouse.catalog import refresh_catalog
-from semchange_assets.warehouse.records import Step
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -40,6 +40,7 @@ def drive(lineage: Lineage, targets: Collection[Step], observer: Observer) -> No
                 lineage, {"project": project, "map": workers, "observer": observer}, needed
             )
             _run_all(lineage, targets, definitions, instance)
+            show_status(instance, lineage)
             prune_history(lineage.store, instance)
     except DBAPIError as error:
         raise SemchangeError(
@@ -71,9 +72,9 @@ def _run_all(
             for step, verdict in lineage.plan(targets).items()
             if step not in tried
         }
-        refresh_catalog(lineage.store)
+        lineage.refresh_catalog()
         if not (batches := ready_batches(lineage.graph, verdicts)):
-            return execute(Job.SHOW_STATUS)
+            return
         for batch in batches:
             tried.update(batch.steps)
             execute(batch.job, batch.bin, batch_assets(lineage.graph, batch))

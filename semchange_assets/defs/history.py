@@ -17,10 +17,10 @@ from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs
+from semchange_assets.engine.store import Store
+from semchange_assets.project.durable import remove
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
-from semchange_assets.warehouse.durable import remove
-from semchange_assets.warehouse.store import Store
 
 RECENT_RUNS = 20
 HOME_PREFIX = "semchange-home-"

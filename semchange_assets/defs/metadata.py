@@ -1,19 +1,28 @@
 """What the UI shows about a table."""
 
+import re
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
-from semchange_assets.pipeline.build import scan_files
-from semchange_assets.report.previews import main_images
-from semchange_assets.warehouse.records import Record
-from semchange_assets.warehouse.store import Store
-from semchange_assets.warehouse.table import Table, shorten
-from semchange_assets.warehouse.tables.report import Report
+from semchange_assets.engine.build import scan_files
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.records import Record
+from semchange_assets.engine.table import Scan, Table
+from semchange_assets.project.folder import Project
+from semchange_assets.project.text import shorten
+from semchange_assets.report.tables import Report
 
-PREVIEW_ROWS = 8
+PREVIEW_ROWS, MOST_FIGURES = 8, 4
+_MARKDOWN = re.compile(r"[<\[\]*\\]")
+
+
+def as_markdown(text: str) -> str:
+    """A warning may quote an author or a title."""
+    return _MARKDOWN.sub(r"\\\g<0>", text)
 
 
 def column_schema(table: type[Table]) -> dg.TableSchema:
@@ -27,17 +36,19 @@ def column_schema(table: type[Table]) -> dg.TableSchema:
     )
 
 
-def as_table(rows: Sequence[Mapping[str, object]]) -> dg.TableMetadataValue:
+def as_table(rows: Sequence[Mapping[str, object]], longest: int = 120) -> dg.TableMetadataValue:
     """A table, not Markdown, so that the corpus's text stays text."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     return dg.MetadataValue.table(
-        [dg.TableRecord({name: shorten(row.get(name)) for name in names}) for row in rows],
+        [dg.TableRecord({name: shorten(row.get(name), longest) for name in names}) for row in rows],
         dg.TableSchema([dg.TableColumn(name) for name in names]),
     )
 
 
-def materialization_metadata(store: Store, record: Record, table: type[Table], built: bool) -> dict[str, Any]:
-    name = table.table_name()
+def materialization_metadata(
+    lineage: Lineage, record: Record, table: type[Table], built: bool
+) -> dict[str, Any]:
+    name, store = table.table_name(), lineage.store
     rows = record.rows(name)
     metadata: dict[str, Any] = {
         "description": table.summary(),
@@ -49,12 +60,16 @@ def materialization_metadata(store: Store, record: Record, table: type[Table], b
     }
     if rows:
         first = scan_files(store.files(record, name)[:1], table).head(PREVIEW_ROWS).collect()
+        if not table.columns():
+            metadata["dagster/column_schema"] = dg.TableSchema(
+                [dg.TableColumn(name, str(kind)) for name, kind in first.schema.items()]
+            )
         metadata["preview"] = as_table(first.to_dicts())
 
     def scan(other: type[Table]) -> pl.LazyFrame:
         return scan_files(store.files(record, other.table_name()), other)
 
-    if rows and (images := main_images(table, scan)):
+    if rows and (images := _images(lineage.project, table, scan)):
         metadata["figure"] = dg.MetadataValue.md(
             "\n\n".join(f"![figure](data:image/png;base64,{each})" for each in images)
         )
@@ -63,3 +78,10 @@ def materialization_metadata(store: Store, record: Record, table: type[Table], b
     if record.notes:
         metadata["notes"] = dg.MetadataValue.text(" ".join(record.notes))
     return metadata
+
+
+def _images(project: Project, table: type[Table], scan: Scan) -> list[str]:
+    """As PNG in base 64."""
+    kinds = (kind for kind in project.kinds if table in kind.tables)
+    figures = [figure for kind in kinds for figure in kind.previews(table, scan) if len(figure.rows)]
+    return [b64encode(figure.png()).decode() for figure in figures[:MOST_FIGURES]]

@@ -8,6 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logsumexp
+
+from semchange_assets.inference.quiet import quiet_imports
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,11 @@ def information_criteria(
 ) -> Criteria:
     """Each block is rows x draws; `counts` says how many identical observations each row stands for."""
     pointwise = [
-        (_log_mean_exp(block), block.var(axis=1, ddof=1), *_leave_one_out(block, relative_efficiency))
+        (
+            logsumexp(block, axis=1, b=1 / block.shape[1]),
+            block.var(axis=1, ddof=1),
+            *_leave_one_out(block, relative_efficiency),
+        )
         for block in log_likelihoods
     ]
     fit, penalty, left_out_fit, pareto_k = np.concatenate(pointwise, axis=1)
@@ -43,38 +50,10 @@ def _total_and_error(values: np.ndarray, counts: np.ndarray) -> tuple[float, flo
     return float(counts @ values), float(np.sqrt(counts.sum() * np.cov(values, fweights=counts)))
 
 
-def _log_mean_exp(values: np.ndarray) -> np.ndarray:
-    peak = values.max(axis=1)
-    return peak + np.log(np.exp(values - peak[:, None]).mean(axis=1))
-
-
 def _leave_one_out(log_likelihood: np.ndarray, relative_efficiency: float) -> tuple[np.ndarray, np.ndarray]:
     """Each row's leave-one-out log density by Pareto-smoothed importance sampling, and its Pareto k."""
-    draws = log_likelihood.shape[1]
-    tail_length = int(np.ceil(min(draws / 5, 3 * np.sqrt(draws / relative_efficiency))))
-    ordered = np.sort(log_likelihood, axis=1)[:, ::-1]
-    log_weights = ordered[:, -1:] - ordered  # ascending, to a largest weight of 1
-    cutoff = np.exp(log_weights[:, [-tail_length - 1]])
-    with np.errstate(all="ignore"):  # a tail too heavy to fit gives no finite k, and stays unsmoothed
-        shape, scale = _fit_pareto(np.exp(log_weights[:, -tail_length:]) - cutoff)
-        levels = (np.arange(tail_length) + 0.5) / tail_length
-        smoothed = np.log(cutoff + scale * np.expm1(-shape * np.log1p(-levels)) / shape)
-    fitted = np.isfinite(smoothed).all(axis=1)
-    log_weights[fitted, -tail_length:] = np.minimum(smoothed[fitted], 0)
-    density = _log_mean_exp(log_weights + ordered) - _log_mean_exp(log_weights)
-    return density, np.where(fitted, shape[:, 0], np.inf)
+    with quiet_imports():
+        import arviz as az
 
-
-def _fit_pareto(tails: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Columns of generalised Pareto shapes and scales for ascending rows (Zhang & Stephens 2009)."""
-    length = tails.shape[1]
-    points = 30 + int(np.sqrt(length))
-    quartile = tails[:, [int(length / 4 + 0.5) - 1]]
-    grid = 1 / tails[:, -1:] + (1 - np.sqrt(points / (np.arange(points) + 0.5))) / (3 * quartile)
-    shapes = np.log1p(-grid[:, :, None] * tails[:, None, :]).mean(axis=2)
-    profile = length * (np.log(-grid / shapes) - shapes - 1)
-    weights = np.exp(profile - profile.max(axis=1, keepdims=True))
-    rate = (grid * weights).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
-    shape = np.log1p(-rate * tails).mean(axis=1, keepdims=True)
-    # loo's prior on the shape is worth ten observations at 0.5.
-    return (length * shape + 5) / (length + 10), -shape / rate
+    log_weights, pareto_k = az.psislw(-log_likelihood, relative_efficiency)
+    return logsumexp(log_weights + log_likelihood, axis=1), pareto_k

@@ -1,7 +1,7 @@
 """Posterior draws as a long table, which Parquet can hold, and back into ArviZ's form."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -24,12 +24,14 @@ def draws_table(model: str, parameters: Mapping[str, np.ndarray]) -> pl.DataFram
     return pl.concat(frames)
 
 
-def to_inference_data(draws_of_one_model: pl.DataFrame) -> "az.InferenceData":
-    """One model's draws, in any row order, with a posterior variable for each parameter."""
+def to_inference_data(draws_of_one_model: Any) -> "az.InferenceData":
+    """One model's draws, as a polars or pandas frame in any row order, with a posterior variable for each
+    parameter.
+    """
     with quiet_imports():
         import arviz as az
 
-    draws = draws_of_one_model
+    draws = pl.DataFrame(draws_of_one_model)
     if draws.is_empty() or draws.select("parameter", "chain", "draw").is_duplicated().any():
         raise ValueError("Give the draws of exactly one model: filter by study, outcome and model first.")
     shape = (draws["chain"].n_unique(), draws["draw"].n_unique())
@@ -39,3 +41,18 @@ def to_inference_data(draws_of_one_model: pl.DataFrame) -> "az.InferenceData":
             for (parameter,), rows in draws.group_by("parameter", maintain_order=True)
         }
     )
+
+
+def add_log_likelihood(
+    data: "az.InferenceData", y: np.ndarray, period: np.ndarray, bins: Sequence[str], size: np.ndarray | None
+) -> None:
+    """Of the observations that `fit_trends` was given, so that ArviZ can compare models."""
+    from scipy.stats import norm
+
+    draws = {str(name): values.to_numpy()[..., None] for name, values in data["posterior"].items()}
+    even = np.full_like(draws["sigma"], 1 / (len(bins) - 1))
+    shares = np.concatenate([0 * even, *(draws.get(f"share[{label}]", even) for label in bins[1:])], axis=-1)
+    expected = draws["intercept"] + draws["total_effect"] * shares.cumsum(axis=-1)[..., period]
+    if size is not None and "size_slope" in draws:
+        expected += draws["size_slope"] * (size - size.mean())
+    data.add_groups(log_likelihood={"y": norm.logpdf(y, expected, draws["sigma"])})

@@ -31,3 +31,7 @@ def name_bins(bins: Sequence[str | None], every: Sequence[str]) -> str:
         return "all bins"
     shown = ", ".join(filter(None, bins[:8]))
     return f"{shown} and {len(bins) - 8} more" if len(bins) > 8 else shown
+
+
+def bins_of(labels: Sequence[str]) -> list[Bin]:
+    return [Bin(*map(int, label.split("-"))) for label in labels]

@@ -73,13 +73,10 @@ WordClass = Annotated[
     BeforeValidator(_upper),
 ]  # fmt: skip
 
-Format = Annotated[
-    Literal[
-        "text", "gutenberg", "tei", "alto", "hansard", "parlparse", "clmet", "coha", "coha_wlp", "vertical",
-        "conllu", "word_tag", "lemmas", "csv", "excel", "parquet", "jsonl", "json",
-    ],
-    BeforeValidator(lower),
-]  # fmt: skip
+FORMATS = (
+    "text", "gutenberg", "tei", "alto", "hansard", "parlparse", "clmet", "coha", "coha_wlp", "vertical",
+    "conllu", "word_tag", "lemmas", "csv", "excel", "parquet", "jsonl", "json",
+)  # fmt: skip
 
 
 def word_and_class(written: str) -> str:

@@ -2,44 +2,45 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.settings import Section, Settings
+from semchange_assets.project.settings import Settings, SettingsSection
+from semchange_assets.project.text import choices
 
 
-def read_settings(path: Path) -> Settings:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig").replace("\u00a0", " ")  # as pasted from a web page
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise SettingsError(f"{path} is not saved as UTF-8. Save it again with that encoding.") from None
-    try:
-        return Settings.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}{_syntax_advice(text, error)}") from None
+
+
+def validate_settings(model: type[Settings], written: dict[str, Any], path: Path) -> Settings:
+    """`model` has a field for each analysis."""
+    try:
+        return model.model_validate(written)
     except ValidationError as error:
-        problems = "\n".join(f"  {_explain(problem)}" for problem in error.errors())
-        raise SettingsError(f"{path} needs correcting:\n{problems}") from None
+        raise needs_correcting(path, *(_explain(model, problem) for problem in error.errors())) from None
 
 
-def choices(wrong: str, valid: Iterable[str]) -> str:
-    """The valid names, led by the likeliest one."""
-    by_lower_case = {name.lower(): name for name in valid}
-    close = get_close_matches(wrong.lower(), by_lower_case, n=1)
-    guess = f"Did you mean {by_lower_case[close[0]]}? " if close else ""
-    return f"{guess}Valid choices: {', '.join(by_lower_case.values()) or 'none'}."
+def needs_correcting(path: Path, *problems: str) -> SettingsError:
+    return SettingsError("\n  ".join([f"{path} needs correcting:", *problems]))
 
 
-def section_model(annotation: Any) -> type[Section] | None:
+def section_model(annotation: Any) -> type[SettingsSection] | None:
     """The section inside a field's type, such as `SenseSettings | None` or `dict[str, StudySettings]`."""
     kinds = (annotation, *get_args(annotation))
-    return next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Section)), None)
+    return next(
+        (kind for kind in kinds if isinstance(kind, type) and issubclass(kind, SettingsSection)), None
+    )
 
 
 def _syntax_advice(text: str, error: tomllib.TOMLDecodeError) -> str:
@@ -47,6 +48,8 @@ def _syntax_advice(text: str, error: tomllib.TOMLDecodeError) -> str:
     line = text.split("\n")[int(found[1]) - 1].strip() if found else ""
     if re.search("[“”‘’]", line):
         advice = 'Use straight quotes ("), not curly ones.'
+    elif re.match(r"\w+\s*=\s*\[?\s*\"[^\"]*(?:\"\w|=\s*\")", line) or re.match(r'query\s*=\s*\[?\s*"', line):
+        advice = """A query has quotes of its own, so put it in single ones: query = '[pos="VERB"] "to"'."""
     elif "\\" in line:
         advice = "Write paths with / in place of \\, or put them in 'single quotes'."
     elif "twice" in str(error) or "overwrite" in str(error):
@@ -56,35 +59,36 @@ def _syntax_advice(text: str, error: tomllib.TOMLDecodeError) -> str:
     return f"\n  {line}\n{advice}"
 
 
-def _keys_of(section: Sequence[str]) -> list[str]:
-    model: type[Section] = Settings
+def _keys_of(whole: type[Settings], section: Sequence[str]) -> list[str]:
+    model: type[SettingsSection] = whole
     for key in section:
         if key in model.model_fields:
             model = section_model(model.model_fields[key].annotation) or model
     return list(model.model_fields)
 
 
-def _where_it_belongs(key: str) -> str:
-    if key in Settings.model_fields and not section_model(Settings.model_fields[key].annotation):
+def _where_it_belongs(whole: type[Settings], key: str) -> str:
+    if key in whole.model_fields and not section_model(whole.model_fields[key].annotation):
         return " here: it belongs at the top, before any section"
     homes = [
         f"[{name}]"
-        for name in Settings.model_fields
-        if key in _keys_of([name]) and _keys_of([name]) != _keys_of([])
+        for name in whole.model_fields
+        if key in _keys_of(whole, [name]) and _keys_of(whole, [name]) != _keys_of(whole, [])
     ]
     return f" here: it belongs under {' or '.join(homes)}" if homes else ""
 
 
-def _explain(problem: ErrorDetails) -> str:
+def _explain(whole: type[Settings], problem: Mapping[str, Any]) -> str:
     location = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if not location:
         return f"{message}."
     *section, key = location
     place = f"[{'.'.join(section)}] " if section else ""
-    has_names = get_origin(getattr(Settings.model_fields.get(location[0]), "annotation", None)) is dict
+    has_names = get_origin(getattr(whole.model_fields.get(location[0]), "annotation", None)) is dict
     if problem["type"] == "extra_forbidden":
-        return f"{place}{key} is not a setting{_where_it_belongs(key)}. {choices(key, _keys_of(section))}"
+        others = choices(key, _keys_of(whole, section))
+        return f"{place}{key} is not a setting{_where_it_belongs(whole, key)}. {others}"
     if not section and problem["type"] in ("missing", "too_short"):
         return (
             f"a [{key}{'.NAME' if has_names else ''}] section is missing. `semchange init` writes an example."

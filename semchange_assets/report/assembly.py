@@ -1,21 +1,19 @@
-"""Putting the report's page and files together."""
+"""Drawing a section, and putting the drawn sections together as the page."""
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import vl_convert
 from markupsafe import Markup
 
-from semchange_assets.project.settings import Settings
-from semchange_assets.report.corpus import corpus_section
-from semchange_assets.report.discovery_section import DiscoveryReport
-from semchange_assets.report.lines import Sources
-from semchange_assets.report.methods import methods_text
 from semchange_assets.report.pages import STALE_NOTICE, render
-from semchange_assets.report.sense_section import CAPTION, SenseReport
-from semchange_assets.report.senses import CAVEAT
-from semchange_assets.report.study import StudyReport
-from semchange_assets.warehouse.table import Scan
+from semchange_assets.report.parts import Headline, Section
+
+SECTION_FILE = "section.json"
+
+Drawn = dict[str, Any]  # a section as HTML and data
+Warnings = Sequence[Sequence[str]]  # the failed warning checks: stage, bins and message
 
 
 class ReportFile(NamedTuple):
@@ -24,17 +22,8 @@ class ReportFile(NamedTuple):
     content: bytes
 
 
-def write_report(
-    scan: Scan, settings: Settings, warnings: Sequence[tuple[str, str, str]]
-) -> Iterator[ReportFile]:
-    """`warnings` are the failed warning checks: stage, bins and message."""
-    studies = [StudyReport(scan, settings, name) for name in settings.constructions]
-    senses = SenseReport(scan, settings) if settings.senses else None
-    discovery = DiscoveryReport(scan, settings)
-    sections = [corpus_section(scan), *(study.section() for study in studies), *discovery.sections()]
-    on_page = [figure for section in sections for figure in section.figures]
-    timelines = list(senses.figures()) if senses else []
-    for figure in [*on_page, *timelines]:
+def figure_files(section: Section) -> Iterator[ReportFile]:
+    for figure in [*section.figures, *section.figure_files]:
         svg = figure.svg()
         for ending, content in (
             ("svg", svg.encode()),
@@ -43,30 +32,47 @@ def write_report(
         ):
             yield ReportFile(f"figures/{figure.name}.{ending}", figure.title, content)
 
-    paragraphs, references = methods_text(scan, settings)
-    yield ReportFile("methods.txt", "Methods", ("\n\n".join([*paragraphs, *references]) + "\n").encode())
-    sources = Sources()
-    evidence = {
-        "studies": {study.name: study.evidence(sources) for study in studies},
-        "keyed": discovery.evidence(sources),
-        "senses": senses
-        and senses.evidence(sources) | {"files": {each.title: each.name for each in timelines}},
+
+def draw(
+    section: Section, methods: str = "", references: Sequence[str] = (), warnings: Warnings = ()
+) -> Drawn:
+    return {
+        "anchor": section.anchor,
+        "menu": section.menu or section.title,
+        "summary": render("report/templates/summary.html", section=section),
+        "body": render("report/templates/section.html", section=section),
+        "script": section.script,
+        "charts": {figure.name: figure.spec() for figure in section.figures},
+        "evidence": {"lines": section.lines, "sources": list(section.sources.numbers), "data": section.data},
+        "methods": methods,
+        "references": references,
+        "warnings": warnings,
     }
+
+
+def failed_section(name: str, why: str) -> Drawn:
+    # The page may be sent to others.
+    why = re.sub(r"""(?<![\w.])(?:[A-Za-z]:)?[/\\](?:[^/\\:\n'"]+[/\\])+""", "", why)
+    said = Headline(f"This analysis could not be built. {why}", "failed")
+    return draw(Section(f"failed-{name}", name, headlines=[said], hint=said.sentence))
+
+
+def write_page(sections: Sequence[Drawn], first: int, last: int) -> Iterator[ReportFile]:
+    paragraphs = [section["methods"] for section in sections if section["methods"]]
+    references = sorted({work for section in sections for work in section["references"]})
+    yield ReportFile("methods.txt", "Methods", ("\n\n".join([*paragraphs, *references]) + "\n").encode())
     page = render(
-        "report.html",
+        "report/templates/report.html",
         stale_notice=Markup(STALE_NOTICE),
-        bins=settings.bins.periods(),
-        studies=studies,
-        senses=senses,
-        summaries=discovery.summaries(),
-        sense_caveat=CAVEAT,
-        timeline_caption=CAPTION,
+        first=first,
+        last=last,
         sections=sections,
-        warnings=warnings,
+        warnings=list(dict.fromkeys(tuple(each) for section in sections for each in section["warnings"])),
         paragraphs=paragraphs,
         references=references,
-        charts={figure.name: figure.spec() for figure in on_page},
-        evidence=evidence | {"sources": list(sources.numbers)},
+        charts={name: chart for section in sections for name, chart in section["charts"].items()},
+        evidence={section["anchor"]: section["evidence"] for section in sections},
+        scripts=list(dict.fromkeys(section["script"] for section in sections if section["script"])),
         vega=Markup(
             vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").replace("</script", "<\\/script")
         ),

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 STALE_NOTICE = "<!-- stale notice -->"  # where the report says which of its results are out of date
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("semchange_assets.report"),
+    loader=PackageLoader("semchange_assets", "."),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -30,4 +30,5 @@ _TEMPLATES.filters["cell"] = _number
 
 
 def render(template: str, **values: Any) -> str:
+    """`template` is a path in the package."""
     return _TEMPLATES.get_template(template).render(values)

@@ -1,22 +1,16 @@
 """What a section of the report is made of."""
 
 import io
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-import altair as alt
 import polars as pl
-import vl_convert
 
-from semchange_assets.warehouse.exports import write_csv
-
-ROWS = alt.NamedData("rows")  # every chart's data, attached after Altair has built it
-INK, ACCENT, BAND = "#1d2329", "#1f5f8b", "#cfd8df"
-# Steps of lightness, so that they can be told apart in greyscale.
-SHADES = ["#0b1f30", "#e9c46a", "#3f76a6", "#faf8f2", "#6b3e17", "#8f9da7"]
-DASHES = [[1, 0], [6, 3]]
+from semchange_assets.engine.exports import write_csv
+from semchange_assets.report.lines import Sources
 
 _LOOK = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
@@ -52,10 +46,20 @@ class Figure:
 
     def spec(self, for_paper: bool = False) -> dict[str, Any]:
         chart = chart_spec((for_paper and self.on_paper) or self.chart)
-        return _drawable(chart | {"datasets": {"rows": self.rows.to_dicts()}})
+        datasets = chart.get("datasets", {}) | {"rows": self.rows.to_dicts()}
+        return _drawable(
+            json.loads(json.dumps(chart | {"datasets": datasets}, default=str), parse_constant=lambda _: None)
+        )
 
     def svg(self) -> str:
+        import vl_convert
+
         return vl_convert.vegalite_to_svg(self.spec(for_paper=True), allowed_base_urls=[])
+
+    def png(self) -> bytes:
+        import vl_convert
+
+        return vl_convert.vegalite_to_png(self.spec() | {"title": self.title}, allowed_base_urls=[])
 
     def csv(self) -> str:
         text = io.StringIO()
@@ -67,16 +71,30 @@ def chart_spec(chart: Any) -> dict[str, Any]:
     return chart.to_dict(validate=False) | {"config": _LOOK}
 
 
+Opens = Mapping[str, str]  # what a button shows: `key` for a section's `lines`, or whatever its script knows
+
+
 @dataclass(frozen=True)
 class Listing:
-    """A table. A row's first cell may be a button, for the lines of the collocates in `opens` or its own."""
+    """A table. With `opens`, each row's first cell is a button."""
 
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
     caption: str = ""
-    opens: Sequence[Sequence[str]] = ()
-    has_lines: bool = False
+    opens: Sequence[Opens] = ()
+
+
+class Headline(NamedTuple):
+    """A finding at the top of the report."""
+
+    sentence: str
+    verdict: str = ""
+    style: str = ""  # by default the verdict's own
+    word: str = ""
+    word_opens: Opens | None = None
+    caveat: str = ""
+    opens: Opens | None = None
 
 
 @dataclass
@@ -85,85 +103,37 @@ class Section:
     title: str
     figures: list[Figure] = field(default_factory=list)
     listings: list[Listing] = field(default_factory=list)
-    study: str | None = None
-    name: str = "Corpus"  # in the menu, if it is no study's
     hint: str = ""
+    # Its part of the findings at the top.
+    headlines: list[Headline] = field(default_factory=list)
+    summary: str = ""  # their heading; by default the title
+    remark: str = ""
+    caveat: str = ""
+    menu: str = ""
+    # Concordance lines by key, and the texts that they come from.
+    lines: dict[str, Any] = field(default_factory=dict)
+    sources: Sources = field(default_factory=Sources)
+    # For a section with controls of its own.
+    html: str = ""
+    script: str = ""
+    data: Any = None
+    figure_files: list[Figure] = field(default_factory=list)
 
-    def add(self, parts: Iterable[Figure | Listing]) -> "Section":
+    def add(self, parts: Iterable[Figure | Listing | str]) -> "Section":
         """Leaves out what is empty."""
         for part in parts:
             if isinstance(part, Figure) and len(part.rows):
                 self.figures.append(part)
             elif isinstance(part, Listing) and part.rows:
                 self.listings.append(part)
+            elif isinstance(part, str) and part.strip():
+                self.headlines.append(Headline(part))
         return self
 
 
-def listing(
-    title: str, frame: pl.DataFrame, caption: str = "", opens: Sequence[Sequence[str]] = ()
-) -> Listing:
+def listing(title: str, frame: pl.DataFrame, caption: str = "", opens: Sequence[Opens] = ()) -> Listing:
     return Listing(title, [name.replace("_", " ") for name in frame.columns], frame.rows(), caption, opens)
 
 
 def percent(share: str | pl.Expr) -> pl.Expr:
     return (100 * (pl.col(share) if isinstance(share, str) else share)).round(1).cast(pl.String) + "%"
-
-
-def by_bin(title: str | None = None) -> alt.X:
-    return alt.X("bin:O", title=title, axis=alt.Axis(labelAngle=-40, labelOverlap=True))
-
-
-def over_time(height: int = 200) -> alt.Chart:
-    return alt.Chart(ROWS, width=380, height=height).encode(x=by_bin())
-
-
-def stacked(category: str, order: Sequence[str], amount: str, numbers: str) -> alt.Chart:
-    """The legend's order is the stack's, from the bottom. The rows need a `rank` in that order."""
-    shades = alt.Scale(domain=list(order), range=SHADES[: len(order)])
-    return (
-        over_time()
-        .mark_bar(stroke=INK, strokeWidth=0.4)
-        .encode(
-            y=alt.Y(f"{amount}:Q", axis=alt.Axis(format=numbers)),
-            color=alt.Color(f"{category}:N", scale=shades, title=None),
-            order="rank:Q",
-            tooltip=[f"{category}:N", "bin:O", f"{amount}:Q"],
-        )
-    )
-
-
-def commonest(rows: pl.DataFrame, category: str, amount: str) -> tuple[pl.DataFrame, list[str]]:
-    """By bin, with all but as many categories as there are shades summed as `other`."""
-    order = (
-        rows.group_by(category)
-        .agg(pl.sum(amount).round(9))
-        .sort(amount, category, descending=[True, False])[category]
-        .to_list()
-    )
-    if len(order) > len(SHADES):
-        order = [*[each for each in order if each != "other"][: len(SHADES) - 1], "other"]
-    named = rows.with_columns(
-        pl.when(pl.col(category).is_in(order)).then(category).otherwise(pl.lit("other")).alias(category)
-    )
-    summed = named.group_by("bin", category).agg(pl.sum(amount))
-    rank = pl.col(category).replace_strict(order, range(len(order)), return_dtype=pl.Int32)
-    return summed.with_columns(rank=rank).sort("bin", "rank"), order
-
-
-def heat_map(row: str, title: str) -> alt.Chart:
-    """Of `share` by bin, with the rows in the data's order."""
-    return (
-        alt.Chart(ROWS, width=380, height=alt.Step(20))
-        .mark_rect(stroke="white", cursor="pointer")
-        .encode(
-            x=by_bin(),
-            y=alt.Y(f"{row}:N", sort=None, title=None, axis=alt.Axis(labelLimit=240)),
-            color=alt.Color(
-                "share:Q",
-                title=title,
-                scale=alt.Scale(type="sqrt", domainMin=0, range=["#f7f9fb", SHADES[0]]),
-                legend=alt.Legend(format=".0%", tickCount=3),
-            ),
-            tooltip=[f"{row}:N", "bin:O", alt.Tooltip("share:Q", format=".1%")],
-        )
-    )

@@ -1,86 +1,32 @@
-"""A study's verdicts in words. A finding is never stated without the controls that it did not pass."""
+"""A word's verdict, in words."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
-Row = Mapping[str, Any]
+from semchange_assets.report.parts import Headline
 
-DRIVERS_NAMED = 4
-MEASURE_NAMES = {
-    "shift": "Shift",
-    "diversity": "Diversity",
-    "optimal_k": "Number of clusters",
-    "sentiment": "Sentiment",
-}
-_CHANGES = {
-    "shift": "the collocates from {change_bin} on differ from the earlier ones, by an energy distance of",
-    "diversity": "the mean cosine distance between collocates goes {direction}, by",
-    "optimal_k": "the best number of clusters goes {direction}, by",
-    "sentiment": "beyond what shuffled dates give, new collocates' sentiment (in SD) goes {direction}, by",
-}
-_FAILURES = {
-    "within_genre": "It does not hold within genres, so it may be a change of genre.",
-    "within_corpus": "It does not hold within corpora, so it may be a change of source.",
-    "without_top_collocate": "It rests on the word '{collocate}': without that, it does not hold.",
-    "against_random_words": "It is not shown to exceed the change in random words of the same texts.",
+_VERDICTS = {
+    "changed": "That is beyond chance",
+    "genre": "That is beyond chance, but cannot be told from a change of genre",
+    "no_evidence": "That is within chance",
+    "too_little_data": "There are too few authors for a test",
 }
 
 
-class Statement(NamedTuple):
-    measure: str
-    verdict: str
-    sentence: str
-    caveats: list[str]
-    is_qualified: bool = False  # a change that failed a control
+def state_verdict(row: Mapping[str, Any]) -> str:
+    if row["verdict"] == "drift":
+        return "That is beyond chance, but cannot be told from the drift of the language as a whole."
+    within = "within genres, " if row["verdict"] == "genre" else ""
+    p = "" if row["p_adjusted"] is None else f" ({within}adjusted p = {row['p_adjusted']:.2g})"
+    return f"{_VERDICTS[row['verdict']]}{p}."
 
 
-def statements(
-    tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row] = ()
-) -> Iterator[Statement]:
-    for measure, name in MEASURE_NAMES.items():
-        test = next(row for row in tests if row["measure"] == measure)
-        stated = partial(Statement, measure, test["verdict"])
-        if test["verdict"] == "too_little_data":
-            yield stated(f"{name}: no test is possible.", [f"{test['reason'].capitalize()}."])
-        elif test["verdict"] == "no_evidence":
-            caveat = (
-                f"With {test['hits']:,} hits from {test['blocks']:,} authors or texts, a small change would "
-                f"be missed."
-            )
-            yield stated(
-                f"{name}: no more change than chance could explain (adjusted p = {test['p_adjusted']:.2g}).",
-                [caveat],
-            )
-        else:
-            size = "{effect:.3g} (95% interval {lower:.3g} to {upper:.3g}; adjusted p = {p_adjusted:.2g})"
-            own = [row for row in controls if row["measure"] == measure and row["outcome"] != "holds"]
-            caveats = [_caveat(row) for row in sorted(own, key=lambda row: row["outcome"])]
-            yield stated(
-                f"{name}: {_CHANGES[measure]} {size}.".format_map(test)
-                + (_moves(drivers) if measure == "shift" else ""),
-                caveats or ["It holds under all four controls."],
-                any(row["outcome"] == "fails" for row in own),
-            )
-
-
-def state_verdicts(
-    tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row] = ()
-) -> Iterator[str]:
-    for each in statements(tests, controls, drivers):
-        yield f"{each.verdict.replace('_', ' ').upper()}. {each.sentence}"
-        yield from (f"    {caveat}" for caveat in each.caveats)
-
-
-def _moves(drivers: Sequence[Row]) -> str:
-    moves = ["{collocate} ({share_before:.0%} to {share_after:.0%})".format_map(row) for row in drivers]
-    return f" It comes most from {', '.join(moves)}." if moves else ""
-
-
-def _caveat(control: Row) -> str:
-    if control["outcome"] == "fails":
-        return _FAILURES[control["control"]].format_map(control)
-    label = (
-        f"without '{control['collocate']}'" if control["collocate"] else control["control"].replace("_", " ")
+def word_headline(row: Mapping[str, Any], sentence: str, has_lines: bool) -> Headline:
+    is_qualified = row["verdict"] in ("genre", "drift")
+    return Headline(
+        sentence,
+        f"perhaps {row['verdict']}" if is_qualified else row["verdict"],
+        "qualified" if is_qualified else "",
+        word=row["word"],
+        opens={"key": row["word"]} if has_lines else None,
     )
-    return f"It could not be tested {label}: {control['reason']}."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import importlib.metadata
 import importlib.util
 import json
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.hashing import hash_file, hash_value
 
 if TYPE_CHECKING:
     import polars as pl
@@ -71,7 +71,7 @@ def tagger_identity(choice: TaggerChoice) -> str:
         else []
     )
     parts = [version, sorted(dict(choice.spellings).items()), [_digest(p, _stamp(p)) for p in word_lists]]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+    return hash_value(parts)
 
 
 def tag_passages(passages: pl.DataFrame, choice: TaggerChoice = DEFAULT_CHOICE) -> Iterator[pl.DataFrame]:
@@ -129,7 +129,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 @lru_cache(maxsize=16)
 def _digest(path: Path, stamp: tuple[int, int] | None) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return hash_file(path)
 
 
 @lru_cache(maxsize=16)

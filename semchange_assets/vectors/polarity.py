@@ -1,12 +1,16 @@
 """Sentiment from vectors: equation 4 of Fonteyn & Manjavacas (2021)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import polars as pl
 from gensim.models import KeyedVectors
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+from semchange_assets.project.errors import SettingsError
 from semchange_assets.vectors.space import find_vector
+from semchange_assets.vectors.text import prepare_word
 
 POLES = {"positive": "good", "negative": "bad"}
 ANCHORS_PER_POLE = 20
@@ -26,6 +30,42 @@ def anchor_candidates(vectors: KeyedVectors, polarity: str) -> list[tuple[str, f
     ]
     cosines = np.clip(1 - vectors.distances(pole, words), -1, 1).tolist() if words else []
     return sorted(zip(words, cosines, strict=True), key=lambda pair: (-pair[1], pair[0]))
+
+
+def choose_anchors(
+    vectors: KeyedVectors, own: Mapping[str, Sequence[str]], steady: Callable[[list[str]], set[str]] = set
+) -> tuple[list[dict[str, Any]], list[str]]:
+    """Rows of `polarity_anchors`, and notes.
+
+    `own` are the researcher's; `steady` picks those of all periods.
+    """
+    if both := set(own["positive"]) & set(own["negative"]):
+        raise SettingsError(f"[sentiment] lists {', '.join(sorted(both))} as both positive and negative.")
+    candidates = {polarity: anchor_candidates(vectors, polarity) for polarity in POLES if not own[polarity]}
+    stable = steady([word for ranked in candidates.values() for word, _ in ranked])
+    stable -= {*own["positive"], *own["negative"]}
+    rows, notes = [], []
+    for polarity, pole in POLES.items():
+        keys = {prepare_word(word) or word: None for word in own[polarity]}
+        if missing := [word for word in keys if word not in vectors]:
+            notes.append(f"These {polarity} words have no vector and are left out: {', '.join(missing)}.")
+        ranked = [pair for pair in candidates.get(polarity, []) if pair[0] in stable][:ANCHORS_PER_POLE]
+        chosen: Sequence[tuple[str, float | None]] = ranked or [
+            (word, None) for word in keys if word in vectors
+        ]
+        if polarity in candidates and len(chosen) < ANCHORS_PER_POLE:
+            notes.append(
+                f"Only {len(chosen)} {polarity} neighbours of '{pole}' have a vector and are used in every "
+                f"bin. You can give a list of your own as `{polarity}` under [sentiment]."
+            )
+        rows += [{"polarity": polarity, "word": word, "similarity": cosine} for word, cosine in chosen]
+    return rows, notes
+
+
+def poles_of(anchors: pl.DataFrame) -> dict[str, list[str]] | None:
+    """The anchors by polarity, if both ends of the scale have some."""
+    poles = {end: anchors.filter(polarity=end)["word"].to_list() for end in POLES}
+    return poles if all(poles.values()) else None
 
 
 def score_sentiment(

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import polars as pl
 from gensim.models import KeyedVectors
 from smart_open import open as open_compressed
 
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.frames import as_polars
 from semchange_assets.vectors.text import NUMBER, prepare_word
 
 
@@ -19,8 +20,9 @@ def keyed_vectors(words: Sequence[str], matrix: np.ndarray) -> KeyedVectors:
     return vectors
 
 
-def from_table(embeddings: pl.DataFrame) -> KeyedVectors:
+def from_table(rows: Any) -> KeyedVectors:
     """The rows of the `embeddings` table, ready for `most_similar` and the rest of gensim."""
+    embeddings = as_polars(rows, "The table", "word", "vector")
     width = len(embeddings["vector"][0]) if len(embeddings) else 1
     matrix = embeddings["vector"].list.to_array(width).to_numpy().reshape(-1, width)
     return keyed_vectors(embeddings["word"].to_list(), matrix)

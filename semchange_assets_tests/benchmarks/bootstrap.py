@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import silhouette_score
 
-from semchange_assets.constructions.bootstrap import bootstrap_clusters
+from semchange_assets.analyses.constructions.method.bootstrap import bootstrap_clusters
 
 TYPES = 120
 

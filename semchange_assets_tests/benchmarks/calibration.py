@@ -5,10 +5,11 @@ from functools import partial
 
 from joblib import cpu_count
 
-from semchange_assets.constructions.blocks import make_blocks
-from semchange_assets.constructions.change import ALPHA, Procedure, lacking, permutation_test
-from semchange_assets.constructions.measures import MEASURES
-from semchange_assets.pipeline.workers import LocalWorkers
+from semchange_assets.analyses.constructions.method.blocks import make_blocks
+from semchange_assets.analyses.constructions.method.change import Procedure, lacking, permutation_test
+from semchange_assets.analyses.constructions.method.measures import MEASURES
+from semchange_assets.engine.workers import LocalWorkers
+from semchange_assets.inference.significance import ALPHA
 from semchange_assets_tests.constructions.simulation import simulate
 
 CORPORA = (200, 200, 100, 100, 100, 100, 100)

@@ -8,18 +8,18 @@ import numpy as np
 import polars as pl
 from joblib import cpu_count
 
-from semchange_assets.discovery.contexts import RECIPE, train_contexts
-from semchange_assets.discovery.ranking import rank
-from semchange_assets.discovery.survey import Survey
-from semchange_assets.discovery.text import Texts, write_texts
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.workers import LocalWorkers
-from semchange_assets.project.folder import load_project
-from semchange_assets.project.settings import DiscoverySettings
+from semchange_assets.analyses.ranking.method.contexts import RECIPE, train_contexts
+from semchange_assets.analyses.ranking.method.ranking import rank
+from semchange_assets.analyses.ranking.method.survey import Survey
+from semchange_assets.analyses.ranking.method.text import Texts, write_texts
+from semchange_assets.analyses.ranking.settings import DiscoverySettings
+from semchange_assets.analyses.ranking.tables import ContextVectors, UnrankedWords, WordChange
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.workers import LocalWorkers
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.registry import load_project
 from semchange_assets.vectors.gensim_trainer import train_on_lines, write_lines
 from semchange_assets.vectors.text import EncodedCorpus
-from semchange_assets.warehouse.tables.corpus import Documents
-from semchange_assets.warehouse.tables.discovery import ContextVectors, UnrankedWords, WordChange
 from semchange_assets_tests.benchmarks.measuring import measure, write_project
 from semchange_assets_tests.benchmarks.vectors import timed
 from semchange_assets_tests.small_project import build

@@ -8,9 +8,8 @@ from contextlib import suppress
 import psutil
 
 from semchange_assets.cli.running import choose_steps
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.project.folder import load_project
-from semchange_assets.warehouse.tables import CATALOG_TABLES
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.registry import built_in_tables, load_project
 from semchange_assets_tests.small_project import (
     add_large_bin,
     command,
@@ -59,11 +58,11 @@ def kill_at(root, tables, steps, delay, with_workers):
 def drill(root, undisturbed, kills, rng, tables=()):
     """Gives the number of kills that struck."""
     lineage = Lineage(load_project(root))
-    count, struck = len(lineage.graph.with_ancestors(choose_steps(lineage.graph, tables, []))), 0
+    count, struck = len(lineage.graph.with_ancestors(choose_steps(lineage, tables, []))), 0
     for steps in sorted(rng.randrange(count) for _ in range(kills)):
         before = publications(root)
         struck += kill_at(root, tables, steps, rng.uniform(0, LONGEST_DELAY), rng.random() < 0.5)
-        assert len(contents(root)) == len(CATALOG_TABLES)  # reads every row
+        assert len(contents(root)) == len(built_in_tables())  # reads every row
         assert before.items() <= publications(root).items(), "finished work was done again"
     semchange(root, "run", *tables)
     assert contents(root, tables) == contents(undisturbed, tables)

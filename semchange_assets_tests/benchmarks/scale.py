@@ -9,7 +9,7 @@ from backports import zstd
 
 from semchange_assets_tests.benchmarks.measuring import count, measure, write_project
 from semchange_assets_tests.benchmarks.study import report
-from semchange_assets_tests.pipeline.test_faults import files_opened_while_idle
+from semchange_assets_tests.engine.test_faults import files_opened_while_idle
 from semchange_assets_tests.small_project import SETTINGS, VERBS, edit_settings, tale
 
 COPIES, DROPPED, MISSPELT = 12, 1 / 6, 0.0005  # ten times the words

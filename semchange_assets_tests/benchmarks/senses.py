@@ -6,14 +6,15 @@ from statistics import mean, median
 import numpy as np
 import polars as pl
 
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.stages.sense_histories import sources, track_words
-from semchange_assets.project.folder import load_project
-from semchange_assets.senses.curvature import cluster_slices
-from semchange_assets.senses.graph import count_edges
-from semchange_assets.warehouse.tables.corpus import Documents
-from semchange_assets.warehouse.tables.senses import Coordinations, SenseClusters, SenseEvents, SenseEvidence
-from semchange_assets.warehouse.tables.vectors import Embeddings
+from semchange_assets.analyses.senses.method.curvature import cluster_slices
+from semchange_assets.analyses.senses.method.graph import count_edges
+from semchange_assets.analyses.senses.stages.histories import sources, track_words
+from semchange_assets.analyses.senses.tables import Coordinations, SenseClusters, SenseEvents, SenseEvidence
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.vectors import Embeddings
+from semchange_assets.inference.blocks import VOICE
+from semchange_assets.registry import load_project
 from semchange_assets_tests.benchmarks.measuring import count, measure, spacy_rate, write_project
 from semchange_assets_tests.small_project import semchange
 
@@ -70,7 +71,7 @@ class Corpus:
         files = lineage.published(*sources(self.settings), Embeddings)
         self.texts = files(Documents).filter(status="kept").collect()
         self.lists, self.vectors = files(Coordinations).collect(), files(Embeddings).collect()
-        voices = self.texts.select("doc_id", "year", voice=pl.coalesce("author", "doc_id"))
+        voices = self.texts.select("doc_id", "year", VOICE)
         self.listers = self.lists.join(voices, on="doc_id").select("term", "year", "voice").unique()
 
     def track(self, words, lists=None, texts=None):

@@ -9,11 +9,11 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from semchange_assets.cli.change_evaluation import print_ranking_evaluation
+from semchange_assets.analyses.ranking.evaluation import print_ranking_evaluation
 from semchange_assets.cli.findings import print_findings
 from semchange_assets.cli.word import print_word
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import load_project
+from semchange_assets.registry import load_project
 from semchange_assets_tests.planted_project import TOPICS, write_planted_project
 from semchange_assets_tests.report.browsing import opened
 from semchange_assets_tests.small_project import build, contents, edit_settings, environment, rows

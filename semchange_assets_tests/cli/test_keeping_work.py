@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 from semchange_assets import open_project
-from semchange_assets.cli import review
+from semchange_assets.analyses.constructions import review
 from semchange_assets.cli.export import export_table
 from semchange_assets.cli.running import run_project
-from semchange_assets.pipeline.lineage import Lineage
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.query import StaleWarning
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import load_project
-from semchange_assets.warehouse.query import StaleWarning
+from semchange_assets.registry import load_project
 from semchange_assets_tests.cli.test_review import save, workbook
 from semchange_assets_tests.constructions.test_attestations import study
 from semchange_assets_tests.small_project import add_text, build, edit_settings, rows, semchange
@@ -83,7 +83,8 @@ def test_a_corrected_collocate_has_its_own_class(tmp_path, typed, pos):
 def test_a_control_character_cannot_abort_a_figure():
     import polars as pl
 
-    from semchange_assets.report.parts import Figure, stacked
+    from semchange_assets.report.charts import stacked
+    from semchange_assets.report.parts import Figure
 
     shares = pl.DataFrame({"bin": ["1700-1749"], "kind": ["a\x01b"], "share": [1.0], "rank": [0]})
     assert ">ab<" in Figure("a", "", "", stacked("kind", ["a\x01b"], "share", "%"), shares).svg()

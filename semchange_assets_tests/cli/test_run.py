@@ -1,12 +1,13 @@
 """The command, on the small project, from files to posteriors."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
-from semchange_assets.warehouse.tables import CATALOG_TABLES
+from semchange_assets.registry import built_in_tables
 from semchange_assets_tests.small_project import (
     add_text,
     edit_settings,
@@ -22,8 +23,8 @@ from semchange_assets_tests.small_project import (
 def test_every_table_has_rows(built):
     empty = [
         name
-        for table in CATALOG_TABLES
-        if not table.__module__.endswith(("discovery", "usages"))  # see test_discovery.py
+        for table in built_in_tables()
+        if not re.search("ranking|usages", table.__module__)  # see test_discovery.py
         and not rows(built, f"from {(name := table.table_name())} limit 1")
     ]
     assert empty == [
@@ -102,7 +103,7 @@ def test_a_changed_setting_reruns_only_its_study(built_copy):
     stages = {stage for stage, _ in rebuilt(built_copy, before)}
     assert stages == {
         f"to_death/{name}"
-        for name in ("bootstrap_cluster_stats", "posterior_summaries", "consensus_clusters")
+        for name in ("bootstrap_cluster_stats", "posterior_summaries", "consensus_clusters", "figures")
     } | {"report"}
 
 
@@ -111,7 +112,7 @@ def test_a_deleted_study_loses_its_rows(built_copy):
     edit_settings(built_copy, 'exclude_collocates = "haunt"\n', "")
     edit_settings(built_copy, "replicates = 30\ndraws = 25\nposterior_draws = 200\n", "")
     semchange(built_copy, "run", "construction_frequencies")
-    for table in CATALOG_TABLES:
+    for table in built_in_tables():
         if "study" in table.polars_schema():
             assert rows(built_copy, f"from {table.table_name()} where study = 'to_death'") == []
 
@@ -171,13 +172,10 @@ def test_init_writes_valid_settings_and_never_overwrites(tmp_path):
     assert "already there" in semchange(tmp_path, "init", tmp_path / "new", status=2).stderr
 
 
-@pytest.mark.parametrize(
-    ("arguments", "also"),
-    [(["--help"], "pandera"), (["sql", "select count(*) from documents"], "scipy")],  # `sql` plans, to warn
-)
-def test_quick_commands_import_nothing_heavy(built, arguments, also):
+@pytest.mark.parametrize("arguments", [["--help"], ["sql", "select count(*) from documents"], ["status"]])
+def test_quick_commands_import_nothing_heavy(built, arguments):
     traced = [sys.executable, "-X", "importtime", "-m", "semchange_assets.cli", *arguments]
     log = subprocess.run(traced, env=environment(built), capture_output=True, text=True, check=True).stderr
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "click" in imported
-    assert not imported & {"dagster", "pymc", also, "numba", "gensim"}
+    assert not imported & {"dagster", "pymc", "pandera", "scipy", "altair", "numba", "gensim"}

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from semchange_assets.constructions.blocks import Vocabulary
-from semchange_assets.constructions.sampling import sample_hits
+from semchange_assets.analyses.constructions.method.blocks import Vocabulary
+from semchange_assets.analyses.constructions.method.sampling import sample_hits
 
 CLASSES, WORDS_IN_A_CLASS, DIMENSIONS = 6, 12, 50
 NEW_CLASS = CLASSES - 1

@@ -6,13 +6,14 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from semchange_assets.constructions.blocks import make_blocks
-from semchange_assets.constructions.change import Procedure, change_tests, holm, permutation_test
-from semchange_assets.constructions.consensus import consensus_clusters, shift_drivers
-from semchange_assets.constructions.controls import Finding, run_controls
-from semchange_assets.constructions.measures import make_measure
-from semchange_assets.report.verdicts import state_verdicts
-from semchange_assets.warehouse.tables.change import ChangeTests, Robustness
+from semchange_assets.analyses.constructions.method.blocks import make_blocks
+from semchange_assets.analyses.constructions.method.change import Procedure, change_tests, permutation_test
+from semchange_assets.analyses.constructions.method.consensus import consensus_clusters, shift_drivers
+from semchange_assets.analyses.constructions.method.controls import Finding, run_controls
+from semchange_assets.analyses.constructions.method.measures import make_measure
+from semchange_assets.analyses.constructions.tables.change import ChangeTests, Robustness
+from semchange_assets.analyses.constructions.wording import state_verdicts
+from semchange_assets.inference.significance import holm
 from semchange_assets_tests.constructions.simulation import NEW_CLASS, WORDS_IN_A_CLASS, simulate, vocabulary
 
 RNG = np.random.default_rng(0)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import silhouette_score
 
-from semchange_assets.constructions.bootstrap import bootstrap_clusters
-from semchange_assets.constructions.clustering import TIE, best_cut, cosine_distances
+from semchange_assets.analyses.constructions.method.bootstrap import bootstrap_clusters
+from semchange_assets.analyses.constructions.method.clustering import TIE, best_cut, cosine_distances
 
 
 def slow_best_cut(distances):

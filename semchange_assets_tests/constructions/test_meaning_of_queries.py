@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from semchange_assets.pipeline.queries import understand
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import load_project
+from semchange_assets.registry import load_project
+from semchange_assets.search.meaning import understand
 from semchange_assets_tests.constructions.test_attestations import study
 from semchange_assets_tests.corpus.test_documents import make, texts
 from semchange_assets_tests.small_project import build, rows, semchange

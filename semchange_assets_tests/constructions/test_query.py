@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semchange_assets.constructions.matching import all_matches, find_matches
-from semchange_assets.constructions.query import parse_query
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.search.matching import all_matches, find_matches
+from semchange_assets.search.query import parse_query
 
 
 def frame(text):

@@ -2,7 +2,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semchange_assets.constructions.sampling import sample_hits
+from semchange_assets.analyses.constructions.method.sampling import sample_hits
 
 
 def hits_by(counts, anonymous=False):

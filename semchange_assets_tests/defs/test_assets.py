@@ -8,11 +8,11 @@ from semchange_assets.defs.assets import asset_keys
 from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.history import dagster_home, open_history
 from semchange_assets.defs.resources import PROCESS_TAG, _identity, close_dead_runs
-from semchange_assets.pipeline.lineage import Lineage
-from semchange_assets.pipeline.stages import cleaning, marts
-from semchange_assets.project.folder import load_project
-from semchange_assets.warehouse.tables import CATALOG_TABLES
-from semchange_assets.warehouse.tables.corpus import CleanedCorpus
+from semchange_assets.engine import dbt
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.foundation.stages import cleaning
+from semchange_assets.foundation.tables.corpus import CleanedCorpus
+from semchange_assets.registry import built_in_tables, load_project
 from semchange_assets_tests.small_project import (
     SETTINGS,
     add_text,
@@ -67,14 +67,14 @@ def test_every_asset_has_a_description_and_a_blocking_check_on_its_own_partition
 
 def test_every_table_is_an_asset(assets):
     names = {key.path[-1] for definition in assets for key in definition.keys}
-    assert names == {table.table_name() for table in CATALOG_TABLES} - {"imported_hits"} | {"status"}
+    assert names == {table.table_name() for table in built_in_tables()} - {"imported_hits"} | {"status"}
 
 
 def test_dagster_and_dbt_depend_on_what_the_plan_does(lineage, assets):
     deps = {spec.key: {dep.asset_key for dep in spec.deps} for each in assets for spec in each.specs}
     for stage in lineage.graph.stages.values():
         planned = {dg.AssetKey(maker.asset_path(table)) for table, maker in lineage.graph.upstream(stage)}
-        assert set().union(*(deps[key] for key in asset_keys(stage))) == planned
+        assert all(deps[key] == planned for key in asset_keys(stage))
 
 
 def test_a_fresh_asset_shows_itself_again_without_work(built_copy):
@@ -109,13 +109,13 @@ def test_failing_data_is_shown_and_never_published(built_copy, monkeypatch):
 
 
 def test_a_failing_dbt_test_is_a_failing_check_and_publishes_nothing(built_copy, monkeypatch):
-    def with_a_wrong_join(folder):
-        copy_dbt_project(folder)
-        model = folder / "models" / "corpus_composition.sql"
-        model.write_text(model.read_text().replace("using (doc_id)", "on true"))
+    def with_a_wrong_join(*arguments):
+        return {
+            name: text.replace("using (doc_id)", "on true") for name, text in files_in(*arguments).items()
+        }
 
-    copy_dbt_project = marts.copy_dbt_project
-    monkeypatch.setattr(marts, "copy_dbt_project", with_a_wrong_join)
+    files_in = dbt.files_in
+    monkeypatch.setattr(dbt, "files_in", with_a_wrong_join)
     add_text(built_copy, "new.txt", 1765, "Author F", tale(1760, "new"))
     build(built_copy, "tagged_tokens")
     result = materialize(built_copy, "across_bins", "corpus_composition")
@@ -159,8 +159,7 @@ def test_the_automation_leaves_out_what_is_queued_or_has_failed(built_copy, monk
     )
     assert not materialize(built_copy, "process_bin", "cleaned_corpus", bin=BIN).success
     with dg.instance_for_test() as instance:
-        assert tick(instance) == [("show_status", None)]
-        definitions.resolve_job_def("show_status").execute_in_process(instance=instance)
+        assert tick(instance) == []
         shown = instance.get_latest_materialization_event(
             dg.AssetKey("status")
         ).asset_materialization.metadata
@@ -189,3 +188,12 @@ def test_only_runs_whose_process_is_gone_are_closed():
         assert {run.job_name: run.status.value for run in instance.get_runs()} == {
             "alive": "STARTED", "dead": "FAILURE",
         }  # fmt: skip
+
+
+def test_one_bins_pass_hides_no_other_bins_warning(built_copy):
+    edit_settings(built_copy, "draws = 25", "draws = 25\nmax_author_share = 0.1")
+    materialize(built_copy, "process_bin", "to_death/collocate_samples", bin=BIN)
+    result = materialize(built_copy, "process_bin", "to_death/collocate_samples", bin="1850-1899")
+    check = checks(result)["collocate_samples", "author_cap_met"]
+    assert not check.passed
+    assert check.description.startswith(f"{BIN}: One author")

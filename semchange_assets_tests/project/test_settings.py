@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import load_project
+from semchange_assets.registry import load_project
 
 BINS = "[bins]\nstart = 1550\nend = 1669\nwidth = 50\n"
 CORPUS = '[corpora.english]\npath = "texts"\n'

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from semchange_assets.report.corpus import genres
+from semchange_assets.foundation.section import genres
 from semchange_assets.report.lines import spread_over_time
 from semchange_assets_tests.report.browsing import opened
 from semchange_assets_tests.small_project import HOSTILE, edit_settings, rows, semchange
@@ -86,7 +86,7 @@ def test_text_stays_text_and_an_unquoted_corpus_stays_out(built_copy, page):
 
     assert set(quotations()) == {"They stabbed", "We saw"}
     edit_settings(built_copy, 'path = "texts"', 'path = "texts"\nquote = false')
-    assert "Built 1 of" in semchange(built_copy, "run").stderr
+    assert "Built 5 of" in semchange(built_copy, "run").stderr
     assert quotations() == []
 
 
@@ -98,7 +98,7 @@ def test_the_report_says_when_it_is_stale_and_comes_back_when_deleted(built_copy
     notice = re.search('<aside class="stale".*?</aside>', page.read_text(encoding="utf-8"), re.DOTALL)[0]
     assert re.findall("<li><b>(.*?)</b>", notice) == [
         "to_death/bootstrap_cluster_stats", "to_death/posterior_summaries", "to_death/consensus_clusters",
-        "report",
+        "to_death/figures", "report",
     ]  # fmt: skip
     edit_settings(built_copy, "replicates = 31", "replicates = 30")
     shutil.rmtree(page.parent)

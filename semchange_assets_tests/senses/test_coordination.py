@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semchange_assets.senses.coordination import LISTS_SCHEMA, find_lists
+from semchange_assets.analyses.senses.method.coordination import LISTS_SCHEMA, find_lists
 
 WORDS_BY_TAG = {
     ("DET", "DT"): "the a",

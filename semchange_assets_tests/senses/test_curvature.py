@@ -8,9 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from semchange_assets.analyses.senses.method.curvature import (
+    CLUSTERS_SCHEMA,
+    cluster_slices,
+    default_slice_years,
+)
+from semchange_assets.analyses.senses.method.graph import EDGES_SCHEMA
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.senses.curvature import CLUSTERS_SCHEMA, cluster_slices, default_slice_years
-from semchange_assets.senses.graph import EDGES_SCHEMA
 
 
 def frame_of(edges):

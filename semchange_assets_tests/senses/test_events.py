@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
-from semchange_assets.senses.curvature import cluster_slices
-from semchange_assets.senses.events import propose_events
-from semchange_assets.senses.exact_tests import Tally, fisher
-from semchange_assets.senses.exact_tests import tests_that_count as factor
-from semchange_assets.senses.graph import count_edges
-from semchange_assets.senses.history import trace_histories
-from semchange_assets.senses.listings import find_listings
-from semchange_assets.senses.paths import build_paths
-from semchange_assets.senses.term_vectors import TermVectors
-from semchange_assets.senses.units import build_units, clusters_by_word, track
+from semchange_assets.analyses.senses.method.curvature import cluster_slices
+from semchange_assets.analyses.senses.method.events import propose_events
+from semchange_assets.analyses.senses.method.exact_tests import Tally, fisher
+from semchange_assets.analyses.senses.method.exact_tests import tests_that_count as factor
+from semchange_assets.analyses.senses.method.graph import count_edges
+from semchange_assets.analyses.senses.method.history import trace_histories
+from semchange_assets.analyses.senses.method.listings import find_listings
+from semchange_assets.analyses.senses.method.paths import build_paths
+from semchange_assets.analyses.senses.method.term_vectors import TermVectors
+from semchange_assets.analyses.senses.method.units import build_units, clusters_by_word, track
 from semchange_assets_tests.senses.test_units_and_paths import TAPE, frame_of
 
 STONE, MUSIC = ["sand", "rock", "clay"], ["jazz", "rock", "pop"]

@@ -5,8 +5,8 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semchange_assets.senses.coordination import LISTS_SCHEMA
-from semchange_assets.senses.graph import EDGES_SCHEMA, REACH, count_edges
+from semchange_assets.analyses.senses.method.coordination import LISTS_SCHEMA
+from semchange_assets.analyses.senses.method.graph import EDGES_SCHEMA, REACH, count_edges
 
 
 def frame_of(lists):

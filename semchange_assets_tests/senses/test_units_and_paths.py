@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from semchange_assets.analyses.senses.method.curvature import CLUSTERS_SCHEMA
+from semchange_assets.analyses.senses.method.paths import PATHS_SCHEMA, build_paths
+from semchange_assets.analyses.senses.method.units import MEMBERS_SCHEMA, UNITS_SCHEMA, build_units
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.senses.curvature import CLUSTERS_SCHEMA
-from semchange_assets.senses.paths import PATHS_SCHEMA, build_paths
-from semchange_assets.senses.units import MEMBERS_SCHEMA, UNITS_SCHEMA, build_units
 
 # The worked example of Tahmasebi & Risse (2017), section 3.
 TAPE = [

@@ -4,16 +4,16 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import permutation_test
 
-from semchange_assets.cli.change_evaluation import print_usage_evaluation
+from semchange_assets.analyses.usages.evaluation import print_usage_evaluation
+from semchange_assets.analyses.usages.method.change import measure_change, shift
+from semchange_assets.analyses.usages.method.clusters import cluster_usages, describe_senses
+from semchange_assets.analyses.usages.method.controls import choose_controls, compare, with_drift
+from semchange_assets.analyses.usages.method.encoder import Encoder
+from semchange_assets.analyses.usages.method.sampling import find_usages, spread_over_authors
 from semchange_assets.corpus.gold_change import read_dwug, read_truth
-from semchange_assets.discovery.contexts import unit
-from semchange_assets.discovery.verdicts import with_verdicts
+from semchange_assets.inference.significance import with_verdicts
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.usages.change import measure_change, shift
-from semchange_assets.usages.clusters import cluster_usages, describe_senses
-from semchange_assets.usages.controls import choose_controls, compare, with_drift
-from semchange_assets.usages.encoder import Encoder
-from semchange_assets.usages.sampling import find_usages, spread_over_authors
+from semchange_assets.vectors.geometry import unit
 
 BANKS = [
     ("He sat and fished on the ", "bank", " of the river."),

@@ -3,7 +3,7 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import IO
@@ -11,7 +11,7 @@ from typing import IO
 from semchange_assets.corpus import limits
 from semchange_assets.corpus.decoding import decode
 from semchange_assets.corpus.paragraphs import IsWord, no_dictionary, split_paragraphs
-from semchange_assets.corpus.texts import Unreadable
+from semchange_assets.corpus.texts import Text, Unreadable
 
 DECODED_AT_ONCE = 32 << 20
 
@@ -23,6 +23,7 @@ class ReadOptions:
     token_columns: Sequence[str] | None = None
     encoding: str | None = None
     is_word: IsWord = no_dictionary
+    reader: "Callable[[Entry], Iterable[Text]] | None" = None  # the user's own, for `format`
 
 
 @dataclass(frozen=True)

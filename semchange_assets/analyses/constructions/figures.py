@@ -1,0 +1,311 @@
+"""A construction study's figures. Each takes one study's rows of a table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from semchange_assets.analyses.constructions.tables.change import (
+    ChangeCurves,
+    ChangeTests,
+    ClusterShares,
+    ConsensusClusters,
+)
+from semchange_assets.analyses.constructions.tables.counts import ConstructionFrequencies
+from semchange_assets.analyses.constructions.tables.hits import (
+    BootstrapClusterStats,
+    CollocateSentiment,
+    ReadingShares,
+)
+from semchange_assets.analyses.constructions.tables.models import PosteriorPredictions, PosteriorSummaries
+from semchange_assets.analyses.constructions.wording import MEASURE_NAMES
+from semchange_assets.engine.table import Scan, Table
+from semchange_assets.report.charts import (
+    ACCENT,
+    BAND,
+    DASHES,
+    INK,
+    ROWS,
+    by_bin,
+    commonest,
+    heat_map,
+    over_time,
+    stacked,
+)
+from semchange_assets.report.parts import Figure
+
+MOST_CLUSTERS, MOST_PANELS, LABELS = 15, 8, 14
+_AXES = {
+    "shift": "energy distance, cut before bin",
+    "diversity": "mean cosine distance",
+    "optimal_k": "best number of clusters",
+    "sentiment": "sentiment of new collocates (SD)",
+}
+_FREE = alt.Scale(zero=False)
+_DESCRIBES = "It describes a shape, and is no test of change."
+
+
+def frequency(counts: pl.DataFrame) -> Figure:
+    has_rates = counts.filter(pl.col("hits") > 0)["hits_per_million"].null_count() == 0
+    column = "hits_per_million" if has_rates else "hits"
+    chart = (
+        over_time()
+        .mark_bar(color=ACCENT)
+        .encode(y=alt.Y(f"{column}:Q", title=column.replace("_", " ")), tooltip=["bin:O", "hits:Q"])
+    )
+    caption = (
+        "Hits kept, before sampling."
+        if has_rates
+        else "Raw counts, which depend on how much text was searched."
+    )
+    return Figure(
+        "frequency", "Frequency", caption, chart, counts.select("bin", "words", "hits", "hits_per_million")
+    )
+
+
+def productivity(counts: pl.DataFrame) -> Figure:
+    rows = counts.filter(pl.col("hits") > 0).unpivot(
+        ["types", "hapaxes"], index=["bin", "hits"], variable_name="counted", value_name="collocates"
+    )
+    dashes = alt.StrokeDash(
+        "counted:N",
+        title=None,
+        legend=alt.Legend(symbolType="stroke", symbolSize=600),
+        scale=alt.Scale(domain=["types", "hapaxes"], range=DASHES),
+    )
+    chart = (
+        over_time()
+        .mark_line(color=INK, point={"color": INK})
+        .encode(y="collocates:Q", strokeDash=dashes, tooltip=["bin:O", "collocates:Q", "hits:Q"])
+    )
+    return Figure(
+        "productivity",
+        "Productivity",
+        "Distinct collocates, and those that occur once. Both rise with the number of hits.",
+        chart,
+        rows,
+    )
+
+
+def shares(name: str, title: str, caption: str, rows: pl.DataFrame, category: str) -> Figure:
+    rows, order = commonest(rows, category, "share")
+    return Figure(name, title, caption, stacked(category, order, "share", ".0%"), rows)
+
+
+def measures(curves: pl.DataFrame) -> Iterator[Figure]:
+    for measure, name in MEASURE_NAMES.items():
+        rows = curves.filter(measure=measure).select("bin", "value", "lower", "upper")
+        mark = (
+            over_time().mark_area(color=BAND) if len(rows) > 1 else over_time().mark_bar(color=BAND, size=30)
+        )
+        band = mark.encode(y=alt.Y("lower:Q", scale=_FREE, title=_AXES[measure], stack=None), y2="upper:Q")
+        line = (
+            over_time()
+            .mark_line(color=INK, point={"color": INK})
+            .encode(y="value:Q", tooltip=["bin:O", alt.Tooltip("value:Q", format=".3~f")])
+        )
+        caption = (
+            "The band holds 95% of the values with the dates shuffled, bin by bin. The verdict tests the "
+            "whole series."
+        )
+        yield Figure(measure.replace("_", "-"), f"{name} against shuffled dates", caption, band + line, rows)
+
+
+def triptych(predictions: pl.DataFrame) -> Figure:
+    rows = predictions.filter(outcome="optimal_k")
+    model = "mono+s" if "mono+s" in rows["model"] else "mono"
+    panel = pl.format("{} types", pl.col("size").round().cast(pl.Int32)).fill_null("all samples")
+    rows = rows.filter(model=model).select(
+        "bin", "size_percentile", "mean", "mean_lower", "mean_upper", "lower", "upper", panel=panel
+    )
+    base = alt.Chart(width=220, height=200).encode(x=by_bin())
+    layers = alt.layer(
+        base.mark_area(color=BAND).encode(
+            y=alt.Y("lower:Q", title="best number of clusters", scale=_FREE), y2="upper:Q"
+        ),
+        base.mark_line(color=INK, point={"color": INK}).encode(y="mean:Q"),
+        data=ROWS,
+    )
+    chart = layers.facet(
+        column=alt.Column("panel:N", title=None, sort=rows["panel"].unique(maintain_order=True).to_list())
+    )
+    caption = (
+        f"The monotonic model's mean and 95% predictive interval, at the quartiles of the number of types. "
+        f"{_DESCRIBES}"
+    )
+    return Figure("triptych", "Predicted number of clusters", caption, chart, rows, is_wide=True)
+
+
+def sample_sizes(
+    replicates: pl.DataFrame, column: str = "n_types", title: str = "distinct collocates in a replicate"
+) -> Figure:
+    ends = {"lowest": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "highest": 1}
+    rows = (
+        replicates.group_by("bin")
+        .agg(**{name: pl.col(column).quantile(at) for name, at in ends.items()})
+        .sort("bin")
+    )
+    chart = alt.layer(
+        over_time().mark_rule(color=INK).encode(y=alt.Y("lowest:Q", title=title), y2="highest:Q"),
+        over_time()
+        .mark_bar(color=BAND, stroke=INK, size=14)
+        .encode(y="lower_quartile:Q", y2="upper_quartile:Q"),
+        over_time().mark_tick(color=INK, size=14, thickness=2, opacity=1).encode(y="median:Q"),
+    )
+    return Figure(
+        "sample-sizes",
+        "Sample sizes",
+        "Range, quartiles and median over the bootstrap replicates.",
+        chart,
+        rows,
+    )
+
+
+def sentiment(scores: pl.DataFrame, predictions: pl.DataFrame) -> Figure:
+    fitted = predictions.filter(outcome="sentiment", model="mono").select("bin", "mean", "lower", "upper")
+    rows = (
+        scores.drop_nulls("sentiment")
+        .select("collocate", "sentiment", bin="first_bin")
+        .join(fitted, on="bin", how="left")
+        .sort("bin", "collocate")
+    )
+    once = over_time().transform_aggregate(
+        groupby=["bin"], mean="max(mean)", lower="max(lower)", upper="max(upper)"
+    )
+    chart = alt.layer(
+        once.mark_area(color=BAND).encode(y=alt.Y("lower:Q", title="sentiment (SD)"), y2="upper:Q"),
+        over_time()
+        .mark_circle(color=ACCENT, opacity=0.5, size=36, cursor="pointer")
+        .encode(y="sentiment:Q", tooltip=["collocate:N"]),
+        once.mark_line(color=INK).encode(y="mean:Q"),
+    )
+    caption = (
+        f"Each collocate in its first bin, with the monotonic model and its 95% predictive interval. "
+        f"{_DESCRIBES}"
+    )
+    return Figure("collocate-sentiment", "Sentiment of collocates", caption, chart, rows)
+
+
+def clusters(counts: pl.DataFrame) -> Figure:
+    rows = counts.filter(pl.col("cluster") <= MOST_CLUSTERS).select(
+        "cluster", "label", "bin", "hits", "share"
+    )
+    caption = (
+        f"The {rows['cluster'].n_unique()} most used of {counts['cluster'].n_unique()} clusters, named by "
+        f"their commonest members."
+    )
+    return Figure(
+        "clusters",
+        "Consensus clusters over time",
+        caption,
+        heat_map("label", "share of the sample"),
+        rows,
+        is_wide=True,
+    )
+
+
+def collocate_map(samples: pl.DataFrame, vectors: pl.DataFrame, seed: int) -> Figure:
+    """`vectors` has a `collocate` and its `vector` on each row, three rows at least."""
+    from sklearn.manifold import TSNE
+
+    matrix = np.array(vectors["vector"].to_list())
+    layout = TSNE(
+        perplexity=min(20, len(matrix) / 3),
+        metric="cosine",
+        init="random",
+        random_state=seed,
+        method="exact",
+        max_iter=500,
+    )
+    x, y = layout.fit_transform(matrix).astype(float).round(2).T
+    rows = (
+        samples.group_by("bin", "collocate")
+        .len("hits")
+        .with_columns(share=(pl.col("hits") / pl.sum("hits").over("bin")).round(4))
+        .join(vectors.select("collocate", x=pl.Series(x), y=pl.Series(y)), on="collocate")
+        .sort("bin", "hits", "collocate", descending=[False, True, False])
+        .with_columns(period=pl.col("bin").rank("dense"))
+    )
+    rows = rows.with_columns(
+        rank=pl.Series(
+            [rank for own in rows.partition_by("bin") for rank in _label_ranks(own, np.ptp(x), np.ptp(y))]
+        )
+    )
+
+    def layers(base: alt.Chart, labels: int) -> list[alt.Chart]:
+        placed = base.encode(
+            x=alt.X("x:Q", axis=None, scale=_span(x)), y=alt.Y("y:Q", axis=None, scale=_span(y))
+        )
+        area = alt.Size(
+            "share:Q", legend=None, scale=alt.Scale(domain=[0, max(rows["share"])], range=[25, 100 * labels])
+        )
+        return [
+            placed.mark_circle(
+                color=ACCENT, opacity=0.4, stroke=INK, strokeWidth=0.5, cursor="pointer"
+            ).encode(size=area, tooltip=["collocate:N", "hits:Q"]),
+            placed.transform_filter(alt.datum.rank < labels)
+            .mark_text(dy=-10, fontSize=12, cursor="pointer")
+            .encode(text="collocate:N"),
+        ]
+
+    periods = rows["period"].n_unique()
+    slider = alt.param(
+        name="period", value=periods, bind=alt.binding_range(min=1, max=periods, step=1, name="Period ")
+    )
+    whole = alt.Chart(ROWS, width=640, height=420)
+    now = whole.transform_filter(alt.datum.period == slider)
+    page = alt.layer(
+        whole.transform_aggregate(groupby=["x", "y"])
+        .mark_circle(color=BAND, size=12)
+        .encode(x=alt.X("x:Q", axis=None), y=alt.Y("y:Q", axis=None)),
+        *layers(now, LABELS),
+        now.transform_filter(alt.datum.rank == 0)
+        .mark_text(align="left", fontSize=18, x=0, y=8)
+        .encode(text="bin:N"),
+    ).add_params(slider)
+    shown = np.unique(np.linspace(1, periods, MOST_PANELS).round()).tolist()
+    panels = alt.layer(*layers(alt.Chart(width=260, height=200, view={"stroke": BAND}), 4), data=ROWS)
+    paper = panels.transform_filter(alt.FieldOneOfPredicate("period", shown)).facet(
+        alt.Facet("bin:N", title=None), columns=2
+    )
+    caption = (
+        f"The {len(matrix)} commonest collocates by t-SNE: neighbours are alike, but long distances mean "
+        f"nothing. Area shows the share of the sample."
+    )
+    return Figure("map", "Map of the collocates", caption, page, rows, on_paper=paper, is_wide=True)
+
+
+def _label_ranks(points: pl.DataFrame, width: float, height: float) -> Iterator[int]:
+    """The order in which to label them. One that would cover an earlier label comes last."""
+    labelled: list[tuple[float, float]] = []
+    for x, y in points.select("x", "y").rows():
+        is_free = all(abs(x - at) > 0.15 * width or abs(y - up) > 0.06 * height for at, up in labelled)
+        yield len(labelled) if is_free else LABELS + len(points)
+        labelled += [(x, y)] if is_free else []
+
+
+def _span(values: np.ndarray) -> alt.Scale:
+    margin = 0.08 * float(np.ptp(values)) + 0.01
+    return alt.Scale(domain=[float(values.min()) - margin, float(values.max()) + margin], nice=False)
+
+
+def previews(table: type[Table], scan: Scan) -> Iterator[Figure]:
+    def rows(of: type[Table] = table) -> pl.DataFrame:
+        return scan(of).collect()
+
+    if table is ConstructionFrequencies:
+        yield frequency(rows())
+    elif table is BootstrapClusterStats:
+        yield replace(sample_sizes(rows(), "optimal_k", "best number of clusters"), title="Replicates")
+    elif table is CollocateSentiment:
+        yield sentiment(rows(), PosteriorPredictions.frame())
+    elif table is ReadingShares:
+        yield shares("readings", "Readings", "", rows(), "reading")
+    elif table in (PosteriorSummaries, PosteriorPredictions):
+        yield triptych(rows(PosteriorPredictions))
+    elif table in (ChangeTests, ChangeCurves):
+        yield from measures(rows(ChangeCurves))
+    elif table in (ConsensusClusters, ClusterShares):
+        yield clusters(rows(ClusterShares))

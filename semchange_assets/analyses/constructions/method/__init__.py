@@ -1,0 +1,1 @@
+"""The science, as functions over frames and arrays."""

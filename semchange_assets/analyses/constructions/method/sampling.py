@@ -1,0 +1,64 @@
+"""Sampling a bin's hits so that no author dominates (section 3.1 of the first paper)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.lots import lots
+
+
+@dataclass(frozen=True)
+class Sample:
+    hits: pl.DataFrame
+    largest_share: float  # of one author; above the cap where that could not be met
+
+
+def sample_hits(
+    hits: pl.DataFrame, *, seed: int, max_hits: int = 800, min_hits: int = 10, max_author_share: float = 0.25
+) -> Sample:
+    """The largest sample in which no author has more than their share, or none if the bin is too thin.
+
+    `hits` needs `attestation_id`, `doc_id` and `author`. An anonymous text counts as an author of its own.
+    """
+    if len(hits) < min_hits:
+        return Sample(hits.clear(), 0.0)
+    drawn = (
+        hits.with_columns(VOICE, lot=lots(seed, "attestation_id"))
+        .sort("lot")
+        .with_columns(turn=pl.int_range(pl.len()).over("voice"))
+    )
+    counts = drawn.group_by("voice").len()["len"].to_numpy()
+    for size in range(min(max_hits, len(hits)), min_hits - 1, -1):
+        quota = int(size * max_author_share + 1e-9)
+        if np.minimum(counts, quota).sum() >= size:
+            chosen = drawn.filter(pl.col("turn") < quota).head(size)
+            break
+    else:  # too few authors for the cap: let them take turns
+        chosen = drawn.sort("turn", "lot").head(max_hits)
+    largest = chosen.group_by("voice").len()["len"].to_numpy().max()
+    return Sample(chosen.select(hits.columns).sort("attestation_id"), largest / len(chosen))
+
+
+def draw_random_words(
+    hits: pl.DataFrame, tokens: pl.DataFrame, rng: np.random.Generator, tries: int = 3
+) -> pl.DataFrame:
+    """For each hit, lemmas of its collocate's class from its own text; several, as some have no vector.
+
+    `hits` needs `attestation_id`, `doc_id` and `collocate_pos`; `tokens` needs `doc_id`, `pos` and `lemma`.
+    """
+    pools = (
+        tokens.group_by("doc_id", collocate_pos="pos")
+        .agg("lemma")
+        .rows_by_key(["doc_id", "collocate_pos"], unique=True)
+    )
+    rows = [
+        (hit, draw, pool[0][at])
+        for hit, doc_id, pos in hits.select("attestation_id", "doc_id", "collocate_pos").iter_rows()
+        if (pool := pools.get((doc_id, pos)))
+        for draw, at in enumerate(rng.integers(len(pool[0]), size=tries).tolist())
+    ]
+    return pl.DataFrame(
+        rows, {"attestation_id": pl.String, "draw": pl.Int32, "word": pl.String}, orient="row"
+    )

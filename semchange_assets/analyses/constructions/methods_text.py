@@ -1,0 +1,72 @@
+"""A study's paragraph of the methods text."""
+
+from collections.abc import Iterator
+
+from semchange_assets.analyses.constructions.settings import StudySettings
+from semchange_assets.analyses.constructions.tables.hits import Attestations, ImportedHits
+from semchange_assets.engine.table import Scan
+from semchange_assets.project.hashing import hash_value
+from semchange_assets.project.settings import Settings
+
+
+def describe(scan: Scan, settings: Settings, name: str, study: StudySettings) -> Iterator[str]:
+    hits = scan(Attestations).filter(study=name).select("status", "corrected").collect()
+    origin = ""
+    if study.hits:
+        origin = (
+            f" in a concordance (fingerprint "
+            f"{hash_value(scan(ImportedHits).filter(study=name).collect().rows())[:12]})"
+        )
+    yield (
+        f"The study of {study.summary()} follows Fonteyn & Manjavacas (2021). Of {len(hits):,} hits{origin}, "
+        f"{(hits['status'] == 'kept').sum():,} were kept, and {hits['corrected'].sum():,} were corrected or "
+        f"excluded by the researcher."
+    )
+    limits = {
+        key: getattr(study, key)
+        for key in ("start", "end", "corpora", "genres", "exclude", "exclude_collocates")
+    }
+    if named := [
+        f"{key} = {', '.join(value) if isinstance(value, list) else value}"
+        for key, value in limits.items()
+        if value
+    ]:
+        yield f"The search was limited by {'; '.join(named)}."
+    if study.collocate:
+        side = "either side" if study.side == "either" else f"the {study.side}"
+        yield (
+            f"Where it was not given, the collocate was chosen by rule, within {study.window} words on "
+            f"{side}."
+        )
+    evened = ", cut to the size of the smallest sample" if study.even_bins else ""
+    yield (
+        f"From each bin with at least {study.min_hits} hits, up to {study.max_hits} were sampled{evened}, "
+        f"with no author above "
+        f"{study.max_author_share:.0%} where that was possible. In each of {study.replicates:,} bootstrap "
+        f"replicates of {study.draws} draws, the "
+        "distinct collocates were clustered by complete linkage on cosine distance, at the cut with the best "
+        "silhouette."
+    )
+    is_own = settings.sentiment.positive and settings.sentiment.negative
+    anchors = (
+        "the researcher's own"
+        if is_own
+        else "neighbours of good and bad that the VADER lexicon (Hutto & Gilbert 2014) confirms"
+    )
+    partly = (
+        ", or for one pole the researcher's own"
+        if not is_own and (settings.sentiment.positive or settings.sentiment.negative)
+        else ""
+    )
+    yield (
+        f"Sentiment is the mean cosine with positive less that with negative anchor words "
+        f"({anchors}{partly}). Linear and monotonic "
+        f"(Bürkner & Charpentier 2020) Bayesian regressions, with 4 chains of {study.posterior_draws:,} "
+        f"draws, describe the trends. Change was "
+        f"tested by {study.permutations:,} permutations of the bin labels among authors with similar numbers "
+        f"of hits, for the number of clusters, "
+        "sentiment, Rao's entropy and energy distance, with Holm's adjustment. Where the data allowed, each "
+        "test was repeated within genre, within "
+        "corpus, without the most influential collocate, and against random words of the same class from the "
+        "same texts."
+    )

@@ -1,0 +1,1 @@
+"""A study's stages. Heavy libraries load only on building."""

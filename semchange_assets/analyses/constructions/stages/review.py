@@ -1,0 +1,187 @@
+"""A study's `corrections`: reading them, applying them, and what is counted from them."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from semchange_assets.analyses.constructions.method.corrections import (
+    PASSAGE,
+    apply_corrections,
+    follow_hits,
+    reading_shares,
+)
+from semchange_assets.analyses.constructions.review_sheet import (
+    Sheet,
+    ownerless_files,
+    read_review,
+    review_files,
+)
+from semchange_assets.analyses.constructions.tables.hits import (
+    Attestations,
+    Corrections,
+    MarkedPassages,
+    ReadingShares,
+    UnmatchedCorrections,
+)
+from semchange_assets.engine.build import Build, scan_files
+from semchange_assets.engine.file_hashes import FileHashes
+from semchange_assets.engine.stage import Source, Stage
+from semchange_assets.engine.store import Store
+from semchange_assets.engine.table import Table
+from semchange_assets.foundation.tagger_choice import TAGGER
+from semchange_assets.project.folder import Project
+from semchange_assets.project.hashing import hash_value
+from semchange_assets.tagging.annotate import TaggerChoice, tag_passages
+
+MOST_NAMED = 10
+_DECISIONS = ("corrected_collocate", "exclude", "reading")
+
+Row = dict[str, Any]
+
+
+def corrections_stage(project: Project, study: str) -> Stage:
+    def observe(hashes: FileHashes) -> Source:
+        studies = [each.name for each in project.analyses if each.has_studies]
+        sheet, ownerless = (
+            _marked(project, study, hashes),
+            [path.name for path in ownerless_files(project.root, studies)],
+        )
+        is_cut_down = any("match" not in row for row in sheet.values())
+        known = _known_passages(Store(project.data), study, sheet) if is_cut_down else {}
+        return Source(hash_value(sheet, ownerless), (sheet, ownerless, known))
+
+    return Stage(
+        makes=(Corrections,),
+        keeps=(MarkedPassages,),
+        build=_read,
+        version="2",
+        settings={"bins": project.bin_labels},
+        sources={"the review workbook": observe},
+        cautions={"workbooks_have_a_study": "Every review workbook is named after a study."},
+    )
+
+
+def readings_stage() -> Stage:
+    return Stage(
+        makes=(ReadingShares, UnmatchedCorrections),
+        reads=(Attestations, Corrections),
+        build=_count,
+        version="2",
+        follows_its_inputs=True,  # a run that applies corrections also says which it could not
+        cautions={"corrections_match": "Every correction in the review workbook matches a hit."},
+    )
+
+
+def _marked(project: Project, study: str, hashes: FileHashes) -> Sheet:
+    return _parse(tuple((path, hashes.of(path)) for path in review_files(project.root, study)))
+
+
+@lru_cache(maxsize=32)
+def _parse(files: tuple[tuple[Path, str], ...]) -> Sheet:
+    """The marks and their passages alone, so that saving, sorting or a note makes nothing stale."""
+    return {
+        name: {column: row[column] for column in (*_DECISIONS, *PASSAGE) if column in row}
+        for name, row in sorted(read_review([path for path, _ in files]).items())
+        if row.keys() & _DECISIONS
+    }
+
+
+def _known_passages(store: Store, study: str, sheet: Sheet) -> dict[str, Row]:
+    """A sheet may be cut down to its ids. What is published still knows their passages."""
+    hits = _published(store, f"{study}/{Attestations.table_name()}", Attestations)
+    own = hits.filter(pl.col("attestation_id").is_in(list(sheet))).select("attestation_id", *PASSAGE)
+    earlier = [*own.cast(pl.String).collect().to_dicts(), *remembered_passages(store, study)]
+    return {row["attestation_id"]: row for row in earlier if row["match"]}
+
+
+def _read(build: Build) -> None:
+    sheet, ownerless, known = build.sources["the review workbook"]
+    if sheet:
+        build.note(f"{len(sheet):,} hit(s) are marked in the review workbook.")
+    for file in ownerless:
+        build.caution(
+            "workbooks_have_a_study",
+            f"The corrections in {file} are not applied, since no study has that name. Rename the file "
+            "after its study, or move it away.",
+        )
+    marks = [
+        {"attestation_id": name, "collocate": collocate, "exclude": bool(exclude), "reading": reading}
+        for name, row in sheet.items()
+        for collocate, exclude, reading in [map(row.get, _DECISIONS)]
+    ]
+    passages = [known.get(name, {}) | row | {"attestation_id": name} for name, row in sheet.items()]
+    build.write(Corrections, Corrections.frame(marks))
+    build.write(MarkedPassages, MarkedPassages.frame(passages))
+    build.bin_hashes = dict.fromkeys(build.settings.bins, hash_value(marks, passages))
+
+
+def _published(store: Store, stage: str, table: type[Table]) -> pl.LazyFrame:
+    """Even if it is stale."""
+    records = [store.record(step) for step in store.steps() if step.stage == stage]
+    whole = [record for record in records if record and store.is_whole(record)]
+    return scan_files([path for record in whole for path in store.files(record, table.table_name())], table)
+
+
+def remembered_passages(store: Store, study: str) -> list[Row]:
+    return _published(store, f"{study}/{Corrections.table_name()}", MarkedPassages).collect().to_dicts()
+
+
+def _followed(build: Build, hits: pl.DataFrame) -> dict[str, str]:
+    marked = build.scan(MarkedPassages, kept_with=Corrections).collect().to_dicts()
+    return follow_hits(marked, hits.iter_rows(named=True)) if marked else {}
+
+
+def corrected(build: Build, hits: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
+    followed = _followed(build, hits)
+    marks = build.read(Corrections).filter(pl.col("attestation_id").is_in(list(followed)))
+    marks = marks.with_columns(pl.col("attestation_id").replace(followed))
+    typed = marks.drop_nulls("collocate").join(hits.drop("collocate"), on="attestation_id")
+    classes = pl.Series(classes_of(build.sources.get(TAGGER), typed.to_dicts(), wanted), dtype=pl.String)
+    with_classes = marks.join(typed.select("attestation_id", pos=classes), on="attestation_id", how="left")
+    return apply_corrections(hits, with_classes)
+
+
+def classes_of(
+    tagger: TaggerChoice | None, hits: Sequence[Mapping[str, Any]], wanted: Sequence[str]
+) -> list[str]:
+    """For collocates that were typed: the class that each has in its passage, or else in the dictionary."""
+    from semchange_assets.tagging.known_words import may_be
+
+    if len(wanted) == 1 or not hits:
+        return [*wanted] * len(hits)
+    seen: dict[tuple[int, str], str] = {}
+    if tagger:
+        texts = [" ".join(hit[part] for part in PASSAGE[-3:]) for hit in hits]
+        lines = pl.DataFrame({"doc_id": "hits", "passage": range(len(hits)), "text": texts})
+        tokens = pl.concat(tag_passages(lines, tagger))
+        middles = pl.Series([len(hit["left_context"]) for hit in hits]).gather(tokens["passage"])
+        nearest_last = tokens.sort((pl.col("start") - middles).abs(), descending=True)
+        for passage, norm, lemma, pos in nearest_last.select("passage", "norm", "lemma", "pos").iter_rows():
+            if pos in wanted or not wanted:
+                seen[passage, norm] = seen[passage, lemma] = pos
+
+    def listed(hit: Mapping[str, Any]) -> str:
+        options = [*filter(None, [hit["collocate_pos"]]), *(wanted or ["VERB", "NOUN", "ADJ", "ADV"])]
+        is_english = tagger and tagger.language == "en"
+        known = (pos for pos in options if is_english and may_be(hit["collocate"], pos))
+        return next(known, options[0] if wanted or hit["collocate_pos"] else "X")
+
+    return [seen.get((number, hit["collocate"])) or listed(hit) for number, hit in enumerate(hits)]
+
+
+def _count(build: Build) -> None:
+    hits = build.read(Attestations, "attestation_id", "bin", "status", "reading", *PASSAGE)
+    unmatched = build.read(Corrections).filter(~pl.col("attestation_id").is_in(list(_followed(build, hits))))
+    if len(unmatched):
+        named = ", ".join(unmatched["attestation_id"][:MOST_NAMED])
+        build.caution(
+            "corrections_match",
+            f"{len(unmatched):,} correction(s) no longer match a hit, and are not applied: {named}"
+            f"{' and more' if len(unmatched) > MOST_NAMED else ''}. `semchange review {build.stage.study}` "
+            "lists them first.",
+        )
+    build.write(ReadingShares, reading_shares(hits))
+    build.write(UnmatchedCorrections, unmatched)

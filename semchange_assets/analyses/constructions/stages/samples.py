@@ -1,0 +1,94 @@
+"""A study's `collocate_samples`, and the random words that they are compared with."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from semchange_assets.analyses.constructions.method.sampling import draw_random_words, sample_hits
+from semchange_assets.analyses.constructions.settings import StudySettings
+from semchange_assets.analyses.constructions.tables.hits import (
+    Attestations,
+    CollocateSamples,
+    RandomWords,
+    SampleLimits,
+)
+from semchange_assets.engine.build import Build, scan_files
+from semchange_assets.engine.stage import Stage
+from semchange_assets.foundation.tables.corpus import TaggedTokens
+
+
+def stages(study: StudySettings, seed: int) -> Iterator[Stage]:
+    sampling = {"seed": seed, **study.model_dump(include={"max_hits", "min_hits", "max_author_share"})}
+    if study.even_bins:  # only then does a bin's sample depend on the other bins
+        yield Stage(makes=(SampleLimits,), reads=(Attestations,), build=_find_limit, settings=sampling)
+    yield Stage(
+        makes=(CollocateSamples,),
+        reads=(Attestations, *([SampleLimits] if study.even_bins else [])),
+        build=_sample,
+        per_bin=True,
+        settings=sampling,
+        cautions={"author_cap_met": "No author has more of the bin's sample than `max_author_share`."},
+    )
+    if not study.hits:
+        yield Stage(
+            makes=(RandomWords,),
+            reads=(CollocateSamples, Attestations, TaggedTokens),
+            build=_draw_random_words,
+            per_bin=True,
+            settings={"seed": seed},
+        )
+
+
+def bin_rng(build: Build) -> np.random.Generator:
+    return np.random.default_rng([build.settings.seed, *str(build.step.bin).encode()])
+
+
+def _kept_hits(build: Build) -> pl.DataFrame:
+    return build.scan(Attestations).filter(status="kept").collect()
+
+
+def _find_limit(build: Build) -> None:
+    sizes = [len(sample_hits(hits, **build.settings).hits) for hits in _kept_hits(build).partition_by("bin")]
+    limit = min(filter(None, sizes), default=build.settings["max_hits"])
+    build.write(SampleLimits, SampleLimits.frame([{"max_hits": limit}]))
+
+
+def _sample(build: Build) -> None:
+    hits, study = _kept_hits(build), build.settings
+    limit = build.read(SampleLimits)["max_hits"].item() if SampleLimits in build.inputs else study.max_hits
+    sample = sample_hits(hits, **{**build.settings, "max_hits": limit})
+    if hits.is_empty():
+        build.note("This bin has no usable hit.")
+    elif sample.hits.is_empty():
+        build.note(f"This bin is left out: it has fewer than {study.min_hits} usable hits (`min_hits`).")
+    elif sample.largest_share > study.max_author_share:
+        build.caution(
+            "author_cap_met",
+            f"One author has {sample.largest_share:.0%} of this bin's sample: too few others use the "
+            f"construction to hold that to {study.max_author_share:.0%}.",
+        )
+    build.write(CollocateSamples, sample.hits)
+
+
+def _draw_random_words(build: Build) -> None:
+    found = build.read(Attestations, "attestation_id", "doc_id", "collocate_pos", "collocate_position")
+    hits = found.join(
+        build.read(CollocateSamples, "attestation_id"), on="attestation_id", maintain_order="left"
+    )
+    if hits.is_empty():
+        return
+    collocates = found.select("doc_id", position="collocate_position").lazy()
+    is_wanted = pl.col("doc_id").is_in(hits["doc_id"].implode()) & pl.col("pos").is_in(
+        hits["collocate_pos"].implode()
+    )
+    rng, drawn = bin_rng(build), []
+    for piece in build.pieces(TaggedTokens):
+        tokens = (
+            scan_files([piece.path], TaggedTokens)
+            .filter(is_wanted)
+            .select("doc_id", "position", "pos", "lemma")
+        )
+        others = tokens.join(collocates, on=["doc_id", "position"], how="anti", maintain_order="left")
+        drawn.append(draw_random_words(hits, others.collect(), rng))
+    build.write(RandomWords, pl.concat(drawn))

@@ -1,0 +1,1 @@
+"""Which words changed most, across the vocabulary."""

@@ -1,0 +1,91 @@
+"""The report's section on the ranking."""
+
+from collections.abc import Collection, Sequence
+
+import altair as alt
+import polars as pl
+
+from semchange_assets.analyses.ranking.tables import UnrankedWords, WordChange, WordChangeExamples
+from semchange_assets.analyses.ranking.wording import NAMED, RANKING_CAVEAT, count_verdicts, state_word_change
+from semchange_assets.engine.table import Scan
+from semchange_assets.foundation.quoting import dated, quote_tokens
+from semchange_assets.inference.significance import VERDICTS
+from semchange_assets.report.charts import ACCENT, BAND, INK, ROWS, SHADES
+from semchange_assets.report.lines import withhold
+from semchange_assets.report.parts import Figure, Listing, Section
+from semchange_assets.report.verdicts import word_headline
+
+LISTED, DRAWN, HEADLINES = 200, 25, 5
+
+
+def top_words(ranked: pl.DataFrame) -> Figure:
+    rows = ranked.sort("rank").head(DRAWN).select("word", "score", "verdict", "change_bin", key="word")
+    present = [verdict for verdict in VERDICTS if verdict in rows["verdict"]]
+    shades = dict(zip(VERDICTS, [ACCENT, SHADES[1], BAND, SHADES[3]], strict=True))
+    chart = (
+        alt.Chart(ROWS, width=380, height=alt.Step(16))
+        .mark_bar(stroke=INK, strokeWidth=0.4, cursor="pointer")
+        .encode(
+            x=alt.X("score:Q", title="times as far as with shuffled dates"),
+            y=alt.Y("word:N", sort=None, title=None),
+            color=alt.Color(
+                "verdict:N",
+                title=None,
+                scale=alt.Scale(domain=present, range=[shades[each] for each in present]),
+                legend=alt.Legend(labelExpr="replace(datum.label, /_/g, ' ')"),
+            ),
+            tooltip=["word:N", "change_bin:O", alt.Tooltip("score:Q", format=".2f")],
+        )
+    )
+    caption = "A word marked genre changed beyond chance, but not demonstrably within genres."
+    return Figure("word-change", "The words that moved most", caption, chart, rows)
+
+
+def ranking_section(scan: Scan, named: Sequence[str], unquoted: Collection[str]) -> Section:
+    is_shown = (pl.col("rank") <= LISTED) | pl.col("word").is_in(list(named))
+    ranked = scan(WordChange).filter(is_shown).sort("rank").collect()
+    # Not the merely highest: where nothing changed, some word still comes first.
+    leading = ranked.filter(pl.col("verdict") != "no_evidence").head(HEADLINES)
+    section = Section(
+        "ranking",
+        "Which words changed",
+        hint="Click a word to read its sentences. The command “semchange word” shows any other word."
+        if len(ranked)
+        else "There is too little text to draw anything.",
+        headlines=[word_headline(row, state_word_change(row), True) for row in leading.iter_rows(named=True)],
+        summary="Ranking",
+        remark=count_verdicts(scan),
+        caveat=RANKING_CAVEAT,
+        menu="Ranking",
+    )
+    examples = dated(scan, scan(WordChangeExamples).filter(pl.col("word").is_in(ranked["word"].implode())))
+    section.lines = section.sources.lines(withhold(quote_tokens(scan, examples), unquoted), "word")
+    return section.add([top_words(ranked), _listing(ranked), _respelt(scan)])
+
+
+def _listing(ranked: pl.DataFrame) -> Listing:
+    rows = ranked.select(
+        "word",
+        "rank",
+        "score",
+        pl.col("verdict").str.replace_all("_", " "),
+        "p_adjusted",
+        "change_bin",
+        pl.col("neighbours_before", "neighbours_after").list.head(NAMED).list.join(", "),
+    )
+    headings = ["word", "rank", "score", "verdict", "adjusted p", "at", "nearest before", "nearest after"]
+    return Listing(
+        "The top of the ranking", headings, rows.rows(), opens=[{"key": word} for word in rows["word"]]
+    )
+
+
+def _respelt(scan: Scan) -> Listing:
+    rows = (
+        scan(UnrankedWords)
+        .filter(kind="spelling")
+        .sort("score", descending=True)
+        .select("word", "uses", "score", "reason")
+    )
+    return Listing(
+        "Set aside as changes of spelling", ["word", "uses", "score", "why"], rows.collect().rows()
+    )

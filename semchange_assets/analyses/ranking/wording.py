@@ -1,0 +1,33 @@
+"""The ranking, summed up for reading."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from semchange_assets.analyses.ranking.tables import WordChange
+from semchange_assets.engine.table import Scan
+from semchange_assets.report.verdicts import state_verdict
+
+NAMED = 4
+RANKING_CAVEAT = (
+    "The ranking shows change in how a word is used, which may be its sense, its grammar or its topic. Read "
+    "the sentences. They are the uses that differ most, and not a random sample."
+)
+
+
+def count_verdicts(scan: Scan) -> str:
+    counts = dict(scan(WordChange).group_by("verdict").len().collect().iter_rows())
+    total = sum(counts.values())
+    if not total or "too_little_data" in counts:
+        return f"{total:,} words are ranked, and none could be tested"
+    genre = (
+        f", and {counts['genre']:,} more cannot be told from a change of genre" if "genre" in counts else ""
+    )
+    return f"{counts.get('changed', 0):,} of {total:,} ranked words changed beyond chance{genre}"
+
+
+def state_word_change(row: Mapping[str, Any]) -> str:
+    before, after = (", ".join(row[side][:NAMED]) for side in ("neighbours_before", "neighbours_after"))
+    return (
+        f"It moves most at {row['change_bin']}, {row['score']:.1f} times as far as with shuffled dates. "
+        f"{state_verdict(row)} Nearest words before: {before}; after: {after}."
+    )

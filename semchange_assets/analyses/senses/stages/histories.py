@@ -1,0 +1,141 @@
+"""From `sense_units` to `sense_events`. Words are independent, so shards are sets of words."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+import polars as pl
+
+from semchange_assets.analyses.senses.method.term_vectors import TermVectors
+from semchange_assets.analyses.senses.settings import SenseSettings
+from semchange_assets.analyses.senses.tables import (
+    Coordinations,
+    SenseClusters,
+    SenseEvents,
+    SenseEvidence,
+    SensePaths,
+    SenseUnitClusters,
+    SenseUnits,
+    SenseUses,
+    slice_years,
+)
+from semchange_assets.engine.build import Build, Declared, ShardJob
+from semchange_assets.engine.shards import Batch, divide
+from semchange_assets.engine.stage import Stage
+from semchange_assets.engine.table import Scan, Table
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.vectors import Embeddings
+
+MEMBERSHIPS_PER_SHARD = 60_000
+MOST_SHARDS = 64  # roughly; each shard of events reads every list
+
+TRACKED = (SenseUnits, SenseUnitClusters, SensePaths, SenseEvents, SenseEvidence, SenseUses)
+
+
+def stages(settings: SenseSettings) -> Iterator[Stage]:
+    yield Stage(
+        makes=(SenseUnits, SenseUnitClusters),
+        reads=(SenseClusters,),
+        build=_build,
+        settings=settings.model_dump(include={"words", "unit_similarity"}),
+    )
+    yield Stage(
+        makes=(SensePaths,),
+        reads=(SenseUnits, *_vectors(settings)),
+        build=_build,
+        settings=settings.model_dump(include={"path_similarity", "vector_similarity"}),
+    )
+    yield Stage(
+        makes=(SenseEvents, SenseEvidence, SenseUses),
+        reads=(SensePaths, SenseClusters, Coordinations, Documents, *_vectors(settings)),
+        build=_build,
+        settings=settings.model_dump(include={"unit_similarity", "vector_similarity"}),
+    )
+
+
+def sources(settings: SenseSettings) -> list[type[Table]]:
+    """What `track_words` reads."""
+    return [SenseClusters, Coordinations, Documents, *_vectors(settings)]
+
+
+def track_words(settings: SenseSettings, scan: Scan, words: Collection[str]) -> Scan:
+    """The tables as they would be if the settings named these words."""
+    made: dict[type[Table], pl.DataFrame] = {}
+
+    def with_made(table: type[Table]) -> pl.LazyFrame:
+        return made[table].lazy() if table in made else scan(table)
+
+    for tracker in (_merge_units, _relate_units, _find_events):
+        made.update(
+            (table, table.checked(rows))
+            for table, rows in tracker(Declared(settings), with_made, sorted(words))
+        )
+    return with_made
+
+
+def _vectors(settings: SenseSettings | Declared) -> list[type[Table]]:
+    return [Embeddings] if settings.vector_similarity < 1 else []
+
+
+def _build(build: Build) -> None:
+    first, settings = build.stage.reads[0], build.settings
+    tracker = {SenseClusters: _merge_units, SenseUnits: _relate_units, SensePaths: _find_events}[first]
+    found = build.scan(first).select(pl.col("term" if first is SenseClusters else "word").alias("word"))
+    sizes: dict[str, int] = dict(found.group_by("word").len().collect().iter_rows())
+    if first is SenseClusters and settings.words:
+        if absent := sorted(set(settings.words) - set(sizes)):
+            build.note(f"No senses for {', '.join(absent)}: not in any cluster. `semchange word` says why.")
+        sizes = {word: sizes[word] for word in settings.words if word in sizes}
+    limit = max(MEMBERSHIPS_PER_SHARD, sum(sizes.values()) // MOST_SHARDS)
+    files, digest = build.files(*build.stage.reads), build.fingerprint.digest()
+    groups = divide(list(sizes), str, sizes.__getitem__, limit)
+    build.compute([ShardJob([digest, words], partial(tracker, settings, files, words)) for words in groups])
+
+
+def _clusters(scan: Scan) -> tuple[pl.DataFrame, int]:
+    clusters = scan(SenseClusters).collect()
+    return clusters, slice_years(clusters.lazy()) or 1
+
+
+def _term_vectors(settings: Declared, scan: Scan) -> TermVectors | None:
+    return TermVectors.from_table(scan(Embeddings).collect()) if _vectors(settings) else None
+
+
+def _merge_units(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterator[Batch]:
+    from semchange_assets.analyses.senses.method.units import build_units
+
+    clusters, years = _clusters(scan)
+    units, members = build_units(
+        clusters, words=words, slice_years=years, similarity=settings.unit_similarity
+    )
+    latest = clusters.select(pl.max("slice_end")).item()
+    yield SenseUnits, units.with_columns(pl.min_horizontal("last_year", pl.lit(latest, pl.Int32)))
+    yield SenseUnitClusters, members
+
+
+def _relate_units(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterator[Batch]:
+    from semchange_assets.analyses.senses.method.paths import build_paths
+
+    paths = build_paths(
+        scan(SenseUnits).filter(pl.col("word").is_in(words)).collect(),
+        similarity=settings.path_similarity,
+        vectors=_term_vectors(settings, scan),
+        vector_similarity=settings.vector_similarity,
+    )
+    yield SensePaths, paths
+
+
+def _find_events(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterator[Batch]:
+    from semchange_assets.analyses.senses.method.history import trace_histories
+    from semchange_assets.analyses.senses.method.listings import find_listings
+
+    clusters, years = _clusters(scan)
+    texts = scan(Documents).filter(status="kept", studied=True).collect()
+    histories = trace_histories(
+        clusters,
+        scan(SensePaths).filter(pl.col("word").is_in(words)).collect(),
+        find_listings(scan(Coordinations), texts, words),
+        slice_years=years,
+        similarity=settings.unit_similarity,
+        vectors=_term_vectors(settings, scan),
+    )
+    yield from zip((SenseEvents, SenseEvidence, SenseUses), histories, strict=True)

@@ -1,0 +1,1 @@
+"""The senses of chosen words, as a contextual model reads their uses."""

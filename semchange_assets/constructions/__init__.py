@@ -1,1 +1,0 @@
-"""A construction's hits, their collocates, and how those cluster."""

@@ -1,1 +1,0 @@
-"""Which words changed: a ranking of the whole vocabulary, tested against shuffled dates."""

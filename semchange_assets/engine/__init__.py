@@ -1,0 +1,1 @@
+"""Stages, `plan`, the store and the workers. It knows no analysis."""

@@ -1,0 +1,118 @@
+"""The door by which every analysis enters, ours and the user's alike."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
+
+from semchange_assets.engine.own_code import OwnModule
+from semchange_assets.engine.stage import Stage
+from semchange_assets.engine.table import Scan, Table
+from semchange_assets.project.folder import Project
+from semchange_assets.project.settings import SettingsSection
+
+if TYPE_CHECKING:
+    import click
+
+    from semchange_assets.engine.lineage import Lineage
+    from semchange_assets.report.parts import Figure, Section
+
+RESERVED = ("notes", "status", "figures", "report")  # no name for a table of the user's
+
+OwnSettings = TypeVar("OwnSettings")
+
+
+class Analysis(Generic[OwnSettings]):
+    """A subclass overrides what it has. There is an instance for each of its sections in `semchange.toml`."""
+
+    section: ClassVar[str]  # as in [senses]
+    Settings: ClassVar[type[SettingsSection]] = SettingsSection
+    has_studies: ClassVar[bool] = False  # as in [constructions.NAME]
+    tables: ClassVar[Sequence[type[Table]]] = ()  # those that `sql` knows even if no stage makes them
+    references: ClassVar[Mapping[str, str]] = {}  # works, by the words with which `methods` cites them
+    readers: ClassVar[Mapping[str, Callable[..., Any]]] = {}  # by the name that a corpus gives as `format`
+    measures: ClassVar[Mapping[str, Callable[..., float]]] = {}  # of a bin's collocates
+    shows_named_words: ClassVar[bool] = False  # those of other analyses
+    module: ClassVar[OwnModule | None] = None  # set for the user's
+
+    def __init__(self, project: Project, name: str, settings: OwnSettings) -> None:
+        self.project, self.name, self.settings = project, name, settings
+
+    def stages(self) -> Iterable[Stage]:
+        """Each after those that it reads. Import heavy libraries only inside their `build`."""
+        return ()
+
+    def findings(self, scan: Scan) -> Iterable[Any]:
+        """Sentences, listings and figures, for `semchange findings`."""
+        return ()
+
+    def report(self, scan: Scan) -> "Section | None":
+        """Its section of the report, if that is not simply its findings."""
+        return None
+
+    def methods(self, scan: Scan) -> str:
+        """Its paragraph of the methods text."""
+        return ""
+
+    def shows(self) -> Sequence[type[Table]]:
+        """The tables that those three may scan. By default, all that its stages make or read."""
+        return [*dict.fromkeys(table for stage in self.own_stages for table in (*stage.makes, *stage.reads))]
+
+    def about_word(self, lineage: "Lineage", word: Any) -> Iterable[Any]:
+        """Its part of `semchange word`."""
+        return ()
+
+    @classmethod
+    def previews(cls, table: type[Table], scan: Scan) -> "Iterable[Figure]":
+        """For the table's page in the UI. `scan` gives the tables of the table's own step."""
+        return ()
+
+    @classmethod
+    def commands(cls) -> "Mapping[str, click.Command]":
+        """By what follows `semchange`. Their `click.pass_obj` is a `Session`."""
+        return {}
+
+    def words(self) -> Sequence[str]:
+        """The lemmas that its settings name, which other analyses then show too."""
+        return ()
+
+    def own_files(self) -> Sequence[str]:
+        """The files that its settings name, which are no texts of a corpus."""
+        return ()
+
+    def is_reported(self) -> bool:
+        return type(self).report is not Analysis.report or type(self).findings is not Analysis.findings
+
+    def needs_corpus(self) -> bool:
+        return True
+
+    @classmethod
+    def configured(cls, project: Project) -> list[Self]:
+        own = getattr(project.settings, cls.section)
+        named = own if cls.has_studies else {} if own is None else {cls.section: own}
+        return [cls(project, name, settings) for name, settings in named.items()]
+
+    @property
+    def study(self) -> str | None:
+        return self.name if self.has_studies else None
+
+    @cached_property
+    def own_stages(self) -> list[Stage]:
+        code = f"-{self.module.hash}" if self.module else ""  # so that an edit needs no new version
+        return [
+            replace(
+                stage,
+                group=stage.group or self.name,
+                version=stage.version + code,
+                study=self.study or stage.study,
+            )
+            for stage in self.stages()
+        ]
+
+
+class Session(Protocol):
+    """What the command lends to an analysis's own commands."""
+
+    def project(self) -> Project: ...
+
+    def run(self, project: Project, tables: Sequence[str]) -> None: ...

@@ -1,0 +1,153 @@
+"""What a stage is handed while it builds one step: its inputs, and places for its results."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from semchange_assets.engine.records import Fingerprint, Record, Shard, Step
+from semchange_assets.engine.shards import Batch, find_shard, parquet_path, write_shard
+from semchange_assets.engine.stage import Stage
+from semchange_assets.engine.table import Table
+from semchange_assets.engine.workers import Workers
+from semchange_assets.project.hashing import hash_value
+
+
+class Piece(NamedTuple):
+    """One shard's file of a table."""
+
+    path: Path
+    hash: str
+
+
+class ShardJob(NamedTuple):
+    inputs: object  # all that decides the shard's content, besides the stage's version
+    compute: Callable[[], Iterable[Batch]]  # pure, and able to be sent to another process
+
+
+@dataclass(frozen=True)
+class Services:
+    """What the runner lends to a step."""
+
+    workers: Workers
+    progress: Callable[[float], None] = lambda share: None
+
+
+def scan_files(paths: Sequence[Path], table: type[Table]) -> pl.LazyFrame:
+    if not paths:
+        return table.frame().lazy()
+    return pl.scan_parquet(list(paths), glob=False, hive_partitioning=False)
+
+
+@dataclass(frozen=True)
+class Files:
+    """A `Scan` over fixed files. A table that it does not have is empty."""
+
+    paths: Mapping[type[Table], Sequence[Path]]
+
+    def __call__(self, table: type[Table]) -> pl.LazyFrame:
+        return scan_files(self.paths.get(table, []), table)
+
+
+class Declared(dict[str, Any]):
+    """A stage's settings, as keys and as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"the stage does not declare the setting {name}; add it to its `settings`")
+        return self[name]
+
+
+@dataclass
+class Build:
+    stage: Stage
+    step: Step
+    fingerprint: Fingerprint
+    inputs: Mapping[type[Table], Sequence[Record]]
+    sources: Mapping[str, Any]
+    failures: Mapping[str, str]  # the stages that it does without, and why each failed
+    services: Services
+    folder_of: Callable[[Step], Path]
+    scratch: Path  # emptied before each try
+    checkpoints: Path  # kept from try to try, while the fingerprint is the same
+    shards: list[Shard] = field(default_factory=list)
+    bin_hashes: dict[str, str] | None = None
+    notes: list[str] = field(default_factory=list)
+    cautions: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def settings(self) -> Declared:
+        return Declared(self.fingerprint.settings)
+
+    def pieces(self, table: type[Table], kept_with: type[Table] | None = None) -> list[Piece]:
+        """The input's files. `kept_with` names the input whose shards hold a table that is not published."""
+        name = table.table_name()
+        if (kept_with or table) not in self.inputs:
+            raise LookupError(f"the stage does not declare that it reads {name}; add it to its `reads`")
+        return [
+            Piece(parquet_path(self.folder_of(record.step) / shard.name, name), shard.files[name].hash)
+            for record in self.inputs[kept_with or table]
+            for shard in record.shards
+            if name in shard.files
+        ]
+
+    def files(self, *tables: type[Table]) -> "Files":
+        """These inputs, in a form that can be sent to a worker."""
+        return Files({table: [piece.path for piece in self.pieces(table)] for table in tables})
+
+    def scan(self, table: type[Table], kept_with: type[Table] | None = None) -> pl.LazyFrame:
+        rows = scan_files([piece.path for piece in self.pieces(table, kept_with)], table)
+        return rows.filter(bin=self.step.bin) if self.step.bin and "bin" in table.polars_schema() else rows
+
+    def read(self, table: type[Table], *columns: str) -> pl.DataFrame:
+        return self.scan(table).select(columns or pl.all()).collect()
+
+    def scan_shards(self, table: type[Table], shards: Iterable[Shard] | None = None) -> pl.LazyFrame:
+        """What this step has written so far."""
+        name, folder = table.table_name(), self.folder_of(self.step)
+        chosen = self.shards if shards is None else shards
+        return scan_files(
+            [parquet_path(folder / each.name, name) for each in chosen if name in each.files], table
+        )
+
+    def compute(self, jobs: Sequence[ShardJob], here: bool = False) -> list[Shard]:
+        """A shard for each job, in order. Those that are already finished are not computed again.
+
+        With `here`, they run in this process, for work that needs a large model or a GPU.
+        """
+        folder = self.folder_of(self.step)
+        names = [hash_value(self.stage.version, self.stage.schemas, job.inputs) for job in jobs]
+        done = {name: shard for name in names if (shard := find_shard(folder / name))}
+        tasks = [
+            partial(_compute_shard, folder / name, job.compute)
+            for name, job in dict(zip(names, jobs, strict=True)).items()
+            if name not in done
+        ]
+        for shard in (task() for task in tasks) if here else self.services.workers.map(tasks):
+            done[shard.name] = shard
+            self.services.progress(len(done) / len(names))
+        self.shards += (done[name] for name in names)
+        return [done[name] for name in names]
+
+    def write(self, table: type[Table], frame: pl.DataFrame) -> None:
+        """Add a whole result, filling in the step's study and bin."""
+        own: dict[str, Any] = {"study": self.stage.study, "bin": self.step.bin}
+        frame = frame.with_columns(**{name: pl.lit(value) for name, value in own.items() if value})
+        name = hash_value(self.fingerprint.digest(), table.table_name())
+        self.shards.append(write_shard(self.folder_of(self.step) / name, [(table, frame)]))
+
+    def note(self, message: str) -> None:
+        """Say why a result is empty or smaller than expected."""
+        self.notes.append(message)
+
+    def caution(self, check: str, message: str) -> None:
+        """Fail one of the stage's warning checks."""
+        assert check in self.stage.cautions
+        self.cautions[check] = f"{self.cautions.get(check, '')} {message}".strip()
+
+
+def _compute_shard(folder: Path, compute: Callable[[], Iterable[Batch]]) -> Shard:
+    return write_shard(folder, compute())

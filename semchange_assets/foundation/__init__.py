@@ -1,0 +1,1 @@
+"""The assets that every analysis stands on: texts, tokens and vectors."""

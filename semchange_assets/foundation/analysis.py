@@ -1,0 +1,80 @@
+"""The texts, tokens and vectors, registered as any analysis is."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from semchange_assets.engine.analysis import Analysis
+from semchange_assets.engine.dbt import dbt_stage
+from semchange_assets.engine.stage import Stage
+from semchange_assets.engine.table import Scan, Table
+from semchange_assets.foundation.stages import benchmarks, cleaning, documents, quality, tokens, vectors
+from semchange_assets.foundation.tables.corpus import (
+    CleanedCorpus,
+    CorpusComposition,
+    CorpusQuality,
+    Documents,
+    ForeignText,
+    TaggedTokens,
+    TextQuality,
+)
+from semchange_assets.foundation.tables.vectors import EmbeddingBenchmarks, Embeddings, PolarityAnchors
+from semchange_assets.project.folder import Project
+
+if TYPE_CHECKING:
+    from semchange_assets.report.parts import Figure, Section
+
+REFERENCES = {
+    "Ji et al.": "Ji, S., Satish, N., Li, S. & Dubey, P. (2016). Parallelizing word2vec in shared and "
+    "distributed memory. arXiv:1604.04661.",
+    "Mikolov et al.": "Mikolov, T., Sutskever, I., Chen, K., Corrado, G. & Dean, J. (2013). Distributed "
+    "representations of words and phrases and their compositionality. NIPS.",
+}
+
+
+class Foundation(Analysis[None]):
+    section = "corpus"
+    references = REFERENCES
+    tables = (
+        *(Documents, CleanedCorpus, ForeignText, TaggedTokens, TextQuality, CorpusQuality, CorpusComposition),
+        *(Embeddings, EmbeddingBenchmarks, PolarityAnchors),
+    )
+
+    @classmethod
+    def configured(cls, project: Project) -> list[Self]:
+        return [cls(project, cls.section, None)]
+
+    def stages(self) -> Iterator[Stage]:
+        project = self.project
+        if project.settings.corpora:
+            yield documents.stage(project)
+            yield cleaning.stage(project)
+            yield tokens.stage(project)
+            yield from quality.stages(project)
+            yield dbt_stage(
+                project, Path(__file__).with_name("models"), (CorpusComposition,), (Documents, TaggedTokens)
+            )
+        yield from vectors.stages(project)
+        yield benchmarks.stage(project)
+
+    def shows(self) -> Sequence[type[Table]]:
+        return self.tables
+
+    def report(self, scan: Scan) -> "Section":
+        from semchange_assets.foundation.section import corpus_section
+
+        return corpus_section(scan)
+
+    def methods(self, scan: Scan) -> str:
+        from semchange_assets.foundation.methods_text import describe
+
+        return describe(scan, self.project.settings)
+
+    @classmethod
+    def previews(cls, table: type[Table], scan: Scan) -> "Iterator[Figure]":
+        if table in (CorpusComposition, EmbeddingBenchmarks):
+            from semchange_assets.foundation import section
+
+            yield (section.genres if table is CorpusComposition else section.benchmarks)(
+                scan(table).collect()
+            )

@@ -1,0 +1,1 @@
+"""Each loads its inputs, calls a method, and reports. Heavy libraries load only on building."""

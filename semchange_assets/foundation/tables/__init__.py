@@ -1,0 +1,1 @@
+"""The tables of texts, tokens and vectors."""

@@ -1,0 +1,253 @@
+"""Queries in the common core of CQL, such as `@[pos="VERB"] "the" "hell" "out" "of"`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import polars as pl
+
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.setting_types import UNIVERSAL_POS
+from semchange_assets.project.text import choices
+
+ATTRIBUTES = {"word": "norm", "norm": "norm", "form": "form", "lemma": "lemma", "pos": "pos", "tag": "tag"}
+
+_PIECE = re.compile(r"""\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\{[\d\s,]*\}|!=|%c|<s\s*/>|\w+|\S)""")
+_REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """One token that passes a test."""
+
+    test: pl.Expr
+    is_collocate: bool = False
+
+
+@dataclass(frozen=True)
+class Series:
+    parts: tuple["Pattern", ...]
+
+
+@dataclass(frozen=True)
+class Either:
+    options: tuple["Pattern", ...]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    part: "Pattern"
+    fewest: int
+    most: int | None
+
+
+@dataclass(frozen=True)
+class Value:
+    """What a query compares one column with."""
+
+    column: str
+    text: str  # a regular expression
+    any_case: bool  # it is followed by %c
+
+    def expression(self) -> str:
+        return f"(?{'i' if self.any_case or self.column != 'form' else '-i'})^(?:{self.text})$"
+
+    def among(self, candidates: Sequence[str]) -> list[str]:
+        return [*(series := pl.Series(candidates)).filter(series.str.contains(self.expression()))]
+
+    def parts(self) -> list["Value"]:
+        """Its alternatives, where no brackets nest them."""
+        texts = [self.text] if re.search(r"[(\[]|\\\|", self.text) else self.text.split("|")
+        return [replace(self, text=text) for text in texts if text]
+
+    def words(self) -> list[str]:
+        return [part.text for part in self.parts() if re.fullmatch(r"[\w'’-]+", part.text)]
+
+
+Pattern = Word | Series | Either | Repeat
+
+
+def is_query(text: str) -> bool:
+    return bool(re.search(r"""["\[“]|^\s*@?'[^']+'""", text))
+
+
+def phrase_pattern(norms: Sequence[str]) -> Pattern:
+    return Series(tuple(Word(pl.col("norm") == norm) for norm in norms))
+
+
+def parse_query(query: str) -> Pattern:
+    return _Parser(query).whole()
+
+
+def values_in(query: str) -> list[Value]:
+    parser = _Parser(query)
+    parser.whole()
+    return parser.values
+
+
+def words_in(pattern: Pattern) -> list[Word]:
+    match pattern:
+        case Word():
+            return [pattern]
+        case Repeat(part):
+            return words_in(part)
+        case Series(parts) | Either(parts):
+            return [word for part in parts for word in words_in(part)]
+
+
+def marks_collocate(pattern: Pattern) -> bool:
+    return any(word.is_collocate for word in words_in(pattern))
+
+
+def _may_be_empty(pattern: Pattern) -> bool:
+    match pattern:
+        case Word():
+            return False
+        case Repeat(part, fewest):
+            return fewest == 0 or _may_be_empty(part)
+        case Series(parts):
+            return all(map(_may_be_empty, parts))
+        case Either(options):
+            return any(map(_may_be_empty, options))
+
+
+def _most_marks(pattern: Pattern) -> int:
+    match pattern:
+        case Word():
+            return pattern.is_collocate
+        case Repeat(part, _, most):
+            return _most_marks(part) * (most or 2)
+        case Series(parts):
+            return sum(map(_most_marks, parts))
+        case Either(options):
+            return max(map(_most_marks, options))
+
+
+class _Parser:
+    def __init__(self, query: str) -> None:
+        self.query = query
+        self.pieces = _PIECE.findall(re.sub("[“”]", '"', query).strip().removesuffix(";"))
+        self.at = 0
+        self.values: list[Value] = []
+
+    def whole(self) -> Pattern:
+        pattern = self._either()
+        if self._take("within") and not (self._take("s") or self._take("<s/>")):
+            self._fail("every query is within a sentence, and `within s` is the only such clause")
+        if self._next():
+            self._unexpected("the end")
+        if _may_be_empty(pattern):
+            self._fail("it could match no word at all; make one of its words required")
+        if _most_marks(pattern) > 1:
+            self._fail("@ may mark only one word of a match")
+        return pattern
+
+    def _next(self) -> str:
+        return self.pieces[self.at] if self.at < len(self.pieces) else ""
+
+    def _take(self, piece: str) -> bool:
+        found = self._next() == piece
+        self.at += found
+        return found
+
+    def _expect(self, piece: str) -> None:
+        if not self._take(piece):
+            self._unexpected(piece)
+
+    def _unexpected(self, wanted: str) -> NoReturn:
+        self._fail(f"expected {wanted}, and found {self._next() or 'the end'}")
+
+    def _fail(self, problem: str) -> NoReturn:
+        raise SettingsError(
+            f"The query {self.query} cannot be read: {problem.rstrip('.')}. "
+            'An example: @[pos="VERB"] []{0,3} "to" "death"'
+        )
+
+    def _either(self) -> Pattern:
+        options = [self._series()]
+        while self._take("|"):
+            options.append(self._series())
+        return options[0] if len(options) == 1 else Either(tuple(options))
+
+    def _series(self) -> Pattern:
+        parts = [self._repeated()]
+        while self._next() not in ("", "|", ")", "within"):
+            parts.append(self._repeated())
+        return Series(tuple(parts))
+
+    def _repeated(self) -> Pattern:
+        part = self._single()
+        piece = self._next()
+        if piece in _REPEATS:
+            self.at += 1
+            return Repeat(part, *_REPEATS[piece])
+        if counts := re.fullmatch(r"\{(?=,?\d)(\d{0,3})(,?)(\d{0,3})\}", piece.replace(" ", "")):
+            self.at += 1
+            fewest = int(counts[1] or 0)
+            most = int(counts[3]) if counts[3] else None if counts[2] else fewest
+            if most is not None and most < fewest:
+                self._fail(f"{piece} runs backwards")
+            return Repeat(part, fewest, most)
+        return part
+
+    def _single(self) -> Pattern:
+        if self._take("("):
+            group = self._either()
+            self._expect(")")
+            return group
+        is_collocate = self._take("@")
+        if not self._take("["):
+            return Word(self._value("norm"), is_collocate)
+        test = pl.col("position") >= 0 if self._next() == "]" else self._any_of()
+        self._expect("]")
+        return Word(test, is_collocate)
+
+    def _any_of(self) -> pl.Expr:
+        test = self._all_of()
+        while self._take("|"):
+            test = test | self._all_of()
+        return test
+
+    def _all_of(self) -> pl.Expr:
+        test = self._condition()
+        while self._take("&"):
+            test = test & self._condition()
+        return test
+
+    def _condition(self) -> pl.Expr:
+        if self._take("!"):
+            return ~self._condition()
+        if self._take("("):
+            test = self._any_of()
+            self._expect(")")
+            return test
+        name = self._next().lower()
+        if name not in ATTRIBUTES:
+            self._fail(f"{name or 'the end'} is not an attribute. {choices(name, ATTRIBUTES)}")
+        self.at += 1
+        if self._take("!="):
+            return ~self._value(ATTRIBUTES[name])
+        self._expect("=")
+        return self._value(ATTRIBUTES[name])
+
+    def _value(self, column: str) -> pl.Expr:
+        quoted = self._next()
+        if len(quoted) < 2 or quoted[0] not in "\"'":
+            self._unexpected("a word in quotes, or [")
+        self.at += 1
+        value = quoted[1:-1]
+        if " " in value.strip() or not value:
+            self._fail(f"{quoted} is not one word; give each word its own quotes")
+        self.values.append(given := Value(column, value, self._take("%c")))
+        try:
+            classes = given.among(UNIVERSAL_POS)
+        except pl.exceptions.PolarsError:
+            self._fail(f"{quoted} is not a regular expression; put \\ before a sign that stands for itself")
+        if column == "pos" and not classes:
+            self._fail(
+                f"no Universal POS is {quoted}; Penn tags go in `tag`. {choices(value, UNIVERSAL_POS)}"
+            )
+        if column in ("norm", "lemma") and value.isalnum():
+            return pl.col(column) == value.lower()  # several times as fast
+        return pl.col(column).str.contains(given.expression())

@@ -1,1 +1,0 @@
-"""Word senses from coordinations, and their history."""

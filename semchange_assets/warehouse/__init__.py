@@ -1,1 +1,0 @@
-"""Table descriptions, the store, and the DuckDB catalog."""
