@@ -10,6 +10,8 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
+from typing import IO
 
 import click
 
@@ -68,7 +70,19 @@ def _start_dagster(project: Project, home: Path, port: int) -> subprocess.Popen[
         SOUND_SETTINGS: str(home / SETTINGS_FILE),
     }
     command = [sys.executable, "-m", "dagster", "dev", *options]
-    return subprocess.Popen(command, cwd=home, env=os.environ | variables, stdout=sys.stderr)
+    dagster = subprocess.Popen(
+        command, cwd=home, env=os.environ | variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    Thread(target=_pass_on, args=[dagster.stdout], daemon=True).start()
+    return dagster
+
+
+def _pass_on(output: IO[bytes]) -> None:
+    """Dagster prints every event of a run that the UI launches, whatever its log level. The UI has them."""
+    with suppress(OSError, ValueError):  # the terminal or the pipe is closed
+        for line in output:
+            if b" - dagster - DEBUG - " not in line:
+                click.echo(line.decode(errors="replace"), nl=False, err=True)
 
 
 def _watch(project: Project, home: Path, port: int, dagster: subprocess.Popen[bytes]) -> None:
@@ -81,6 +95,9 @@ def _watch(project: Project, home: Path, port: int, dagster: subprocess.Popen[by
     while dagster.poll() is None:
         time.sleep(1)
         if (now := _edited_files(project)) == seen:
+            continue
+        time.sleep(0.3)
+        if now != _edited_files(project):  # it is still being saved
             continue
         seen, trial = now, home / "trial.toml"
         try:

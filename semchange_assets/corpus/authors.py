@@ -9,9 +9,9 @@ _ANONYMOUS = re.compile(
 )
 _ASIDE = re.compile(r"\([^)]*\)")
 _WHEN = r"\b(?:b|d|fl|ca?|born|died|active|approximately)\b\W*"
-# Other digits belong to the name, as in "Author10, Ann" and "Speaker 112".
+# Other digits belong to the name, as in "Author10, Ann", "Speaker 112" and "Speaker 1984-12".
 _LIFE_DATES = re.compile(
-    rf"\W*(?:(?:{_WHEN})+\d{{2,4}}|(?<![\w-])\d{{4}}(?: or \d+)?\??\s*[-–—]|(?<!\w)\d\dth\b).*"
+    rf"\W*(?:(?:{_WHEN})+\d{{2,4}}|(?<![\w-])\d{{4}}(?: or \d+)?\??\s*[-–—](?!\d{{1,3}}\b)|(?<!\w)\d\dth\b).*"
     r"|^\W*\d{4}\b.*|^\W*\d{2,3}\?? ?(?:[-–—]|B\.?C).*"
 )
 _HONORIFIC = re.compile(r"^(?:(?:sir|dame|rev|revd|dr|capt|captain)\b\.? ?)+", re.IGNORECASE)

@@ -1,6 +1,5 @@
 """A project's Dagster definitions."""
 
-import logging
 from collections.abc import Collection, Iterator
 
 import dagster as dg
@@ -12,14 +11,6 @@ from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.defs.status import show_status, status_asset
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.workers import Workers, open_workers
-
-
-@dg.logger({"log_level": dg.Field(str, default_value="WARNING")})
-def _terminal_logger(context: dg.InitLoggerContext) -> logging.Logger:
-    """For the terminal. The UI still has every event."""
-    logger = logging.Logger("dagster", context.logger_config["log_level"])
-    logger.addHandler(logging.StreamHandler())
-    return logger
 
 
 def build_definitions(lineage: Lineage) -> dg.Definitions:
@@ -61,7 +52,6 @@ def assemble(lineage: Lineage, resources: dict[str, object], needed: Collection[
         schedules=[schedule],
         sensors=[sensor],
         resources=resources,
-        loggers={"console": _terminal_logger},
         # A process for each step would cost seconds; the shards of a step are what run side by side.
         executor=dg.in_process_executor,
     )

@@ -65,9 +65,11 @@ class Record(BaseModel):
         return sum(shard.files[table].rows for shard in self.shards if table in shard.files)
 
     def content_hash(self, table: str, bin: str | None = None) -> str:
+        """With what is kept beside the table, which its readers can read too."""
         if bin and self.bin_hashes is not None:
             return self.bin_hashes.get(bin, hash_value())
-        return hash_value(*(shard.files[table].hash for shard in self.shards if table in shard.files))
+        files = (each for shard in self.shards for each in shard.files.items())
+        return hash_value(*(file.hash for name, file in files if name == table or name not in self.tables))
 
 
 class Attempt(BaseModel):

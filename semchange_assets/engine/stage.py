@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from semchange_assets.engine.table import Table
-from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.hashing import hash_value
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def refusal(message: str) -> Observe:
     """For a stage that cannot be built as it stands, and should hold up no other."""
 
     def observe(hashes: "FileHashes") -> Source:
-        raise SettingsError(message)
+        raise SemchangeError(message)
 
     return observe
 

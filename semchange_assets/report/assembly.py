@@ -52,7 +52,7 @@ def draw(
 
 def failed_section(name: str, why: str) -> Drawn:
     # The page may be sent to others.
-    why = re.sub(r"""(?<![\w.])(?:[A-Za-z]:)?[/\\](?:[^/\\:\n'"]+[/\\])+""", "", why)
+    why = re.sub(r"""(?<![\w.])(?:[A-Za-z]:)?[/\\](?:[^/\\:\n]+[/\\])+""", "", why)
     said = Headline(f"This analysis could not be built. {why}", "failed")
     return draw(Section(f"failed-{name}", name, headlines=[said], hint=said.sentence))
 

@@ -28,6 +28,8 @@ from semchange_assets.cli.main import main
 main()
 """
 
+pytestmark = pytest.mark.slow
+
 
 def verdicts(root, table="word_change"):
     return {word: tuple(rest) for word, *rest in rows(root, f"select word, verdict, change_bin from {table}")}
@@ -169,7 +171,7 @@ def test_a_ranking_is_scored_against_truth_files(planted, tmp_path, monkeypatch,
         "".join(f"{ranked[at]}_nn\t{value}\n" for at, value in enumerate([0.9, 0.7, 0.8, 0.2, 0.1]))
     )
     binary.write_text("engine_nn\t1\nfellow_nn\t1\nbasket_nn\t1\nlantern_nn\t0\nunicorn_nn\t0\n")
-    print_ranking_evaluation([graded, binary])
+    print_ranking_evaluation(load_project(), [graded, binary])
     said = capsys.readouterr().out
     for part in (
         "Spearman 0.900 on 5 words",

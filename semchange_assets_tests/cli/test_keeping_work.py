@@ -98,7 +98,8 @@ def test_only_our_own_files_leave_the_reports_folder(built_copy):
         path.write_text("mine")
     add_text(built_copy, "new.txt", 1765, "Author F", "More words.")
     semchange(built_copy, "status")
-    shutil.rmtree(built_copy / "data" / "store" / "report")
+    for folder in [built_copy / "data/store/report", *built_copy.glob("data/store/*.figures")]:
+        shutil.rmtree(folder)
     Lineage(load_project(built_copy)).show_results()
     assert sorted(figures.iterdir()) == [figures / "drafts", figures / "mine.svg"]
     assert [path.read_text() for path in mine] == ["mine"] * 3

@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook
 
 from semchange_assets.analyses.constructions.review import write_review
 from semchange_assets.cli.export import export_table
+from semchange_assets.cli.running import run_project
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import load_project
 from semchange_assets.vectors.space import from_table, load_vectors
@@ -44,7 +45,7 @@ posterior_draws = 200
 
 
 def workbook(root):
-    write_review(load_project(root), "to_death")
+    write_review(load_project(root), "to_death", run_project)
     header, *cells = (
         CalamineWorkbook.from_path(root / "to_death.review.xlsx")
         .get_sheet_by_index(0, load_merged_cells=False)
@@ -140,7 +141,7 @@ def test_an_unclear_correction_is_named_and_its_file_left_alone(project, lines, 
     path = project / "to_death.review.csv"
     path.write_text(text := f"attestation_id,corrected_collocate,exclude\n{lines}")
     with pytest.raises(SemchangeError, match=message):
-        write_review(load_project(project), "to_death")
+        write_review(load_project(project), "to_death", run_project)
     assert path.read_text() == text
 
 
@@ -174,6 +175,7 @@ def alone(built, root, settings):
     export_table(load_project(built), "embeddings", root / "vectors.bin", force=True)
 
 
+@pytest.mark.slow
 def test_exported_hits_give_the_same_verdicts_with_no_corpus(built, tmp_path):
     alone(built, tmp_path, 'hits = "hits.xlsx"\nquote = false')
     semchange(built, "export", "attestations", tmp_path / "hits.xlsx")

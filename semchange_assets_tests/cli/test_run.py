@@ -81,6 +81,7 @@ def test_a_second_run_does_nothing_even_in_a_copy(built_copy):
     assert rebuilt(built_copy, before) == set()
 
 
+@pytest.mark.slow
 def test_a_new_text_disturbs_one_bin_and_a_deleted_one_loses_its_rows(built_copy):
     before = publications(built_copy)
     add_text(built_copy, "new.txt", 1765, "Author F", tale(1760, "new"))
@@ -95,6 +96,7 @@ def test_a_new_text_disturbs_one_bin_and_a_deleted_one_loses_its_rows(built_copy
         assert rows(built_copy, f"from {table} where doc_id = 'tales:new.txt'") == []
 
 
+@pytest.mark.slow
 def test_a_changed_setting_reruns_only_its_study(built_copy):
     before = publications(built_copy)
     edit_settings(built_copy, "replicates = 30", "replicates = 20")
@@ -117,12 +119,14 @@ def test_a_deleted_study_loses_its_rows(built_copy):
             assert rows(built_copy, f"from {table.table_name()} where study = 'to_death'") == []
 
 
+@pytest.mark.slow
 def test_one_bin_can_be_run_alone(project):
     semchange(project, "run", "--bin", "1750-1799")
     assert {bin for _, bin in publications(project)} == {None, "1750-1799"}
     assert rows(project, "select distinct bin from collocate_samples") == [("1750-1799",)]
 
 
+@pytest.mark.slow
 def test_losing_over_a_tenth_of_a_corpus_stops_the_run(project):
     for name in ("a.txt", "b.txt"):
         add_text(project, name, "n.d.", "Author A", "Words without a year.")

@@ -3,10 +3,13 @@ import shlex
 import shutil
 import subprocess
 
+import pytest
+
 from semchange_assets_tests.reference_pages import DOCS
 from semchange_assets_tests.small_project import command, rows
 
 
+@pytest.mark.slow
 def test_the_tutorial_ends_in_a_report(project, tmp_path):
     here = tmp_path
     for language, block in re.findall(

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from semchange_assets.foundation.tagger_choice import tagger_choice
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.registry import load_project
 from semchange_assets.search.meaning import understand
@@ -34,7 +35,7 @@ from semchange_assets_tests.small_project import build, rows, semchange
 )
 def test_a_query_that_cannot_be_meant_is_given_its_right_form(project, written, right):
     with pytest.raises(SettingsError, match=re.escape(right)):
-        understand(load_project(project), written)
+        understand(tagger_choice(load_project(project)), written)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_a_query_that_cannot_be_meant_is_given_its_right_form(project, written, 
     ],
 )
 def test_a_remark_only_where_it_is_not_taken_as_typed(project, written, remark):
-    remarks = understand(load_project(project), written).remarks
+    remarks = understand(tagger_choice(load_project(project)), written).remarks
     assert [remark in each for each in remarks] == [True] * bool(remark)
 
 

@@ -8,9 +8,15 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import dagster as dg
 import psutil
+import pytest
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 from playwright.sync_api import expect
 
+from semchange_assets.defs.history import dagster_home, open_history
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.registry import load_project
 from semchange_assets_tests.small_project import (
     SETTINGS,
     add_text,
@@ -25,7 +31,9 @@ from semchange_assets_tests.small_project import (
     tale,
 )
 
-PATIENCE = 700
+pytestmark = pytest.mark.slow
+
+PATIENCE = 400
 FINISHED = ("SUCCESS", "FAILURE")
 
 
@@ -118,7 +126,29 @@ def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
         assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
         assert {each.raddr.ip for each in sockets if each.raddr} <= {"127.0.0.1"}
     assert hosts == {"127.0.0.1"}
-    assert "Telemetry" not in (built_copy.parent / "ui.log").read_text()
+    assert not re.search("Telemetry|DEBUG", (built_copy.parent / "ui.log").read_text())
+
+
+def test_mistakes_and_a_closed_terminal_leave_the_ui_working(built_copy):
+    lineage, log = Lineage(load_project(built_copy)), built_copy.parent / "ui.log"
+    origin = RemoteJobOrigin(
+        RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("semchange"), "r"), "process_bin"
+    )
+    with dagster_home(lineage.project) as home, open_history(lineage.store, home) as instance:
+        instance.add_run(dg.DagsterRun("left", status=dg.DagsterRunStatus.STARTING, remote_job_origin=origin))
+    edit_settings(built_copy, "[senses]", "[automation]\nenabled = true\n[senses]")
+    ticks = """{ repositoriesOrError { ... on RepositoryConnection {
+        nodes { sensors { sensorState { ticks(limit: 1) { skipReason } } } } } } }"""
+    with ui(built_copy) as (port, _):
+        assert [run["status"] for run in runs(port) if run["jobName"] == "left"] == ["FAILURE"]
+        edit_settings(built_copy, 'phrase = "to death"', """query = '@[pos="VERB" "to"'""")
+        wait_for(lambda: "cannot be read" in log.read_text(), "the complaint")
+        edit_settings(built_copy, """'@[pos="VERB" "to"'""", '"@[pos="VERB"] "to""')
+        wait_for(lambda: "put it in single ones" in log.read_text(), "the advice")
+        wait_for(lambda: "not valid TOML" in str(ask(port, ticks)), "a tick")
+        assert "to_death" in str(ask(port, "{ assetNodes { assetKey { path } } }"))
+    said = log.read_text()
+    assert (said.count("not valid TOML"), "Traceback" in said, "Reloaded" in said) == (1, False, False)
 
 
 def test_the_daemon_carries_a_changed_bin_to_the_posteriors_and_then_rests(built_copy):

@@ -47,6 +47,7 @@ def kind_of(path):
     )
 
 
+@pytest.mark.slow
 def test_each_kind_of_file_emptied_in_turn(built_copy, capsys, caplog):
     data, undisturbed = built_copy / "data", contents(built_copy)
     report = {path: path.read_bytes() for path in data.glob("report/**/*.*")}

@@ -46,7 +46,7 @@ sys.addaudithook(lambda event, details: event == "open" and opened.append(str(de
 import dagster as dg
 from semchange_assets.cli.status import print_status
 from semchange_assets.definitions import defs
-from semchange_assets.project.folder import load_project
+from semchange_assets.registry import load_project
 print_status(load_project())
 with dg.instance_for_test() as instance:
     context = dg.build_schedule_context(instance, repository_def=defs.get_repository_def())
@@ -69,11 +69,13 @@ def test_status_and_an_idle_tick_read_no_text(project):
     assert files_opened_while_idle(project) == []
 
 
+@pytest.mark.slow
 def test_killed_runs_end_as_an_undisturbed_one(project, built):
     tables = ["tagged_tokens", "embeddings", "attestations", "bootstrap_cluster_stats", "sense_events"]
     assert drill(project, built, 3, random.Random(1), tables) >= 2
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_the_workers_and_finished_shards_are_kept(project):
     run = start(add_large_bin(project), "tagged_tokens", "--bin", "1850-1899", start_new_session=True)
     while not (shards := list(project.glob("data/store/cleaned_corpus/*/[0-9a-f]*/shard.json"))):
@@ -106,6 +108,7 @@ def test_a_full_disk_loses_nothing(built_copy, room):
     assert rows(built_copy, "select count(distinct doc_id) from cleaned_corpus") == [(19,)]
 
 
+@pytest.mark.slow
 def test_two_runs_and_a_reader_at_once(project, built):
     tables = ["attestations", "sense_events", "embeddings"]
     runs = [start(project, *tables) for _ in range(2)]
@@ -163,6 +166,7 @@ def cluster(folder, workers):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_tables_though_a_worker_is_killed(project, built, tmp_path):
     with cluster(tmp_path, workers=2) as (client, workers):
         edit_settings(project, "[bins]", f'[cluster]\nscheduler = "{client.scheduler.address}"\n[bins]')
@@ -181,6 +185,7 @@ def test_a_cluster_gives_the_local_tables_though_a_worker_is_killed(project, bui
     assert contents(project, tables) == contents(built, tables)
 
 
+@pytest.mark.slow
 def test_a_cluster_without_workers_says_so(built_copy, tmp_path):
     add_text(built_copy, "new.txt", 1765, "Author F", tale(1760, "new"))
     with cluster(tmp_path, workers=0) as (client, _):

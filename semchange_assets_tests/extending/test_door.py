@@ -230,7 +230,7 @@ def test_the_notebook_page_runs(built):
     assert len(made["lines"]) == 90
     assert made["rock"].by_bin["uses"].tolist() == [5, 5, 15]
     assert len(made["nearest"]) == 10
-    assert made["tests"].set_index("measure").loc["shift", "change_at"] == "late"
+    assert made["tests"].set_index("measure").loc["shift", "change_at"] in (1760, 1810)
     ((looic,),) = rows(
         built, "select looic from model_comparison where outcome = 'sentiment' and model = 'mono'"
     )

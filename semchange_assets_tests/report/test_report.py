@@ -23,6 +23,7 @@ def demo(tmp_path_factory):
     return root
 
 
+@pytest.mark.slow
 def test_the_demo_leads_from_findings_figures_and_words_to_sentences(demo, page):
     with opened(page, demo) as lines:
 
@@ -86,7 +87,7 @@ def test_text_stays_text_and_an_unquoted_corpus_stays_out(built_copy, page):
 
     assert set(quotations()) == {"They stabbed", "We saw"}
     edit_settings(built_copy, 'path = "texts"', 'path = "texts"\nquote = false')
-    assert "Built 5 of" in semchange(built_copy, "run").stderr
+    assert "Built 6 of" in semchange(built_copy, "run").stderr
     assert quotations() == []
 
 

@@ -50,7 +50,7 @@ LISTS = st.lists(
 @given(LISTS, st.sampled_from([0.1, 0.3, 1 / 3, 0.5, 1.0]), st.integers(1, 3))
 def test_clusters_equal_those_of_networkx(lists, curvature, min_edge_count):
     edges = [(year, pair, count) for year, terms, count in lists for pair in combinations(sorted(terms), 2)]
-    with patch("semchange_assets.senses.curvature._ROWS_PER_PRODUCT", 7):
+    with patch("semchange_assets.analyses.senses.method.curvature._ROWS_PER_PRODUCT", 7):
         clusters = cluster_slices(
             frame_of(edges), start=1703, slice_years=10, curvature=curvature, min_edge_count=min_edge_count
         )

@@ -206,7 +206,7 @@ def test_usages_are_scored_against_a_dwug_folder(small_model, tmp_path, capsys):
     assert {target for word in read_dwug(write_dwug(tmp_path)) for target in word.usages["target"]} == {
         "bank"
     }
-    print_usage_evaluation(tmp_path, small_model, None, None)
+    print_usage_evaluation(None, tmp_path, small_model, None, None)
     assert "all: Spearman 1.000 on 5 words" in capsys.readouterr().out
     uses = tmp_path / "data" / "bank0" / "uses.csv"
     uses.write_text("Identifier\tgrouping\tcontext\tindexes_target_token\n1\t1\tA bank\t1:5\n")

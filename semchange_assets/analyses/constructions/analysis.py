@@ -139,4 +139,4 @@ def review_command(session: Session, study: str) -> None:
     """Write a workbook of a study's hits, in which to correct them. Earlier corrections are kept."""
     from semchange_assets.analyses.constructions.review import write_review
 
-    write_review(session, study)
+    write_review(session.project(), study, session.run)

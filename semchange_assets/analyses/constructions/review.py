@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -20,14 +21,13 @@ from semchange_assets.analyses.constructions.review_sheet import (
 from semchange_assets.analyses.constructions.stages.review import remembered_passages
 from semchange_assets.analyses.constructions.tables.hits import Attestations, CollocateSamples
 from semchange_assets.corpus.spreadsheets import OTHER
-from semchange_assets.engine.analysis import Session
 from semchange_assets.engine.exports import fill_sheet, new_workbook
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.store import Store
 from semchange_assets.project.durable import move_into_place, remove_unfinished, replacing
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import REVIEW_BACKUPS
+from semchange_assets.project.folder import REVIEW_BACKUPS, Project
 from semchange_assets.project.text import choices
 
 _WRITING = Step("review_workbook")
@@ -52,8 +52,7 @@ _HELP = [
 ]
 
 
-def write_review(session: Session, study: str) -> None:
-    project = session.project()
+def write_review(project: Project, study: str, run: Callable[[Project, Sequence[str]], None]) -> None:
     if study not in (studies := [each.name for each in project.analyses if each.section == "constructions"]):
         raise SettingsError(f"There is no study {study}. {choices(study, studies)}")
     earlier, path = review_files(project.root, study), project.root / f"{study}.review.xlsx"
@@ -64,7 +63,7 @@ def write_review(session: Session, study: str) -> None:
             raise SemchangeError(
                 f"{each.name} is open. Save and close it first; if it is closed, delete {lock.name}."
             )
-    session.run(project, [f"{study}/collocate_samples"])
+    run(project, [f"{study}/collocate_samples"])
     scan = Lineage(project).published(Attestations, CollocateSamples, study=study)
     is_sampled = pl.col("attestation_id").is_in(scan(CollocateSamples).collect()["attestation_id"].implode())
     hits = scan(Attestations).sort(~pl.col("doubtful"), ~is_sampled, "year", "doc_id", "position").collect()

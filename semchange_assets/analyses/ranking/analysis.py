@@ -85,4 +85,4 @@ def evaluate(session: Session, truth: tuple[Path, ...]) -> None:
     """Score `word_change` against SemEval-2020 truth files: a word and a number to a line."""
     from semchange_assets.analyses.ranking.evaluation import print_ranking_evaluation
 
-    print_ranking_evaluation(session, truth)
+    print_ranking_evaluation(session.project(), truth)

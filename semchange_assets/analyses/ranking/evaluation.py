@@ -8,15 +8,15 @@ from sklearn.metrics import roc_auc_score
 
 from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
 from semchange_assets.corpus.gold_change import read_truth, without_class
-from semchange_assets.engine.analysis import Session
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.inference.agreement import state_correlation
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, grid, heading, plain
 
 
-def print_ranking_evaluation(session: Session, files: Sequence[Path]) -> None:
-    truths, project, out = [(file, read_truth(file)) for file in files], session.project(), console()
+def print_ranking_evaluation(project: Project, files: Sequence[Path]) -> None:
+    truths, out = [(file, read_truth(file)) for file in files], console()
     if not getattr(project.settings, "discovery", None):
         raise SettingsError(
             "Words are not ranked. Add a line [discovery] to semchange.toml, and use `semchange run`."

@@ -14,6 +14,7 @@ from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Scan, Table
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+from semchange_assets.project.folder import SETTINGS_FILE, current_folder
 
 if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure, Section
@@ -83,4 +84,5 @@ def evaluate(
     """Score a contextual model against a DWUG folder of judged usages. Needs no project."""
     from semchange_assets.analyses.usages.evaluation import print_usage_evaluation
 
-    print_usage_evaluation(session, folder, model, layer, pooling)
+    has_project = not model and (current_folder() / SETTINGS_FILE).exists()
+    print_usage_evaluation(session.project() if has_project else None, folder, model, layer, pooling)

@@ -13,19 +13,17 @@ from semchange_assets.analyses.usages.method.encoder import Encoder
 from semchange_assets.analyses.usages.settings import ModelSettings, UsageSettings
 from semchange_assets.analyses.usages.stages import locate_model
 from semchange_assets.corpus.gold_change import read_dwug
-from semchange_assets.engine.analysis import Session
 from semchange_assets.inference.agreement import state_correlation
-from semchange_assets.project.folder import SETTINGS_FILE, current_folder
+from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, grid, heading
 
 
 def print_usage_evaluation(
-    session: Session, folder: Path, model: str | None, layer: int | None, pooling: str | None
+    project: Project | None, folder: Path, model: str | None, layer: int | None, pooling: str | None
 ) -> None:
-    """With the project's model, if there is a project and the options name none."""
+    """With the project's model, if there is a project."""
     words, out, settings = read_dwug(folder), console(), ModelSettings.model_validate({})
-    if not model and (current_folder() / SETTINGS_FILE).exists():
-        project = session.project()
+    if project:
         settings = getattr(project.settings, "usages", None) or settings
         model = locate_model(project, settings.model)
     model = model or settings.model
