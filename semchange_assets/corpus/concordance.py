@@ -11,6 +11,7 @@ from typing import Any
 from semchange_assets.corpus.authors import author_name
 from semchange_assets.corpus.concordance_cells import plain_cell, sentences_of
 from semchange_assets.corpus.dates import date_in_name, has_year, parse_date
+from semchange_assets.corpus.genres import genre_name
 from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.spreadsheets import HEADINGS, Layout, read_rows
 from semchange_assets.corpus.texts import Unreadable
@@ -112,13 +113,12 @@ def _words(row: dict[str, str]) -> dict[str, str]:
 
 def _describe(row: dict[str, str], year: int) -> dict[str, Any]:
     author = author_name(row.get("author"))
-    lowered = {
-        name: row.get(name, "").lower() or None for name in ("genre", "collocate", "reading", "status")
-    }
+    lowered = {name: row.get(name, "").lower() or None for name in ("collocate", "reading", "status")}
     return lowered | {
         # Lines of unknown origin may share a source, so those of one year count as one text.
         "doc_id": row.get("source") or f"{author or 'unknown source'}, {year}",
         "year": year,
+        "genre": genre_name(row.get("genre")),
         "author": author,
         "title": row.get("title") or None,
         "corpus": row.get("corpus") or "concordance",

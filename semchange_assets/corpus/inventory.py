@@ -12,6 +12,7 @@ import numpy as np
 from semchange_assets.corpus.authors import author_name
 from semchange_assets.corpus.dates import date_in_name, has_year, parse_date, years_of
 from semchange_assets.corpus.duplicates import find_reprints
+from semchange_assets.corpus.genres import genre_name
 from semchange_assets.corpus.metadata import Description, match_descriptions
 from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.texts import Unreadable
@@ -97,7 +98,7 @@ def _describe(text: Row, row: Description | None) -> Row:
     """The researcher's table overrules the file wherever its cell is filled."""
     said = {field: tidy(getattr(row, field, None) or text[field] or "") or None for field in _FIELDS}
     said["author"] = author_name(said["author"])
-    said["genre"] = said["genre"] and said["genre"].lower()
+    said["genre"] = genre_name(said["genre"])
     return text | said | {"problem": text["problem"] or (row and row.problem)}
 
 

@@ -1,6 +1,7 @@
 """From a folder and a table to `documents`, `cleaned_corpus` and the quality checks."""
 
 import datetime
+import json
 import random
 
 import pytest
@@ -212,3 +213,9 @@ def test_quality_warns_only_when_there_is_cause(project):
     for expected in ("Author A has 40% of 1700-1749", "change of genre", "bad OCR"):
         assert expected in warnings()
     assert rows(project, "select bin from corpus_quality where gap_share > 0") == [("1800-1849",)]
+
+
+def test_an_unknown_genre_is_missing(tmp_path):
+    texts = [{"year": 1700, "genre": genre, "text": "Words."} for genre in ("Unknown", "n/a", "Drama")]
+    build(make(tmp_path, {"texts/all.jsonl": "\n".join(map(json.dumps, texts))}), "documents")
+    assert rows(tmp_path, "select genre from documents order by doc_id") == [(None,), (None,), ("drama",)]

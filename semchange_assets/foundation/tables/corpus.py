@@ -62,7 +62,7 @@ class Documents(Table):
     bin: str = bin_column(nullable=True)
     author: str = column("The author; empty if anonymous.", nullable=True)
     title: str = column("The title.", nullable=True)
-    genre: str = column("The genre, in lower case.", nullable=True)
+    genre: str = column("The genre, in lower case; empty if unknown.", nullable=True)
     words: pl.Int64 = column("Words between spaces, before cleaning.", ge=0)
     studied: bool = column("False if the text only feeds the vectors.")
     text_hash: str = column("A hash of the text, which changes when the text does.")

@@ -93,7 +93,7 @@ def _hits(build: Build) -> pl.DataFrame:
     from semchange_assets.analyses.constructions.method.blocks import with_periods
 
     return with_periods(
-        build.read(CollocateSamples).with_columns(pl.col("genre").replace("unknown", None)),
+        build.read(CollocateSamples),
         build.settings.bins,
     )
 

@@ -30,7 +30,7 @@ def stage(project: Project, name: str, study: StudySettings) -> Stage:
     return Stage(
         makes=(ImportedHits,),
         build=_import,
-        version="2",
+        version="3",
         settings={"bins": project.bin_labels, **study.model_dump(include={*SEARCH_SETTINGS, "year_in_name"})},
         sources={"the concordance": file, **tagger_source(project)},
         cautions={

@@ -103,7 +103,9 @@ def prepare_search(build: Build) -> "Search":
 
 def in_scope(study: Declared) -> pl.Expr:
     wanted = (
-        pl.col(name).is_in(own) for name, own in (("corpus", study.corpora), ("genre", study.genres)) if own
+        pl.col(name).fill_null("unknown").is_in(own)
+        for name, own in (("corpus", study.corpora), ("genre", study.genres))
+        if own
     )
     return pl.all_horizontal(
         pl.col("year").is_between(study.start or 0, study.end or 9999), *wanted

@@ -38,7 +38,7 @@ def find_listings(lists: pl.LazyFrame, texts: pl.DataFrame, words: Collection[st
         "year",
         "bin",
         voice=VOICE.rank("dense"),
-        genre=pl.col("genre").replace("unknown", None).rank("dense").fill_null(0),
+        genre=pl.col("genre").rank("dense").fill_null(0),
         corpus=pl.col("corpus").rank("dense"),
     )
     return (
