@@ -1,8 +1,8 @@
 """What `open_project` gives a notebook."""
 
 import warnings
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from semchange_assets.engine.query import ProjectTables
 from semchange_assets.project.errors import SemchangeError
@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
     from semchange_assets.engine.lineage import Lineage
     from semchange_assets.engine.table import Table
+    from semchange_assets.foundation.questions import Found
     from semchange_assets.project.folder import Project
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
 
 
 class Profile(NamedTuple):
@@ -43,17 +48,37 @@ class OpenProject(ProjectTables):
 
         return Lineage(self.load())
 
-    def search(self, query: str) -> "pd.DataFrame":
-        """The concordance of a phrase or a CQL query, as `semchange kwic` gives it."""
-        from semchange_assets.foundation.questions import concordance
-        from semchange_assets.foundation.tagger_choice import tagger_choice
-        from semchange_assets.search.meaning import understand
+    def search(
+        self, query: str, *, sort: str = "year", sample: int | None = None, **scope: Any
+    ) -> "pd.DataFrame":
+        """As `semchange kwic`.
 
-        lineage = self.lineage()
-        sought = understand(tagger_choice(lineage.project), query)
-        for remark in sought.remarks:
-            warnings.warn(remark, stacklevel=2)
-        return concordance(lineage, sought.pattern).to_pandas()
+        `scope` may give `years`, as a pair, and lists of `bins`, `genres`, `authors` or `corpora`.
+        """
+        return (
+            self._find(query, scope)
+            .lines(sort=sort, sample=sample, seed=self.load().settings.seed)
+            .to_pandas()
+        )
+
+    def count(
+        self,
+        query: str,
+        *,
+        by: str | Sequence[str] = "bin",
+        collocate: str | Sequence[str] = (),
+        **scope: Any,
+    ) -> "pd.DataFrame":
+        """As `semchange count`, with the scope of `search`."""
+        return self._find(query, scope).counts(_listed(by), _listed(collocate)).to_pandas()
+
+    def _find(self, query: str, scope: Mapping[str, Any]) -> "Found":
+        from semchange_assets.foundation.questions import Found, Scope
+
+        found = Found(self.lineage(), query, Scope(**{name: _listed(value) for name, value in scope.items()}))
+        for remark in found.remarks:
+            warnings.warn(remark, stacklevel=3)
+        return found
 
     def word(self, lemma: str) -> Profile:
         """A word's uses, frequency and company, as `semchange word` gives them."""

@@ -123,7 +123,7 @@ def _macros_and_tests(name: str, files: Mapping[str, str], earlier: Collection[s
 
 def _description(name: str, files: Mapping[str, str]) -> dict[str, list[dict[str, Any]]]:
     """What the YAML files say of this model."""
-    import yaml  # type: ignore[import-untyped]
+    import yaml
 
     models = [Path(file).stem for file in files if file.endswith(".sql")]
     said: dict[str, list[dict[str, Any]]] = {"models": [], "unit_tests": []}

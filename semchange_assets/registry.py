@@ -1,7 +1,7 @@
 """The analyses that there are, and loading a project with them."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -42,11 +42,6 @@ def built_in_tables() -> list[type[Table]]:
 
 
 def settings_model(kinds: Sequence[Kind]) -> type[Settings]:
-    return _settings_model(*kinds)
-
-
-@lru_cache(maxsize=8)
-def _settings_model(*kinds: Any) -> type[Settings]:
     fields: dict[str, Any] = {}
     for kind in kinds:
         own: Any = kind.Settings

@@ -8,9 +8,9 @@ import click
 import polars as pl
 
 from semchange_assets.cli.running import stages_named
-from semchange_assets.engine.build import scan_files
 from semchange_assets.engine.exports import fill_sheet, new_workbook, write_csv
 from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.foundation.corpus_files import keep_out_of_corpora
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.durable import remove_unfinished, replacing

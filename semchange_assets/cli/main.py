@@ -3,15 +3,17 @@
 import atexit
 import gc
 import io
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.tagging.commands import tagger
 
 if TYPE_CHECKING:
@@ -153,19 +155,92 @@ def ui(port: int) -> None:
     serve(load_project(), port)
 
 
-@semchange.command()
-@click.argument("words", metavar="PHRASE_OR_QUERY", nargs=-1, required=True)
-@_bins_option
-@click.option(
-    "--limit", type=click.IntRange(1), help="Lines to print. Default: 40 in a table, otherwise all."
-)
-@_format_option
-def kwic(words: tuple[str, ...], bins: tuple[str, ...], limit: int | None, style: str) -> None:
-    """Print a concordance of a phrase, or of a CQL query such as '@[pos="VERB"] "to" "death"'."""
-    from semchange_assets.cli.kwic import print_concordance
-    from semchange_assets.registry import load_project
+def _years(context: click.Context, option: click.Parameter, written: str | None) -> tuple[int, int] | None:
+    if written is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{3,4})\s*(?:[-–]\s*(\d{3,4})\s*)?", written)
+    if not found or int(found[2] or found[1]) < int(found[1]):
+        raise click.BadParameter("write a year, or the first and the last, as in 1700-1750")
+    return int(found[1]), int(found[2] or found[1])
 
-    print_concordance(load_project(), " ".join(words), bins, limit, style)
+
+def _searching(command: Callable[..., None]) -> Callable[..., None]:
+    """The query, and the options that limit the texts."""
+    for add in (
+        click.option("--corpus", "corpora", multiple=True, help="Only this corpus. May be repeated."),
+        click.option("--author", "authors", multiple=True, help="Only authors with this in their names."),
+        click.option("--genre", "genres", multiple=True, help="Only this genre. May be repeated."),
+        click.option("--years", metavar="1700-1725", callback=_years, help="Only these years."),
+        _bins_option,
+        click.argument("words", metavar="PHRASE_OR_QUERY", nargs=-1, required=True),
+    ):
+        command = add(command)
+    return _format_option(command)
+
+
+@semchange.command()
+@_searching
+@click.option(
+    "--sort", type=click.Choice(["year", "author", "left", "right"], case_sensitive=False), default="year"
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    help="Lines to print, evenly spread. Default: 40 in a table, otherwise all.",
+)
+@click.option("--sample", type=click.IntRange(1), help="Draw so many lines at random.")
+@click.option("--seed", type=click.IntRange(0), help="For --sample. Default: the project's.")
+@click.option(
+    "--context", type=click.IntRange(1, 100_000), help="Characters on each side, within the paragraph."
+)
+def kwic(
+    words: tuple[str, ...],
+    style: str,
+    sort: str,
+    limit: int | None,
+    sample: int | None,
+    seed: int | None,
+    context: int | None,
+    **scope: Any,
+) -> None:
+    """Print a concordance of a phrase, or of a CQL query such as '@[pos="VERB"] "to" "death"'."""
+    from semchange_assets.cli.kwic import find, print_concordance
+    from semchange_assets.foundation.questions import Scope
+
+    project = _Session().project()
+    found = find(project, " ".join(words), Scope(**scope))
+    print_concordance(
+        found, style, sort, limit, sample, context, project.settings.seed if seed is None else seed
+    )
+
+
+@semchange.command()
+@_searching
+@click.option(
+    "--by",
+    type=click.Choice(["bin", "genre", "author", "corpus", "year"], case_sensitive=False),
+    multiple=True,
+    default=["bin"],
+    help="May be repeated.",
+)
+@click.option(
+    "--collocate",
+    "classes",
+    type=click.Choice(UNIVERSAL_POS, case_sensitive=False),
+    metavar="VERB",
+    multiple=True,
+    help="List collocates of this class, where the query has no @.",
+)
+def count(
+    words: tuple[str, ...], style: str, by: tuple[str, ...], classes: tuple[str, ...], **scope: Any
+) -> None:
+    """Print a phrase's or a query's hits and rates, by bin, genre or author."""
+    from semchange_assets.cli.kwic import find, print_counts
+    from semchange_assets.foundation.questions import Scope
+
+    print_counts(
+        find(_Session().project(), " ".join(words), Scope(**scope)), list(dict.fromkeys(by)), classes, style
+    )
 
 
 @semchange.command()

@@ -4,20 +4,30 @@ import io
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any
-
-import duckdb
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from semchange_assets.engine.exports import as_json, write_csv
 from semchange_assets.report.terminal import console, grid
 
+if TYPE_CHECKING:
+    import duckdb
+    import polars as pl
+
 MOST_TABLE_ROWS = 200
 
 
-def print_result(result: duckdb.DuckDBPyConnection, style: str) -> None:
-    names = _distinct([column[0] for column in result.description])
+def print_result(result: "duckdb.DuckDBPyConnection", style: str) -> None:
+    _print_rows(_distinct([column[0] for column in result.description]), fetch_rows(result), style)
+
+
+def print_frame(frame: "pl.DataFrame", style: str) -> None:
+    _print_rows(frame.columns, frame.iter_rows(), style)
+
+
+def _print_rows(names: list[str], every: Iterator[tuple[Any, ...]], style: str) -> None:
     if style == "table":
-        rows = result.fetchmany(MOST_TABLE_ROWS + 1)
+        rows = list(islice(every, MOST_TABLE_ROWS + 1))
         console().print(grid(names, rows[:MOST_TABLE_ROWS]))
         if len(rows) > MOST_TABLE_ROWS:
             console(stderr=True).print(f"The first {MOST_TABLE_ROWS} rows are shown. --format csv gives all.")
@@ -25,10 +35,10 @@ def print_result(result: duckdb.DuckDBPyConnection, style: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     if style == "csv":
-        write_csv(sys.stdout, names, fetch_rows(result))
+        write_csv(sys.stdout, names, every)
         return
     sys.stdout.write("[")
-    for number, row in enumerate(fetch_rows(result)):
+    for number, row in enumerate(every):
         record = json.dumps(dict(zip(names, map(as_json, row), strict=True)), ensure_ascii=False, default=str)
         sys.stdout.write(f",\n{record}" if number else record)
     sys.stdout.write("]\n")
@@ -41,6 +51,6 @@ def _distinct(names: list[str]) -> list[str]:
     ]
 
 
-def fetch_rows(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
+def fetch_rows(result: "duckdb.DuckDBPyConnection") -> Iterator[tuple[Any, ...]]:
     while rows := result.fetchmany(10_000):
         yield from rows

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.own_code import blamed_on
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.questions import word_profile
 from semchange_assets.foundation.quoting import quote
 from semchange_assets.project.folder import Project
@@ -46,7 +46,7 @@ def _profile(word: str, sketch: Sketch, files: Scan, texts: pl.DataFrame) -> Ite
         f"{count:,} {pos}" for pos, count in sketch.uses["pos"].value_counts(sort=True).rows()
     )
     yield heading(f"{word}: {len(sketch.uses):,} uses ({classes})")
-    yield printed_forms(sketch.uses["form"])
+    yield printed_forms(sketch.uses["form"].value_counts())
     by_bin = sketch.by_bin.with_columns(pl.col("per_million").round(1), pl.col("dispersion").round(2))
     yield grid(
         ["bin", "uses", "per million", "texts", "authors", "dispersion (DP; 0 is even)"], by_bin.rows()

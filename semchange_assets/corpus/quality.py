@@ -27,16 +27,14 @@ _GENRE = pl.col("genre").fill_null("unknown")
 
 
 def debris_in(known: pl.Series) -> pl.Expr:
-    """For each of a text's types (form, lemma, pos, with `len` uses), what in it is no word, if anything."""
-    form, lemma, uses = pl.col("form"), pl.col("lemma"), pl.col("len")
+    """For each type, what in it is no word, if anything. Numbers are judged text by text."""
+    form, lemma = pl.col("form"), pl.col("lemma")
     tags = pl.Series(_TAGS)
     unmistakable = tags.filter(~tags.str.to_lowercase().is_in(known.implode())).implode()
-    is_number = form.str.contains(r"^\d+$")
     is_odd_form = (
         form.is_in(unmistakable)
         | form.is_in(["NA", "NaN", "NULL", "PUNCT", "NOUN", "NN", "DT", "PRP"])
         | form.str.contains(f"^(?:{_MARKUP}|(?i:{_CLAWS_TAG})|TOOLONG)$")
-        | (is_number & ((uses * is_number).sum() > MOST_NUMBERS * uses.sum()).over("doc_id"))
     )
     is_odd_lemma = (lemma != form.str.to_lowercase()) & (
         lemma.str.to_uppercase().is_in(unmistakable)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from semchange_assets.project.setting_types import UNIVERSAL_POS
+from semchange_assets.project.word_classes import UNIVERSAL_POS
 
 Tags = tuple[str | None, str | None]  # Universal, Penn
 Tagset = Mapping[str, Tags]

@@ -8,10 +8,11 @@ import dagster as dg
 
 from semchange_assets.defs.metadata import as_markdown, as_table, column_schema, materialization_metadata
 from semchange_assets.defs.resources import Observer
-from semchange_assets.engine.build import Services, scan_files
+from semchange_assets.engine.build import Services
 from semchange_assets.engine.dbt import DbtStage
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Record, Step
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.store import Store
 from semchange_assets.engine.table import CheckFailed, Table

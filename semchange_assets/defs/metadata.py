@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dagster as dg
-import polars as pl
 
-from semchange_assets.engine.build import scan_files
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Record
-from semchange_assets.engine.table import Scan, Table
+from semchange_assets.engine.scan import Scan, scan_files
+from semchange_assets.engine.table import Table
 from semchange_assets.project.folder import Project
 from semchange_assets.project.text import shorten
 from semchange_assets.report.tables import Report
@@ -66,9 +65,8 @@ def materialization_metadata(
             )
         metadata["preview"] = as_table(first.to_dicts())
 
-    def scan(other: type[Table]) -> pl.LazyFrame:
-        return scan_files(store.files(record, other.table_name()), other)
-
+    made = lineage.graph.stages[record.stage].makes
+    scan = Scan({each: store.files(record, each.table_name()) for each in made})
     if rows and (images := _images(lineage.project, table, scan)):
         metadata["figure"] = dg.MetadataValue.md(
             "\n\n".join(f"![figure](data:image/png;base64,{each})" for each in images)

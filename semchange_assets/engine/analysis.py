@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from semchange_assets.engine.own_code import OwnModule
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan, Table
+from semchange_assets.engine.table import Table
 from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import SettingsSection
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import polars as pl
 
 from semchange_assets.engine.records import Fingerprint, Record, Shard, Step
-from semchange_assets.engine.shards import Batch, find_shard, parquet_path, write_shard
+from semchange_assets.engine.scan import Scan, scan_files
+from semchange_assets.engine.shards import Batch, find_shard, write_shard
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
 from semchange_assets.engine.workers import Workers
@@ -36,20 +37,11 @@ class Services:
     progress: Callable[[float], None] = lambda share: None
 
 
-def scan_files(paths: Sequence[Path], table: type[Table]) -> pl.LazyFrame:
-    if not paths:
-        return table.frame().lazy()
-    return pl.scan_parquet(list(paths), glob=False, hive_partitioning=False)
-
-
-@dataclass(frozen=True)
-class Files:
-    """A `Scan` over fixed files. A table that it does not have is empty."""
-
-    paths: Mapping[type[Table], Sequence[Path]]
-
-    def __call__(self, table: type[Table]) -> pl.LazyFrame:
-        return scan_files(self.paths.get(table, []), table)
+class _Inputs(dict[type[Table], Sequence[Path]]):
+    def __missing__(self, table: type[Table]) -> NoReturn:
+        raise LookupError(
+            f"the stage does not declare that it reads {table.table_name()}; add it to its `reads`"
+        )
 
 
 class Declared(dict[str, Any]):
@@ -72,7 +64,6 @@ class Build:
     services: Services
     folder_of: Callable[[Step], Path]
     scratch: Path  # emptied before each try
-    checkpoints: Path  # kept from try to try, while the fingerprint is the same
     shards: list[Shard] = field(default_factory=list)
     bin_hashes: dict[str, str] | None = None
     notes: list[str] = field(default_factory=list)
@@ -85,22 +76,23 @@ class Build:
     def pieces(self, table: type[Table], kept_with: type[Table] | None = None) -> list[Piece]:
         """The input's files. `kept_with` names the input whose shards hold a table that is not published."""
         name = table.table_name()
-        if (kept_with or table) not in self.inputs:
-            raise LookupError(f"the stage does not declare that it reads {name}; add it to its `reads`")
         return [
-            Piece(parquet_path(self.folder_of(record.step) / shard.name, name), shard.files[name].hash)
+            Piece(shard.path(self.folder_of(record.step), name), shard.files[name].hash)
             for record in self.inputs[kept_with or table]
             for shard in record.shards
             if name in shard.files
         ]
 
-    def files(self, *tables: type[Table]) -> "Files":
-        """These inputs, in a form that can be sent to a worker."""
-        return Files({table: [piece.path for piece in self.pieces(table)] for table in tables})
+    @cached_property
+    def scan(self) -> Scan:
+        """Of its inputs. It can be sent to a worker."""
+        return Scan(
+            _Inputs({table: [each.path for each in self.pieces(table)] for table in self.inputs}),
+            self.step.bin,
+        )
 
-    def scan(self, table: type[Table], kept_with: type[Table] | None = None) -> pl.LazyFrame:
-        rows = scan_files([piece.path for piece in self.pieces(table, kept_with)], table)
-        return rows.filter(bin=self.step.bin) if self.step.bin and "bin" in table.polars_schema() else rows
+    def scan_kept(self, table: type[Table], kept_with: type[Table]) -> pl.LazyFrame:
+        return scan_files([piece.path for piece in self.pieces(table, kept_with)], table)
 
     def read(self, table: type[Table], *columns: str) -> pl.DataFrame:
         return self.scan(table).select(columns or pl.all()).collect()
@@ -109,9 +101,7 @@ class Build:
         """What this step has written so far."""
         name, folder = table.table_name(), self.folder_of(self.step)
         chosen = self.shards if shards is None else shards
-        return scan_files(
-            [parquet_path(folder / each.name, name) for each in chosen if name in each.files], table
-        )
+        return scan_files([each.path(folder, name) for each in chosen if name in each.files], table)
 
     def compute(self, jobs: Sequence[ShardJob], here: bool = False) -> list[Shard]:
         """A shard for each job, in order. Those that are already finished are not computed again.

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from semchange_assets.engine.build import Build, Files, Services
+from semchange_assets.engine.build import Build, Services
 from semchange_assets.engine.catalog import CATALOG_FILE, refresh_catalog
 from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.graph import Graph
@@ -13,6 +13,7 @@ from semchange_assets.engine.own_code import blamed_on
 from semchange_assets.engine.peak_memory import PeakMemory
 from semchange_assets.engine.plan import Facts, Plan, Verdict, plan
 from semchange_assets.engine.records import Attempt, Record, Step
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.store import Store
 from semchange_assets.engine.table import Table
@@ -98,7 +99,7 @@ class Lineage:
 
     def published(
         self, *tables: type[Table], bins: Collection[str] = (), study: str | None = None, by_running: str = ""
-    ) -> Files:
+    ) -> Scan:
         """Those of the tables that this project has. Refuses unless they are up to date."""
         steps = [
             step
@@ -114,7 +115,7 @@ class Lineage:
                 f"The tables are not up to date. Use `semchange run {by_running or ' '.join(stale)}` first."
             )
         records = [record for step in steps if (record := self.store.record(step))]
-        return Files(
+        return Scan(
             {
                 table: [path for each in records for path in self.store.files(each, table.table_name())]
                 for table in tables
@@ -173,7 +174,6 @@ class Lineage:
                 services,
                 self.store.folder,
                 scratch,
-                self.store.checkpoints(step, fingerprint.digest()),
             )
             stage.build(build)
         if _hashes(self._look_at_sources(stage)) != _hashes(sources):

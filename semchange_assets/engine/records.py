@@ -1,5 +1,6 @@
 """What the store remembers about each step."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -32,6 +33,7 @@ class Fingerprint(BaseModel):
 class StoredFile(BaseModel):
     rows: int
     hash: str
+    suffix: str = ".parquet"
 
 
 class Shard(BaseModel):
@@ -39,6 +41,9 @@ class Shard(BaseModel):
 
     name: str
     files: dict[str, StoredFile]
+
+    def path(self, step_folder: Path, table: str) -> Path:
+        return step_folder.joinpath(self.name, table + self.files[table].suffix)
 
 
 class Record(BaseModel):

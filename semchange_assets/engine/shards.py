@@ -3,13 +3,14 @@
 import hashlib
 import shutil
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
 import polars as pl
-import pyarrow.parquet as pq
 
 from semchange_assets.engine.records import Shard, StoredFile
 from semchange_assets.engine.table import Table
@@ -41,15 +42,11 @@ def divide(
     return halve([(int.from_bytes(hashlib.sha256(key(item).encode()).digest()), item) for item in ordered], 0)
 
 
-def parquet_path(folder: Path, table: str) -> Path:
-    return folder / f"{table}.parquet"
-
-
 def find_shard(folder: Path) -> Shard | None:
     """The finished shard in this folder, if all its files are there and undamaged."""
     with suppress(FileNotFoundError, ValueError):
         shard = Shard.model_validate_json((folder / MANIFEST).read_bytes())
-        if all(hash_file(parquet_path(folder, table)) == file.hash for table, file in shard.files.items()):
+        if all(hash_file(folder / (table + file.suffix)) == file.hash for table, file in shard.files.items()):
             return shard
     return None
 
@@ -60,8 +57,8 @@ def write_shard(folder: Path, batches: Iterable[Batch]) -> Shard:
     staging.mkdir(parents=True)
     try:
         files = {
-            table: StoredFile(rows=rows, hash=hash_file(parquet_path(staging, table)))
-            for table, rows in _write_batches(staging, batches).items()
+            path.stem: StoredFile(rows=rows, hash=hash_file(path), suffix=path.suffix)
+            for path, rows in _write_batches(staging, batches).items()
         }
         shard = Shard(name=folder.name, files=files)
         (staging / MANIFEST).write_text(shard.model_dump_json(), encoding="utf-8")
@@ -74,19 +71,53 @@ def write_shard(folder: Path, batches: Iterable[Batch]) -> Shard:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _write_batches(folder: Path, batches: Iterable[Batch]) -> dict[str, int]:
-    writers: dict[str, pq.ParquetWriter] = {}
-    rows: dict[str, int] = {}
+def _write_batches(folder: Path, batches: Iterable[Batch]) -> dict[Path, int]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    writers: dict[Path, Any] = {}
+    rows: Counter[Path] = Counter()
     with ExitStack() as stack:
         for table, frame in batches:
             if frame.is_empty() and table.columns():  # otherwise only its file knows its columns
                 continue
-            name = table.table_name()
+            path = folder / (table.table_name() + (".arrow" if table.is_mapped else ".parquet"))
+            assert not (table.is_mapped and path in writers)
             # One chunk, so that the bytes and their hash do not depend on how the frame was assembled.
             arrow = table.checked(frame).rechunk().to_arrow()
-            if name not in writers:
-                writer = pq.ParquetWriter(parquet_path(folder, name), arrow.schema, compression="zstd")
-                writers[name] = stack.enter_context(writer)
-            writers[name].write_table(arrow)
-            rows[name] = rows.get(name, 0) + len(frame)
+            if path not in writers:
+                writers[path] = stack.enter_context(
+                    pa.ipc.new_file(str(path), arrow.schema)
+                    if table.is_mapped
+                    else pq.ParquetWriter(path, arrow.schema, compression="zstd", **_encodings(table))
+                )
+            writers[path].write_table(arrow)
+            rows[path] += len(frame)
     return rows
+
+
+def _encodings(table: type[Table]) -> dict[str, Any]:
+    """Counters and offsets are smaller as differences, and several times as fast to write."""
+    columns = table.columns()
+    counters = {each.name: "DELTA_BINARY_PACKED" for each in columns if each.type == pl.Int32}
+    return {
+        "column_encoding": counters,
+        "use_dictionary": [each.name for each in columns if each.type == pl.String],
+    }
+
+
+def map_arrays(shard: Path, table: type[Table]) -> dict[str, np.ndarray]:
+    """A mapped table's columns, which are read from disk only where they are used."""
+    import pyarrow as pa
+
+    with pa.memory_map(str(shard / f"{table.table_name()}.arrow")) as file:
+        batch = pa.ipc.open_file(file).get_batch(0)
+    return {
+        column.name: np.frombuffer(batch[column.name].buffers()[1], str(column.type).lower(), batch.num_rows)
+        for column in table.columns()
+    }
+
+
+def read_beside(shard: Path, table: type[Table]) -> pl.DataFrame:
+    path = shard / f"{table.table_name()}.parquet"
+    return pl.read_parquet(path, glob=False, hive_partitioning=False) if path.exists() else table.frame()

@@ -87,13 +87,13 @@ class Store:
 
     def files(self, record: Record, table: str) -> list[Path]:
         folder = self.folder(record.step)
-        return [folder / shard.name / f"{table}.parquet" for shard in record.shards if table in shard.files]
+        return [shard.path(folder, table) for shard in record.shards if table in shard.files]
 
     def is_whole(self, record: Record) -> bool:
         """Whether each file holds what was written."""
         folder = self.folder(record.step)
         return all(
-            self.hashes.of(folder / shard.name / f"{table}.parquet") == file.hash
+            self.hashes.of(shard.path(folder, table)) == file.hash
             for shard in record.shards
             for table, file in shard.files.items()
         )
@@ -139,13 +139,6 @@ class Store:
             yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
-
-    def checkpoints(self, step: Step, digest: str) -> Path:
-        """For the holder of the step's lock: what earlier tries with this fingerprint left."""
-        folder = self.folder(step) / f"checkpoints-{digest}"
-        for other in set(self.folder(step).glob("checkpoints-*")) - {folder}:
-            shutil.rmtree(other)
-        return folder
 
     def prune(self, wanted: Collection[Step], grace: float = GRACE_SECONDS) -> None:
         """Keep each step's published shards and, for the grace period, those published just before."""

@@ -1,7 +1,7 @@
 """The base of every table's description. Checks, Parquet types, the UI and the manual all come from it."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import starmap
@@ -50,6 +50,7 @@ class Table:
     It only describes a pandera schema, since importing pandera would double the time of a query.
     """
 
+    is_mapped: ClassVar[bool] = False  # stored as one batch of Arrow, to be mapped into memory
     key: ClassVar[tuple[str, ...]] = ()  # columns that are unique together
 
     @classmethod
@@ -88,9 +89,6 @@ class Table:
             cases = errors.failure_cases
             raise CheckFailed(cls.table_name(), "pandera", len(cases), _failing_rows(frame, cases)) from None
         return frame
-
-
-Scan = Callable[[type[Table]], pl.LazyFrame]  # gives a table's rows
 
 
 def column(description: str, *, nullable: bool = False, unique: bool = False, **checks: Any) -> Any:

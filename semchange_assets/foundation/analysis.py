@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING, Self
 
 from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.dbt import dbt_stage
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan, Table
-from semchange_assets.foundation.stages import benchmarks, cleaning, documents, quality, tokens, vectors
+from semchange_assets.engine.table import Table
+from semchange_assets.foundation.stages import (
+    benchmarks,
+    cleaning,
+    documents,
+    index,
+    quality,
+    tokens,
+    vectors,
+)
 from semchange_assets.foundation.tables.corpus import (
     CleanedCorpus,
     CorpusComposition,
@@ -18,15 +27,21 @@ from semchange_assets.foundation.tables.corpus import (
     TaggedTokens,
     TextQuality,
 )
-from semchange_assets.foundation.tables.vectors import EmbeddingBenchmarks, Embeddings, PolarityAnchors
+from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.vectors import (
+    ClassEmbeddings,
+    EmbeddingBenchmarks,
+    Embeddings,
+    PolarityAnchors,
+)
 from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure, Section
 
 REFERENCES = {
-    "Ji et al.": "Ji, S., Satish, N., Li, S. & Dubey, P. (2016). Parallelizing word2vec in shared and "
-    "distributed memory. arXiv:1604.04661.",
+    "Levy et al.": "Levy, O., Goldberg, Y. & Dagan, I. (2015). Improving distributional similarity with "
+    "lessons learned from word embeddings. TACL 3.",
     "Mikolov et al.": "Mikolov, T., Sutskever, I., Chen, K., Corrado, G. & Dean, J. (2013). Distributed "
     "representations of words and phrases and their compositionality. NIPS.",
 }
@@ -36,8 +51,17 @@ class Foundation(Analysis[None]):
     section = "corpus"
     references = REFERENCES
     tables = (
-        *(Documents, CleanedCorpus, ForeignText, TaggedTokens, TextQuality, CorpusQuality, CorpusComposition),
-        *(Embeddings, EmbeddingBenchmarks, PolarityAnchors),
+        *(
+            Documents,
+            CleanedCorpus,
+            ForeignText,
+            TaggedTokens,
+            TokenIndex,
+            TextQuality,
+            CorpusQuality,
+            CorpusComposition,
+        ),
+        *(Embeddings, ClassEmbeddings, EmbeddingBenchmarks, PolarityAnchors),
     )
 
     @classmethod
@@ -50,9 +74,10 @@ class Foundation(Analysis[None]):
             yield documents.stage(project)
             yield cleaning.stage(project)
             yield tokens.stage(project)
+            yield index.stage()
             yield from quality.stages(project)
             yield dbt_stage(
-                project, Path(__file__).with_name("models"), (CorpusComposition,), (Documents, TaggedTokens)
+                project, Path(__file__).with_name("models"), (CorpusComposition,), (Documents, TokenIndex)
             )
         yield from vectors.stages(project)
         yield benchmarks.stage(project)

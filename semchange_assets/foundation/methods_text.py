@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import polars as pl
 
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import CorpusComposition, Documents
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.hashing import hash_value
@@ -85,15 +85,15 @@ def _vectors(scan: Scan, settings: Settings) -> str:
             f"Vectors of {length} dimensions for {count:,} words were read from "
             f"{vectors.file.replace(chr(92), '/').rpartition('/')[2]}."
         )
-    trainer = (
-        "by gensim"
-        if vectors.trainer == "gensim"
-        else "with negatives shared across a window (Ji et al. 2016)"
-    )
     unit = {"lemma": "lemmas", "norm": "modern spellings", "form": "lower-cased forms"}[vectors.train_on]
+    made = (
+        "Skip-gram vectors (Mikolov et al. 2013) were trained by gensim, with 5 negatives and "
+        f"{vectors.epochs} epoch(s),"
+        if vectors.trainer == "gensim"
+        else "Vectors were made from positive PMI by a truncated SVD (Levy et al. 2015), "
+        "also for each of a word's classes,"
+    )
     return (
-        f"Skip-gram vectors (Mikolov et al. 2013) were trained on all bins together {trainer}, for the "
-        f"{count:,} {unit} "
-        f"that occur at least {rarest} times: {vectors.dimensions} dimensions, a window of {vectors.window}, "
-        f"5 negatives and {vectors.epochs} epoch(s)."
+        f"{made} on all bins together, for the {count:,} {unit} that occur at least {rarest} times: "
+        f"{vectors.dimensions} dimensions, a window of {vectors.reach()}."
     )

@@ -2,8 +2,10 @@
 
 import polars as pl
 
-from semchange_assets.engine.table import Scan
-from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+from semchange_assets.engine.scan import Scan
+from semchange_assets.foundation.stored_index import open_indexes, with_passages
+from semchange_assets.foundation.tables.corpus import Documents, TaggedTokens
+from semchange_assets.search.lines import cut_lines, whole_words
 
 CONTEXT = 70  # characters on each side
 
@@ -18,37 +20,16 @@ def dated(scan: Scan, uses: pl.LazyFrame) -> pl.DataFrame:
 def quote_tokens(scan: Scan, uses: pl.DataFrame) -> pl.DataFrame:
     """Adds a line to each token, which `doc_id` and `position` name."""
     key = ["doc_id", "position"]
-    places = (
-        scan(TaggedTokens)
-        .filter(*(pl.col(name).is_in(uses[name].unique().implode()) for name in reversed(key)))
-        .select(*key, "passage", "char_start", "char_end")
-        .collect(engine="streaming")
-    )
-    return quote(scan, uses.join(places, on=key, maintain_order="left"))
+    wanted = uses.select(key).unique()
+    places = [index.locate(index.rows_of(wanted)["row"].to_numpy()) for index in open_indexes(scan).values()]
+    none = TaggedTokens.frame().select(*key, "passage", "char_start", "char_end")
+    return quote(scan, uses.join(pl.concat([none, *places]), on=key, maintain_order="left"))
 
 
-def quote(scan: Scan, uses: pl.DataFrame, reach: int = CONTEXT) -> pl.DataFrame:
+def quote(scan: Scan, uses: pl.DataFrame) -> pl.DataFrame:
     """Adds the contexts, author, title and corpus to rows with `doc_id`, `passage` and character offsets."""
-    key = ["doc_id", "passage", "char_start", "char_end"]
-    text, start, end = pl.col("text"), pl.col("char_start"), pl.col("char_end")
-    left = text.str.slice((start - reach).clip(0), start.clip(0, reach))
-    right = text.str.slice(end, reach)
-    lines = (
-        scan(CleanedCorpus)
-        .filter(pl.col("doc_id").is_in(uses["doc_id"].unique().implode()))
-        .select("doc_id", "passage", "text")
-        .join(uses.lazy().select(key).unique(), on=key[:2], build_side="force_right")
-        .select(
-            *key,
-            left_context=pl.when(start > reach).then(left.str.replace(r"^\S*", "…")).otherwise(left),
-            match=text.str.slice(start, end - start),
-            right_context=pl.when(text.str.len_chars() > end + reach)
-            .then(right.str.replace(r"\S*$", "…"))
-            .otherwise(right),
-        )
-        .collect(engine="streaming")
-    )
+    lines = with_passages(scan, uses).with_columns(cut_lines(CONTEXT)).with_columns(whole_words(CONTEXT))
     texts = (
         scan(Documents).select("doc_id", "author", "corpus", title=pl.coalesce("title", "doc_id")).collect()
     )
-    return uses.join(lines, on=key, maintain_order="left").join(texts, on="doc_id", maintain_order="left")
+    return lines.drop("text").join(texts, on="doc_id", maintain_order="left")

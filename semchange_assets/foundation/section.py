@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import CorpusComposition, CorpusQuality, Documents
 from semchange_assets.foundation.tables.vectors import EmbeddingBenchmarks, PolarityAnchors
 from semchange_assets.project.text import shorten

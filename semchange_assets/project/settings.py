@@ -120,20 +120,23 @@ class TaggerSettings(SettingsSection):
 
 
 class VectorSettings(SettingsSection):
-    """The word vectors: skip-gram with negative sampling, trained on all corpora and bins together."""
+    """The word vectors: made from all corpora and bins together."""
 
     file: FilePath | None = Field(
         None, description="Vectors to use in place of training: word2vec text or binary, or GloVe."
     )
     trainer: Annotated[Literal["semchange", "gensim"], BeforeValidator(lower)] = Field(
-        "semchange", description='`"gensim"` is the reference: as good, and several times slower.'
+        "semchange",
+        description='`"semchange"` factorises counts. `"gensim"` is the first paper’s far slower skip-gram.',
     )
     train_on: Annotated[Literal["lemma", "norm", "form"], BeforeValidator(lower)] = Field(
         "lemma", description="The column of `tagged_tokens` to train on. Forms are lower-cased."
     )
     dimensions: Count = Field(200, description="Length of a vector.")
-    window: Count = Field(20, description="Words on each side that count as context.")
-    epochs: Count = Field(5, description="Passes over the corpus.")
+    window: Count | None = Field(
+        None, description="Words on each side that count as context: 5, or 20 for gensim."
+    )
+    epochs: Count = Field(5, description="Passes over the corpus, for gensim alone.")
     min_count: Count | None = Field(
         None, description="Rarer words get no vector. By default from 5 to 50, rising with the corpus."
     )
@@ -143,6 +146,9 @@ class VectorSettings(SettingsSection):
     compare: dict[str, FilePath] = Field(
         {}, description='Other vectors to score beside these: `{ GloVe = "glove.6B.200d.txt" }`.'
     )
+
+    def reach(self) -> int:
+        return self.window or (20 if self.trainer == "gensim" else 5)
 
 
 class SentimentSettings(SettingsSection):

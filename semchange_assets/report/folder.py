@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from semchange_assets.engine.build import scan_files
 from semchange_assets.engine.plan import Plan, summarise
 from semchange_assets.engine.records import Record, Step
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.store import Store
 from semchange_assets.project.durable import remove, remove_unfinished, replace_file, replacing
 from semchange_assets.project.hashing import hash_file, hash_value

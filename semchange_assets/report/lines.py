@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
+from semchange_assets.search.lines import QUOTED
+
 TITLE = 120  # characters; an early title can fill a page
-QUOTED = ("left_context", "match", "right_context")
 
 
 def spread_over_time(rows: pl.DataFrame, by: Sequence[str], most: int) -> pl.DataFrame:

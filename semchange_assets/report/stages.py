@@ -128,7 +128,7 @@ def warnings_of(records: Iterable[Record], bins: Sequence[str]) -> list[tuple[st
 def _put_together(build: Build) -> None:
     from semchange_assets.report.assembly import SECTION_FILE, failed_section, write_page
 
-    stored = build.scan(ReportContents, kept_with=Figures).filter(file=SECTION_FILE).collect()["content"]
+    stored = build.scan_kept(ReportContents, Figures).filter(file=SECTION_FILE).collect()["content"]
     drawn = map(json.loads, stored)
     sections = [
         failed_section(key.partition("/")[0].removesuffix(WHOLE), build.failures[key])

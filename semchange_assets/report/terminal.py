@@ -60,8 +60,9 @@ def quoted(use: Mapping[str, Any]) -> str:
     return plain(f"  {source}: {use['left_context']}[{use['match']}]{use['right_context']}")
 
 
-def printed_forms(forms: "pl.Series") -> str:
-    counted = forms.rename("form").value_counts().sort("count", "form", descending=[True, False])
+def printed_forms(forms: "pl.DataFrame") -> str:
+    """Of rows with `form` and `count`."""
+    counted = forms.select("form", "count").sort("count", "form", descending=[True, False])
     listed = ", ".join(f"{shorten(form, 40)} {count:,}" for form, count in counted.head(MOST_FORMS).rows())
     rest = counted[MOST_FORMS:]
     more = f", and {len(rest):,} more forms with {rest['count'].sum():,} uses" if len(rest) else ""

@@ -1,13 +1,13 @@
 """A typed phrase or query as a pattern, held against what this project's tokens can be."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, NoReturn
 
 from semchange_assets.corpus.tagsets import TAGSETS, look_up
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.setting_types import UNIVERSAL_POS
 from semchange_assets.project.text import choices
+from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.search.query import (
     Pattern,
     Value,
@@ -27,15 +27,21 @@ class Sought(NamedTuple):
     remarks: list[str]  # where it will not be taken as typed
 
 
-def understand(choice: TaggerChoice, written: str) -> Sought:
+def understand(
+    choice: TaggerChoice, written: str, usual: Callable[[str, str], str | None] = lambda form, attribute: None
+) -> Sought:
+    """`usual` gives a form's norm or lemma where a corpus leaves no doubt, which saves loading the tagger."""
     if is_query(written):
         check_query(written, choice.language == "en" and not (choice.model or choice.spacy))
-        said = (remark for value in values_in(written) for remark in _check_words(written, value, choice))
+        said = (
+            remark for value in values_in(written) for remark in _check_words(written, value, choice, usual)
+        )
         return Sought(parse_query(written), list(dict.fromkeys(said)))
     if re.search(r"\w[*|]|[*|]\w", written):
         query = " ".join(f'"{word}"' for word in re.sub(r"\.?\*", ".*", written).split())
         raise SettingsError(f"The phrase {written} is matched word for word. As a query, it is '{query}'.")
-    if not (norms := normalise_phrase(written, choice)):
+    known = [norm for word in written.split() if word.isalpha() and (norm := usual(word, "norm"))]
+    if not (norms := known if len(known) == len(written.split()) else normalise_phrase(written, choice)):
         raise SettingsError(f"The phrase {written!r} holds no word.")
     remarks = []
     if "".join(norms) != "".join(written.lower().replace("’", "'").split()):
@@ -88,9 +94,11 @@ def _check_tags(query: str, value: Value) -> None:
             _refuse(query, f'`tag` holds Penn tags, whatever the corpus came with. Write [tag="{right}"]')
 
 
-def _check_words(query: str, value: Value, choice: TaggerChoice) -> Iterator[str]:
+def _check_words(
+    query: str, value: Value, choice: TaggerChoice, usual: Callable[[str, str], str | None]
+) -> Iterator[str]:
     """Refuses a value that no token can have, and remarks on one that finds less or more than it seems to."""
-    if value.column not in ("norm", "lemma"):
+    if value.column not in ("norm", "lemma") or value.any_accent:
         return
     is_english, words = choice.language == "en", value.words()
     if is_english and value.among(["walketh"]) and not value.among(["walks", "walk", "walked"]):
@@ -98,7 +106,11 @@ def _check_words(query: str, value: Value, choice: TaggerChoice) -> Iterator[str
     for word in words:
         if word not in (word.lower(), "I") and not value.any_case:
             yield f'"{word}" is found in any letter case. [form="{word}"] minds the case.'
-    faults = {word: fault for word in words if (fault := _fault(word, value, choice))}
+    faults = {
+        word: fault
+        for word in words
+        if usual(word, value.column) != word.lower() and (fault := _fault(word, value, choice))
+    }
     if faults and len(faults) == len(value.parts()) and all(is_sure for is_sure, _ in faults.values()):
         _refuse(query, next(iter(faults.values()))[1])
     yield from (f"{reason}." for _, reason in faults.values())

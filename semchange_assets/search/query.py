@@ -8,12 +8,21 @@ from typing import NoReturn
 import polars as pl
 
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.setting_types import UNIVERSAL_POS
 from semchange_assets.project.text import choices
+from semchange_assets.project.word_classes import UNIVERSAL_POS
 
-ATTRIBUTES = {"word": "norm", "norm": "norm", "form": "form", "lemma": "lemma", "pos": "pos", "tag": "tag"}
+ATTRIBUTES = {
+    "word": "norm",
+    "norm": "norm",
+    "form": "form",
+    "lc": "form",
+    "lemma": "lemma",
+    "pos": "pos",
+    "tag": "tag",
+}
 
-_PIECE = re.compile(r"""\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\{[\d\s,]*\}|!=|%c|<s\s*/>|\w+|\S)""")
+_PIECE = re.compile(r"""\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\{[\d\s,]*\}|!=|%[a-z]+|</?s\s*/?>|\w+|\S)""")
+MOST_WORDS = 1100
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
@@ -21,13 +30,15 @@ _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 class Word:
     """One token that passes a test."""
 
-    test: pl.Expr
+    test: "Test"
     is_collocate: bool = False
 
 
 @dataclass(frozen=True)
 class Series:
     parts: tuple["Pattern", ...]
+    opens_sentence: bool = False  # these two only in a whole query, or a whole option of one
+    closes_sentence: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,13 +59,19 @@ class Value:
 
     column: str
     text: str  # a regular expression
-    any_case: bool  # it is followed by %c
+    any_case: bool = False  # it is followed by %c
+    any_accent: bool = False  # by %d
 
-    def expression(self) -> str:
-        return f"(?{'i' if self.any_case or self.column != 'form' else '-i'})^(?:{self.text})$"
+    def passed_by(self, candidates: pl.Series) -> pl.Series:
+        text, minds_case = self.text, self.column == "form" and not self.any_case
+        if self.any_accent:
+            text, candidates = _without_accents(pl.Series([text])).item(), _without_accents(candidates)
+        if text.isalnum() and (minds_case or self.column in ("norm", "lemma")):  # several times as fast
+            return candidates == (text if minds_case else text.lower())
+        return candidates.str.contains(f"(?{'-i' if minds_case else 'i'})^(?:{text})$")
 
     def among(self, candidates: Sequence[str]) -> list[str]:
-        return [*(series := pl.Series(candidates)).filter(series.str.contains(self.expression()))]
+        return [*(series := pl.Series(candidates, dtype=pl.String)).filter(self.passed_by(series))]
 
     def parts(self) -> list["Value"]:
         """Its alternatives, where no brackets nest them."""
@@ -65,6 +82,26 @@ class Value:
         return [part.text for part in self.parts() if re.fullmatch(r"[\w'’-]+", part.text)]
 
 
+def _without_accents(texts: pl.Series) -> pl.Series:
+    return texts.str.normalize("NFKD").str.replace_all(r"\p{M}", "")
+
+
+@dataclass(frozen=True)
+class Not:
+    test: "Test"
+
+
+@dataclass(frozen=True)
+class AllOf:
+    tests: tuple["Test", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    tests: tuple["Test", ...]
+
+
+Test = Value | Not | AllOf | AnyOf
 Pattern = Word | Series | Either | Repeat
 
 
@@ -73,7 +110,11 @@ def is_query(text: str) -> bool:
 
 
 def phrase_pattern(norms: Sequence[str]) -> Pattern:
-    return Series(tuple(Word(pl.col("norm") == norm) for norm in norms))
+    return Series(tuple(Word(Value("norm", escaped(norm))) for norm in norms))
+
+
+def escaped(word: str) -> str:
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word)
 
 
 def parse_query(query: str) -> Pattern:
@@ -100,16 +141,26 @@ def marks_collocate(pattern: Pattern) -> bool:
     return any(word.is_collocate for word in words_in(pattern))
 
 
-def _may_be_empty(pattern: Pattern) -> bool:
+def may_be_empty(pattern: Pattern) -> bool:
     match pattern:
         case Word():
             return False
         case Repeat(part, fewest):
-            return fewest == 0 or _may_be_empty(part)
+            return fewest == 0 or may_be_empty(part)
         case Series(parts):
-            return all(map(_may_be_empty, parts))
+            return all(map(may_be_empty, parts))
         case Either(options):
-            return any(map(_may_be_empty, options))
+            return any(map(may_be_empty, options))
+
+
+def _size(pattern: Pattern) -> int:
+    match pattern:
+        case Word():
+            return 1
+        case Repeat(part, fewest, most):
+            return _size(part) * (most or fewest or 1)
+        case Series(parts) | Either(parts):
+            return sum(map(_size, parts))
 
 
 def _most_marks(pattern: Pattern) -> int:
@@ -132,13 +183,15 @@ class _Parser:
         self.values: list[Value] = []
 
     def whole(self) -> Pattern:
-        pattern = self._either()
-        if self._take("within") and not (self._take("s") or self._take("<s/>")):
+        pattern = self._either(is_whole=True)
+        if self._take("within") and not any(map(self._take, ("s", "<s/>", "<s />", "<s>"))):
             self._fail("every query is within a sentence, and `within s` is the only such clause")
         if self._next():
             self._unexpected("the end")
-        if _may_be_empty(pattern):
+        if may_be_empty(pattern):
             self._fail("it could match no word at all; make one of its words required")
+        if _size(pattern) > MOST_WORDS:
+            self._fail(f"its repeats come to over {MOST_WORDS:,} words; write * or + for a long stretch")
         if _most_marks(pattern) > 1:
             self._fail("@ may mark only one word of a match")
         return pattern
@@ -156,6 +209,8 @@ class _Parser:
             self._unexpected(piece)
 
     def _unexpected(self, wanted: str) -> NoReturn:
+        if self._next() in ("<s>", "</s>"):
+            self._fail("a match lies within one sentence, so <s> can only begin a query, and </s> end it")
         self._fail(f"expected {wanted}, and found {self._next() or 'the end'}")
 
     def _fail(self, problem: str) -> NoReturn:
@@ -164,17 +219,17 @@ class _Parser:
             'An example: @[pos="VERB"] []{0,3} "to" "death"'
         )
 
-    def _either(self) -> Pattern:
-        options = [self._series()]
+    def _either(self, is_whole: bool = False) -> Pattern:
+        options = [self._series(is_whole)]
         while self._take("|"):
-            options.append(self._series())
+            options.append(self._series(is_whole))
         return options[0] if len(options) == 1 else Either(tuple(options))
 
-    def _series(self) -> Pattern:
-        parts = [self._repeated()]
-        while self._next() not in ("", "|", ")", "within"):
+    def _series(self, is_whole: bool) -> Pattern:
+        opens, parts = is_whole and self._take("<s>"), [self._repeated()]
+        while self._next() not in ("", "|", ")", "within", "</s>"):
             parts.append(self._repeated())
-        return Series(tuple(parts))
+        return Series(tuple(parts), opens, is_whole and self._take("</s>"))
 
     def _repeated(self) -> Pattern:
         part = self._single()
@@ -198,26 +253,26 @@ class _Parser:
             return group
         is_collocate = self._take("@")
         if not self._take("["):
-            return Word(self._value("norm"), is_collocate)
-        test = pl.col("position") >= 0 if self._next() == "]" else self._any_of()
+            return Word(self._value("word"), is_collocate)
+        test = AllOf(()) if self._next() == "]" else self._any_of()
         self._expect("]")
         return Word(test, is_collocate)
 
-    def _any_of(self) -> pl.Expr:
-        test = self._all_of()
+    def _any_of(self) -> Test:
+        tests = [self._all_of()]
         while self._take("|"):
-            test = test | self._all_of()
-        return test
+            tests.append(self._all_of())
+        return AnyOf(tuple(tests)) if tests[1:] else tests[0]
 
-    def _all_of(self) -> pl.Expr:
-        test = self._condition()
+    def _all_of(self) -> Test:
+        tests = [self._condition()]
         while self._take("&"):
-            test = test & self._condition()
-        return test
+            tests.append(self._condition())
+        return AllOf(tuple(tests)) if tests[1:] else tests[0]
 
-    def _condition(self) -> pl.Expr:
+    def _condition(self) -> Test:
         if self._take("!"):
-            return ~self._condition()
+            return Not(self._condition())
         if self._take("("):
             test = self._any_of()
             self._expect(")")
@@ -227,19 +282,28 @@ class _Parser:
             self._fail(f"{name or 'the end'} is not an attribute. {choices(name, ATTRIBUTES)}")
         self.at += 1
         if self._take("!="):
-            return ~self._value(ATTRIBUTES[name])
+            return Not(self._value(name))
         self._expect("=")
-        return self._value(ATTRIBUTES[name])
+        return self._value(name)
 
-    def _value(self, column: str) -> pl.Expr:
-        quoted = self._next()
+    def _value(self, attribute: str) -> Test:
+        column, quoted = ATTRIBUTES[attribute], self._next()
         if len(quoted) < 2 or quoted[0] not in "\"'":
             self._unexpected("a word in quotes, or [")
         self.at += 1
         value = quoted[1:-1]
         if " " in value.strip() or not value:
             self._fail(f"{quoted} is not one word; give each word its own quotes")
-        self.values.append(given := Value(column, value, self._take("%c")))
+        flags = self._next()[1:] if self._next().startswith("%") else ""
+        self.at += bool(flags)
+        if set(flags) - set("cdl"):
+            self._fail(
+                f"%{flags} is no flag; %c ignores case, %d accents, and %l takes a value letter for letter"
+            )
+        given = Value(
+            column, escaped(value) if "l" in flags else value, "c" in flags or attribute == "lc", "d" in flags
+        )
+        self.values.append(given)
         try:
             classes = given.among(UNIVERSAL_POS)
         except pl.exceptions.PolarsError:
@@ -248,6 +312,4 @@ class _Parser:
             self._fail(
                 f"no Universal POS is {quoted}; Penn tags go in `tag`. {choices(value, UNIVERSAL_POS)}"
             )
-        if column in ("norm", "lemma") and value.isalnum():
-            return pl.col(column) == value.lower()  # several times as fast
-        return pl.col(column).str.contains(given.expression())
+        return given

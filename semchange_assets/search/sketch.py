@@ -1,17 +1,20 @@
 """What all of a word's uses show, in lists or not: frequency, dispersion and typical company."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from semchange_assets.inference.blocks import VOICE
+from semchange_assets.search.index import Index
+from semchange_assets.search.matching import find_matches
+from semchange_assets.search.query import Series, Value, Word, escaped
 
 RELATIONS = ("modifier", "compound", "of")
 LONGEST_OF_PHRASE = 4
 FEWEST_TOGETHER = 2
-_AS_TEXT: Any = {pl.Categorical: pl.String}
 
 
 class Sketch(NamedTuple):
@@ -21,14 +24,15 @@ class Sketch(NamedTuple):
     lemmas: list[str]  # of the tokens that are spelt like the word, commonest first
 
 
-def sketch_word(word: str, frames: Iterable[pl.DataFrame], texts: pl.DataFrame) -> Sketch:
-    """One or more `frames` hold whole tagged sentences. `texts` has `doc_id` and `author`."""
-    parts = [[part.cast(_AS_TEXT) for part in _inspect(word, tokens)] for tokens in frames]
+def sketch_word(word: str, indexes: Mapping[str, Index], texts: pl.DataFrame) -> Sketch:
+    """`indexes` are by bin, and not empty. `texts`, with `doc_id` and `author`, are those that count."""
+    parts = [
+        [part.with_columns(bin=pl.lit(bin)) for part in _inspect(word, index, texts["doc_id"])]
+        for bin, index in indexes.items()
+    ]
     uses, lengths, pairs, counts, spelt = (pl.concat(each) for each in zip(*parts, strict=True))
     by_text = (
-        lengths.group_by("doc_id", "bin")
-        .sum()
-        .join(uses.group_by("doc_id").len("uses"), on="doc_id", how="left")
+        lengths.join(uses.group_by("doc_id").len("uses"), on="doc_id", how="left")
         .fill_null(0)
         .join(texts.select("doc_id", VOICE), on="doc_id")
     )
@@ -50,28 +54,26 @@ def sketch_word(word: str, frames: Iterable[pl.DataFrame], texts: pl.DataFrame) 
         .with_columns(log_dice=14 + (2 * pl.col("together") / (used + pl.col("alone"))).log(2))
         .sort("bin", "relation", -pl.col("log_dice"), "shown")
     )
-    lemmas = spelt["lemma"].value_counts(sort=True)["lemma"].to_list()
+    lemmas = (
+        spelt.group_by("lemma")
+        .agg(pl.sum("len"))
+        .sort("len", "lemma", descending=[True, False])["lemma"]
+        .to_list()
+    )
     return Sketch(uses, by_bin.sort("bin"), company, lemmas)
 
 
-def _inspect(word: str, tokens: pl.DataFrame) -> tuple[pl.DataFrame, ...]:
+def _inspect(word: str, index: Index, doc_ids: pl.Series) -> tuple[pl.DataFrame, ...]:
     *first, head = word.split(" ")
-    is_word = pl.col("lemma") == head
-    for distance, part in enumerate(reversed(first), start=1):
-        is_word &= pl.col("norm").shift(distance) == part
-    rows = tokens.select(is_word.arg_true().cast(pl.Int64)).to_series()
-    uses = tokens[rows].cast(_AS_TEXT)
+    words = [Word(Value("norm", escaped(part))) for part in first] + [Word(Value("lemma", escaped(head)))]
+    rows, lexicon = find_matches(index, [Series(tuple(words))]).end - 1, index.lexicon
+    rows = rows[index.in_texts(rows, doc_ids)]
+    uses = index.locate(rows).hstack(lexicon.frame(index.types_at(rows), ["form", "pos"]))
+    left, right = index.beside(rows, -1, len(first) + 1), index.beside(rows, 1, LONGEST_OF_PHRASE + 2)
 
     @cache
-    def neighbours(distance: int) -> pl.DataFrame:
-        there = tokens[(rows + distance).clip(0, len(tokens) - 1)].cast(_AS_TEXT)
-        is_same = (there["sentence"] == uses["sentence"]) & (there["position"] == uses["position"] + distance)
-        return there.select(
-            pl.when(pl.lit(is_same & (there["doc_id"] == uses["doc_id"]))).then(pl.all()).name.keep()
-        )
-
     def at(distance: int, column: str) -> pl.Expr:
-        return pl.lit(neighbours(distance)[column])
+        return pl.lit(lexicon.column(column, (right if distance > 0 else left)[:, abs(distance) - 1]))
 
     before, is_noun = -1 - len(first), pl.col("pos") == "NOUN"
     complement = pl.lit(None, pl.String)
@@ -82,20 +84,27 @@ def _inspect(word: str, tokens: pl.DataFrame) -> tuple[pl.DataFrame, ...]:
         complement = pl.when(is_head).then(at(distance, "lemma")).when(goes_on).then(complement)
     modifies = at(before, "pos") == pl.when(is_noun).then(pl.lit("ADJ")).otherwise(pl.lit("ADV"))
     pairs = [
-        uses.select("bin", relation=pl.lit(relation), lemma=pl.when(holds).then(other))
+        uses.with_columns(relation=pl.lit(relation), lemma=pl.when(holds).then(other))
+        .select("relation", "lemma")
         .drop_nulls()
-        .with_columns(shown=pl.concat_str(pl.lit(left), "lemma", pl.lit(right)))
-        for relation, holds, other, left, right in (
+        .with_columns(shown=pl.concat_str(pl.lit(opening), "lemma", pl.lit(closing)))
+        for relation, holds, other, opening, closing in (
             ("modifier", modifies, at(before, "lemma"), "", ""),
             ("compound", is_noun & (at(before, "pos") == "NOUN"), at(before, "lemma"), "", f" {word}"),
             ("compound", is_noun & (at(1, "pos") == "NOUN"), at(1, "lemma"), f"{word} ", ""),
             ("of", at(1, "norm") == "of", complement, "", ""),
         )
     ]
+    company, counts = pl.concat(pairs), index.uses_in(doc_ids)
+
+    def lemmas(is_wanted: np.ndarray) -> pl.DataFrame:
+        types = np.flatnonzero(is_wanted & (counts > 0))
+        return lexicon.frame(types, ["lemma"]).with_columns(len=counts[types])
+
     return (
-        uses.select("doc_id", "bin", "position", "form", "pos", "passage", "char_start", "char_end"),
-        tokens.group_by("doc_id", "bin").agg(words=(pl.col("pos") != "PUNCT").sum()),
-        pl.concat(pairs),
-        tokens.group_by("bin", "lemma").len(),
-        tokens.filter((pl.col("norm") == word) | (pl.col("form") == word)).select("lemma"),
+        uses,
+        index.texts.filter(pl.col("doc_id").is_in(doc_ids.implode())).select("doc_id", "words"),
+        company,
+        lemmas(lexicon.has("lemma", company["lemma"].unique())),
+        lemmas(lexicon.has("norm", [word]) | lexicon.has("form", [word])),
     )

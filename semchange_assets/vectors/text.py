@@ -30,6 +30,8 @@ class EncodedCorpus:
 
 def prepare_word(token: str) -> str | None:
     """The token as the vectors know it; None for punctuation and for words with illegible letters."""
+    if token.isascii() and token.isalpha():
+        return token.lower()
     word = unicodedata.normalize("NFKD", token).lower().replace("’", "'")
     letters = "".join(sign for sign in word if sign not in "-'.," and unicodedata.category(sign)[0] != "M")
     if not letters.isalnum():

@@ -1,14 +1,13 @@
 """The ranking on the reference corpus: its cost and its top, planted changes, and shuffled dates."""
 
 import shutil
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import polars as pl
 from joblib import cpu_count
 
-from semchange_assets.analyses.ranking.method.contexts import RECIPE, train_contexts
+from semchange_assets.analyses.ranking.method.contexts import DIMENSIONS, WINDOW, train_contexts
 from semchange_assets.analyses.ranking.method.ranking import rank
 from semchange_assets.analyses.ranking.method.survey import Survey
 from semchange_assets.analyses.ranking.method.text import Texts, write_texts
@@ -18,7 +17,7 @@ from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.workers import LocalWorkers
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.registry import load_project
-from semchange_assets.vectors.gensim_trainer import train_on_lines, write_lines
+from semchange_assets.vectors.gensim_trainer import Recipe, train_on_lines, write_lines
 from semchange_assets.vectors.text import EncodedCorpus
 from semchange_assets_tests.benchmarks.measuring import measure, write_project
 from semchange_assets_tests.benchmarks.vectors import timed
@@ -39,9 +38,9 @@ def gensim_cpu_seconds(texts, documents, words, folder):
     write_lines(corpus, folder / "bin.txt")
     used = np.flatnonzero(corpus.counts >= 5)
     corpus = EncodedCorpus(corpus.path, [words[at] for at in used], corpus.counts[used])
-    one_epoch = replace(RECIPE, epochs=1)
+    one_epoch = Recipe(DIMENSIONS, WINDOW, epochs=1)
     seconds = timed(lambda: train_on_lines(corpus, folder / "bin.txt", one_epoch))[2]
-    return seconds * RECIPE.epochs * texts.spans["length"].sum() / len(ids)
+    return seconds * Recipe().epochs * texts.spans["length"].sum() / len(ids)
 
 
 def plant(survey, vocabulary, path, rng):
@@ -158,7 +157,7 @@ def run(folder, reference, seed):
         Survey.of(texts, documents, vocabulary, SETTINGS.min_uses, seed),
     )
     changed, counted, planted = plant(survey, vocabulary, folder / "planted.ids", rng)
-    vectors = pl.Series(train_contexts(changed, words, seed, folder)).arr.to_list()
+    vectors = pl.Series(train_contexts(changed, words, seed)).arr.to_list()
     print_recovery(ranked(changed, documents, counted.with_columns(vector=vectors), seed), planted)
 
     shuffled = ranked(texts, documents.with_columns(pl.col("bin").shuffle(seed)), vocabulary, seed)

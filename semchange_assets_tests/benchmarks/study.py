@@ -8,8 +8,7 @@ from joblib import cpu_count
 
 from semchange_assets.corpus.readers.entry import ReadOptions
 from semchange_assets.corpus.reading import read_file
-from semchange_assets.vectors.gensim_trainer import train_on_lines
-from semchange_assets.vectors.recipe import Recipe
+from semchange_assets.vectors.gensim_trainer import Recipe, train_on_lines
 from semchange_assets_tests.benchmarks.bootstrap import reference_seconds
 from semchange_assets_tests.benchmarks.measuring import count, measure, spacy_rate, write_project
 from semchange_assets_tests.benchmarks.vectors import encoded, timed

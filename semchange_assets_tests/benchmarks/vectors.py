@@ -6,12 +6,11 @@ from dataclasses import replace
 import polars as pl
 from joblib import cpu_count
 
-from semchange_assets.vectors.gensim_trainer import train_on_lines, write_lines
-from semchange_assets.vectors.recipe import Recipe
+from semchange_assets.tagging.commands import train
+from semchange_assets.vectors.gensim_trainer import Recipe, train_on_lines, write_lines
 from semchange_assets.vectors.similarity import ENGLISH_SETS, read_pairs, score_spaces
 from semchange_assets.vectors.space import keyed_vectors
 from semchange_assets.vectors.text import encode_corpus
-from semchange_assets.vectors.trainer import train
 from semchange_assets_tests.benchmarks.measuring import SIMILARITY_SETS, measure, write_project
 
 

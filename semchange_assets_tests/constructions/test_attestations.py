@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from semchange_assets import open_project
 from semchange_assets.project.errors import SettingsError
 from semchange_assets_tests.corpus.test_documents import make
 from semchange_assets_tests.small_project import build, rows, semchange
@@ -160,3 +161,42 @@ def test_kwic(built):
     hits = json.loads(semchange(built, "kwic", '@[lemma="stab"] []{2} "to"', "--format", "json").stdout)
     assert len(hits) == rows(built, "select count(*) from attestations where collocate = 'stab'")[0][0]
     assert {hit["collocate"] for hit in hits} == {"stab"}
+
+
+def test_kwic_sorts_filters_samples_and_widens(built):
+    def lines(*options):
+        return json.loads(semchange(built, "kwic", "to death", "--format", "json", *options).stdout)
+
+    chosen = lines(
+        "--sort",
+        "left",
+        "--years",
+        "1760-1811",
+        "--author",
+        "author b",
+        "--genre",
+        "Fiction",
+        "--context",
+        12,
+    )
+    assert {(line["author"], line["genre"], line["bin"]) for line in chosen} == {
+        ("Author B", "fiction", "1750-1799"), ("Author B", "fiction", "1800-1849"),
+    }  # fmt: skip
+    nearest = [line["left_context"].split()[-1] for line in chosen]
+    assert (nearest, len(nearest)) == (sorted(nearest), 12)
+    assert max(len(line["left_context"]) for line in chosen) <= 12
+    assert lines("--sample", 7) == open_project(built).search("to death", sample=7).replace(
+        float("nan"), None
+    ).to_dict("records")
+    assert "Did you mean fiction?" in semchange(built, "kwic", "to", "--genre", "fictio", status=2).stderr
+
+
+def test_count_agrees_with_the_study(built):
+    counted = json.loads(
+        semchange(built, "count", "to death", "--collocate", "verb", "--format", "json").stdout
+    )
+    assert [(row["bin"], row["words"], row["hits"]) for row in counted] == rows(
+        built, "select bin, words, hits from construction_frequencies where hits > 0 order by 1"
+    )
+    assert counted[0]["collocates"].startswith("burn 5, crush 5")
+    assert open_project(built).count('"jazz"', by="author")["hits"].tolist() == [1] * 5

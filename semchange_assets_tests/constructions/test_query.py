@@ -2,11 +2,12 @@ import re
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.search.matching import all_matches, find_matches
+from semchange_assets.search.index import Index
+from semchange_assets.search.matching import find_matches, overlapping
 from semchange_assets.search.query import parse_query
 
 
@@ -19,20 +20,20 @@ def frame(text):
     ]
     tokens = pl.DataFrame(words, dict(sentence=int, form=str, pos=str, lemma=str), orient="row")  # noqa: C408
     return tokens.with_row_index("position").with_columns(
-        doc_id=pl.lit("a"), norm=pl.col("form").str.to_lowercase()
+        doc_id=pl.lit("a"), norm=pl.col("form").str.to_lowercase(), tag=pl.lit("XX"), passage=0, char_start=0
     )
 
 
 TEXT = frame(
-    "They/PRON beat/VERB/beat and/CCONJ scared/VERB/scare the/DET Hell/NOUN out of me | to | death/NOUN"
+    "They/PRON beat/VERB/beat and/CCONJ scared/VERB/scare the/DET Hell/NOUN out of me | to | death/NOUN | Café au lait"
 )
 
 
 def found(*queries):
-    matches = find_matches(TEXT, [parse_query(query) for query in queries])
+    matches = find_matches(Index.of(TEXT), [parse_query(query) for query in queries])
     return [
-        " ".join("@" * (at == each.marked) + TEXT["form"][at] for at in range(each.start, each.end))
-        for each in matches
+        " ".join("@" * (at == marked) + TEXT["form"][at] for at in range(start, end))
+        for start, end, marked, *_ in zip(*(each.tolist() for each in matches), strict=True)
     ]
 
 
@@ -47,6 +48,14 @@ def found(*queries):
         ('"the" @[pos="NOUN"]?', ["the @Hell"]),
         ("'they' []+ 'the'", ["They beat and scared the"]),
         ('"to" "death"', []),
+        ('[pos="DET"]? [pos="ADJ"]* "hell"', ["the Hell"]),
+        ('[]* "out" []*', ["They beat and scared the Hell out"]),
+        ('([]*)* "and"', ["They beat and"]),
+        ("<s> []", ["They", "to", "death", "Café"]),
+        ("[] [] </s>", ["of me", "au lait"]),
+        ('"cafe"%d', ["Café"]),
+        ('[lc="hell"] | [form="cafe"%cd]', ["Hell", "Café"]),
+        ('"o."%l', []),
     ],
 )
 def test_queries(query, hits):
@@ -68,6 +77,9 @@ def test_a_use_that_two_queries_match_counts_once():
         ('"a"?', "no word at all"),
         ('@"a" @"b"', "only one word"),
         ('"a" []{3,1}', "backwards"),
+        ('"a" <s> "b"', "can only begin a query"),
+        ('"a"%x', "no flag"),
+        ('"a" ([]{99}){99}', "write * or +"),
         ('"a" death', "a word in quotes"),
     ],
 )
@@ -90,14 +102,58 @@ patterns = st.recursive(
 )
 
 
-@given(patterns, st.text("abc|", max_size=9))
-def test_matching_equals_regular_expressions(pattern, text):
-    query, expression = f'{pattern[0]} "c"', f"{pattern[1]}c"
-    spans = {
-        (start, end) for start, end, _ in all_matches(frame(" ".join(text)), parse_query(query)).tolist()
-    }
-    word = [len(text[:at].replace("|", "")) for at in range(len(text) + 1)]
-    every = ((start, end) for start in range(len(text)) for end in range(start + 1, len(text) + 1))
-    assert spans == {
-        (word[start], word[end]) for start, end in every if re.fullmatch(expression, text[start:end])
-    }
+def slow_matches(lead, before, after, text):
+    """Of `lead before @"c" after`, by trying every stretch."""
+    spans = [(start, end) for start in range(len(text)) for end in range(start + 1, len(text) + 1)]
+    found = sorted(
+        (end - start, start, end, mark)
+        for start, end in spans
+        for mark in range(start, end)
+        if text[mark] == "c"
+        and re.fullmatch(before, text[start:mark])
+        and re.fullmatch(after, text[mark + 1 : end])
+    )
+    chosen, extended, free = [], [], 0
+    for _, start, end, mark in found:
+        if all(end <= other[0] or other[1] <= start for other in chosen):
+            chosen.append((start, end, mark))
+    for start, end, mark in sorted(chosen):
+        first = next(at for at in range(free, start + 1) if re.fullmatch(lead, text[at:start]))
+        extended.append(tuple(len(text[:at].replace("|", "")) for at in (first, end, mark)))
+        free = end
+    return extended
+
+
+@settings(max_examples=400)
+@given(
+    patterns,
+    patterns,
+    patterns,
+    st.lists(st.text("abc|", max_size=9).map("a{}".format), min_size=1, max_size=2),
+)
+def test_matching_equals_regular_expressions(lead, before, after, shards):
+    query = f'({lead[0]})? ([] {before[0]}) @"c" {after[0]}'
+    index = Index.of(
+        *(frame(" ".join(text)).with_columns(doc_id=pl.lit(str(at))) for at, text in enumerate(shards))
+    )
+    matches = find_matches(index, [parse_query(query)])
+    expected = slow_matches(f"({lead[1]})?", f"[abc]{before[1]}", after[1], "|".join(shards))
+    assert list(zip(*matches[:3], strict=True)) == expected
+
+
+@given(patterns, st.text("abc|", max_size=9).map("a{}".format))
+def test_an_exclusion_covers_every_way_that_it_matches(pattern, text):
+    index = Index.of(frame(" ".join(text)))
+    every = [(start, end) for start in range(len(text)) for end in range(start + 1, len(text) + 1)]
+    spans = [(start, end) for start, end in every if re.fullmatch(f"b{pattern[1]}", text[start:end])]
+    expected = [any(start <= at < end for start, end in spans) for at in range(len(text)) if text[at] != "|"]
+    words = find_matches(index, [parse_query("[]")])
+    assert overlapping(index, parse_query(f'"b" {pattern[0]}'), words).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "hits"), [('[]* "the" []*', 100_000), ('([]*)* "the"', 100_000), ('"a" []* "end"', 1)]
+)
+def test_a_text_without_punctuation(query, hits):
+    index = Index.of(frame("a the " * 100_000 + "end"))
+    assert len(find_matches(index, [parse_query(query)]).start) == hits

@@ -26,7 +26,9 @@ def test_bins_by_width_and_by_edges(tmp_path):
 def test_typing_habits_do_not_matter(tmp_path):
     typed = "\ufeff" + BINS.replace("1550", '"1550"') + CORPUS + STUDY + 'collocate = "verb "\nside = "Left"'
     settings = load(tmp_path, typed.replace("\n", "\r\n")).settings
-    assert settings == load(tmp_path, BINS + CORPUS + STUDY + 'collocate = ["VERB"]\nside = "left"').settings
+    assert dict(settings) == dict(
+        load(tmp_path, BINS + CORPUS + STUDY + 'collocate = ["VERB"]\nside = "left"').settings
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ from semchange_assets.analyses.usages.method.change import measure_change, shift
 from semchange_assets.analyses.usages.method.clusters import cluster_usages, describe_senses
 from semchange_assets.analyses.usages.method.controls import choose_controls, compare, with_drift
 from semchange_assets.analyses.usages.method.encoder import Encoder
-from semchange_assets.analyses.usages.method.sampling import find_usages, spread_over_authors
+from semchange_assets.analyses.usages.method.sampling import find_uses, spread_over_authors, write_usages
 from semchange_assets.corpus.gold_change import read_dwug, read_truth
 from semchange_assets.inference.significance import with_verdicts
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.search.index import Index
 from semchange_assets.vectors.geometry import unit
 
 BANKS = [
@@ -92,7 +93,7 @@ def test_a_shift_that_all_words_share_is_drift():
 
 def test_choosing_a_control_word_leaves_the_other_controls():
     tokens = pl.LazyFrame({"lemma": [f"w{letter}" for letter in "abcdefgh"], "pos": ["NOUN"] * 7 + ["DET"]})
-    tokens = tokens.with_columns(bin=pl.lit("1700-1749"))
+    tokens = tokens.with_columns(bin=pl.lit("1700-1749"), uses=1)
     first, *others = choose_controls(tokens, [], 9, 1)
     assert len(others) == 6
     assert choose_controls(tokens, [first.partition("/")[0]], 4, 1) == others[:4]
@@ -130,7 +131,9 @@ def test_a_usage_is_written_in_modern_spelling_and_is_no_name():
             }
         )
         start += len(form)
-    found = find_usages(pl.DataFrame(rows), ["flower", "john", "love/NOUN", "love/VERB"], 5, 1)
+    index = Index.of(pl.DataFrame(rows).with_columns(tag=pl.lit("XX")))
+    uses = find_uses(index, ["flower", "john", "love/NOUN", "love/VERB"]).with_columns(bin=pl.lit("b"))
+    found = write_usages(index, uses.sort("word"))
     assert found.select("word", "before", "target", "after", "company").rows() == [
         ("flower", "Love, John, is a ", "flower", "", ["love"]),
         ("love/NOUN", "", "Love", ", John, is a flower", ["flower"]),

@@ -4,118 +4,108 @@ from itertools import chain
 import numpy as np
 import polars as pl
 import pytest
-from gensim.models import Word2Vec
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
-from scipy.stats import chisquare
 
-from semchange_assets.vectors.checkpoint import Checkpoint
-from semchange_assets.vectors.gensim_trainer import train_with_gensim
-from semchange_assets.vectors.kernel import BATCH, train_block
-from semchange_assets.vectors.recipe import NEGATIVES, Recipe
-from semchange_assets.vectors.text import SENTENCE_END, encode_corpus
-from semchange_assets.vectors.trainer import NegativeSampler, keep_chances, train
-
-WIDTH, RATE = 32, 0.05
-
-
-def slow_block(inputs, outputs, words, reaches, negatives):
-    sentence = np.cumsum(words == SENTENCE_END)
-    for centre in np.flatnonzero(words != SENTENCE_END):
-        context = [
-            word
-            for at, word in enumerate(words)
-            if 0 < abs(at - centre) <= reaches[centre]
-            and sentence[at] == sentence[centre]
-            and word != SENTENCE_END
-        ]
-        targets = [words[centre], *(word for word in negatives[centre] if word != words[centre])]
-        labels = np.arange(len(targets)) == 0
-        for start in range(0, len(context), BATCH):
-            rows = context[start : start + BATCH]
-            before, towards = inputs[rows], outputs[targets]
-            steps = RATE * (labels - expit(before @ towards.T))
-            np.add.at(inputs, rows, steps @ towards)
-            np.add.at(outputs, targets, steps.T @ before)
-
-
-@given(
-    st.lists(st.integers(SENTENCE_END, 39), max_size=40, unique=True), st.integers(0, 99), st.integers(1, 25)
+from semchange_assets.search.index import index_part
+from semchange_assets.vectors.cooccurrence import GAP, count_pairs, count_stretch
+from semchange_assets.vectors.factorisation import (
+    AXIS_POWER,
+    SMOOTHING,
+    Addend,
+    factorise,
+    vectors_from_counts,
 )
-def test_the_kernel_equals_plain_matrix_products(words, seed, window):
-    rng = np.random.default_rng(seed)
-    words = np.array(words, dtype=np.int32)
-    reaches = rng.integers(1, window + 1, size=len(words), dtype=np.int32)
-    negatives = rng.integers(40, size=(len(words), NEGATIVES), dtype=np.int32)
-    slow = rng.normal(scale=0.2, size=(2, 40, WIDTH))
-    fast = slow.astype(np.float32)
-    slow_block(*slow, words, reaches, negatives)
-    train_block(fast[0].ravel(), fast[1].ravel(), WIDTH, words, reaches, negatives, RATE)
-    np.testing.assert_allclose(fast, slow, atol=2e-3)  # the kernel reads its sigmoid from a table
+from semchange_assets.vectors.gensim_trainer import Recipe, train_with_gensim
+from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.text import encode_corpus
 
 
-def test_negatives_follow_their_weights():
-    weights = np.array([50, 20, 10, 10, 5, 3, 1, 1.0])
-    drawn = NegativeSampler(weights).draw(np.random.default_rng(0), (100_000,))
-    assert chisquare(np.bincount(drawn), 1000 * weights).pvalue > 0.01
+def dense(counts, width):
+    matrix = np.zeros((len(counts.ends), width))
+    rows = np.repeat(np.arange(len(counts.ends)), np.diff(counts.ends, prepend=0))
+    np.add.at(matrix, (rows, counts.contexts), counts.weights)
+    return matrix
 
 
-def test_subsampling_is_gensims():
-    counts = {"the": 60_000, "of": 30_000, "cat": 900, "hat": 20}
-    model = Word2Vec(min_count=1, sample=1e-3)
-    model.build_vocab_from_freq(counts)
-    theirs = [model.wv.get_vecattr(word, "sample_int") / 2**32 for word in counts]
-    assert keep_chances(np.array(list(counts.values())), 1e-3) == pytest.approx([*theirs, 1], rel=1e-4)
+@given(st.lists(st.integers(GAP, 4), max_size=30), st.integers(1, 4), st.sampled_from([1, 9000]))
+def test_counts_are_the_plain_counts(stream, window, copies):
+    context_of, expected = np.array([0, 1, 1, 2, -1]), np.zeros((5, 3))
+    for at, row in enumerate(stream):
+        for there, other in enumerate(stream):
+            is_near = 0 < abs(at - there) <= window and GAP not in stream[min(at, there) : max(at, there) + 1]
+            if is_near and context_of[other] >= 0:
+                expected[row, context_of[other]] += copies * round(2 * window / abs(at - there))
+    counts = count_pairs(np.tile(np.array([*stream, GAP], np.int32), copies), context_of, window)
+    assert (dense(counts, 3) == expected).all()
+    assert (counts.totals[:3] == expected.sum(axis=0)).all()
+
+
+def test_the_factorisation_is_numpys():
+    rng = np.random.default_rng(0)
+    stream = (rng.integers(8, size=2000).repeat(10) * 10 + rng.integers(14, size=20_000)).astype(
+        np.int32
+    ) % 80
+    rows = np.arange(80)
+    counts = count_pairs(stream, rows, 3)
+    plain = dense(counts, 80)
+    smoothed = plain.sum(axis=0) ** SMOOTHING
+    pmi = np.log(np.maximum(plain / plain.sum(axis=1, keepdims=True) / (smoothed / smoothed.sum()), 1))
+    left, values, _ = np.linalg.svd(pmi)
+    expected = left[:, 1:8] * values[1:8] ** AXIS_POWER
+    ours = factorise([Addend(*counts, rows.astype(np.int32), rows, rows)], 80, 80, 7, seed=1)
+    np.testing.assert_allclose(ours @ ours.T, expected @ expected.T, atol=2e-3)
 
 
 @pytest.fixture(scope="module")
-def topics(tmp_path_factory):
-    """Each sentence draws on one of ten topics, of twenty words each."""
+def topics():
+    """Each sentence draws on one of ten topics. `stone` is a noun in the first and a verb in the second."""
     rng = np.random.default_rng(0)
-    topic = rng.integers(10, size=3000).repeat(12)
-    words = [f"t{each}w{word}" for each, word in zip(topic, rng.integers(20, size=len(topic)), strict=True)]
-    tokens = pl.DataFrame({"doc_id": "a", "sentence": np.arange(3000).repeat(12), "lemma": words})
-    return encode_corpus(lambda: [tokens], "lemma", 1, tmp_path_factory.mktemp("topics") / "ids")
+    topic = rng.integers(10, size=6000).repeat(12)
+    words = pl.Series(
+        [f"t{each}w{word}" for each, word in zip(topic, rng.integers(40, size=len(topic)), strict=True)]
+    )
+    return pl.DataFrame(
+        {"lemma": words.replace(["t0w0", "t1w0"], "stone"), "sentence": np.arange(6000).repeat(12)}
+    ).with_columns(
+        pos=pl.Series(np.where(topic == 1, "VERB", "NOUN")),
+        doc_id=pl.lit("a"),
+        form="lemma",
+        norm="lemma",
+        tag=pl.lit("X"),
+        passage=0,
+        char_start=0,
+    )
 
 
-@pytest.mark.parametrize(("trainer", "threads"), [(train, 1), (train, 2), (train_with_gensim, 1)])
-def test_words_of_one_topic_come_together(topics, trainer, threads):
-    vectors = trainer(topics, Recipe(dimensions=20, threads=threads))
-    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    topic = np.array([word[1] for word in topics.words])
+def from_counts(tokens, threads=1):
+    parts = [index_part(half) for half in (tokens[:36_000], tokens[36_000:])]
+    stretches = [
+        count_stretch([(part.tokens["token"].to_numpy(), part.types.rename({"lemma": "word"}))], 5, 1)
+        for part in parts
+    ]
+    return vectors_from_counts(stretches, 12, None, 1, threads)
+
+
+def assert_topics_come_together(words, vectors):
+    units, topic = unit(np.array(vectors)), np.array([word[1] for word in words])
     same, cosines = topic[:, None] == topic, units @ units.T
     assert cosines[same].min() > cosines[~same].max()
 
 
-@pytest.mark.parametrize("trainer", [train, train_with_gensim])
-def test_on_one_thread_the_seed_fixes_the_vectors(topics, trainer):
-    first, again, other = (trainer(topics, Recipe(dimensions=20, epochs=1, seed=seed)) for seed in (1, 1, 2))
+def test_a_word_has_a_vector_for_each_class_on_any_number_of_cores(topics):
+    vectors = from_counts(topics)
+    assert vectors.equals(from_counts(topics, threads=3))
+    assert vectors.drop_nulls("pos").select("word", "pos").rows() == [("stone", "NOUN"), ("stone", "VERB")]
+    own = vectors.filter((pl.col("word") != "stone") | pl.col("pos").is_not_null())
+    assert_topics_come_together([*own["word"][:-2], "t0", "t1"], own["vector"].to_list())
+
+
+def test_gensim_is_repeatable_on_one_thread(topics, tmp_path):
+    corpus = encode_corpus(lambda: [topics.filter(pl.col("lemma") != "stone")], "lemma", 1, tmp_path / "ids")
+    first, again = (train_with_gensim(corpus, Recipe(dimensions=20, window=5)) for _ in range(2))
     assert np.array_equal(first, again)
-    assert not np.array_equal(first, other)
-
-
-@pytest.mark.parametrize("trainer", [train, train_with_gensim])
-def test_training_goes_on_from_the_last_finished_epoch(trainer, tmp_path):
-    words = np.random.default_rng(0).integers(40, size=3000).astype(str)
-    tokens = pl.DataFrame(
-        {"doc_id": "d", "sentence": np.arange(3000) // 10, "lemma": np.char.add("w", words)}
-    )
-    corpus = encode_corpus(lambda: [tokens], "lemma", 1, tmp_path / "ids")
-    recipe, saved = Recipe(dimensions=8, epochs=3), []
-
-    class KilledAfterTwo(Checkpoint):
-        def save(self, epochs, *matrices):
-            super().save(epochs, *matrices)
-            saved.append(epochs)
-            if epochs == 2:
-                raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        trainer(corpus, recipe, checkpoint=KilledAfterTwo(tmp_path / "kept"))
-    resumed = trainer(corpus, recipe, checkpoint=KilledAfterTwo(tmp_path / "kept"))
-    assert saved == [1, 2, 3]
-    np.testing.assert_array_equal(resumed, trainer(corpus, recipe))
+    assert_topics_come_together(corpus.words, first)
 
 
 def test_counts_over_many_shards_are_the_plain_counts(tmp_path):

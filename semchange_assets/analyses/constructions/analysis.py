@@ -36,6 +36,7 @@ from semchange_assets.analyses.constructions.tables.hits import (
     CollocateSentiment,
     Corrections,
     ExclusionCounts,
+    FoundHits,
     ImportedHits,
     RandomWords,
     ReadingShares,
@@ -51,8 +52,9 @@ from semchange_assets.analyses.constructions.tables.models import (
 )
 from semchange_assets.engine.analysis import Analysis, Session
 from semchange_assets.engine.dbt import dbt_stage
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan, Table
+from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.vectors import Embeddings
 
 if TYPE_CHECKING:
@@ -78,7 +80,7 @@ class Construction(Analysis[StudySettings]):
     has_studies = True
     references = REFERENCES
     tables = (
-        *(ImportedHits, Corrections, Attestations, SearchedWords, ExclusionCounts, ReadingShares),
+        *(ImportedHits, Corrections, FoundHits, Attestations, SearchedWords, ExclusionCounts, ReadingShares),
         *(UnmatchedCorrections, *COUNTS, SampleLimits, CollocateSamples, RandomWords, BootstrapClusterStats),
         *(CollocateNeighbours, CollocateSentiment, PosteriorSummaries, ModelComparison, PosteriorDraws),
         *(PosteriorPredictions, ChangeTests, ChangeCurves, Robustness, ShiftDrivers, ConsensusClusters),
@@ -90,7 +92,7 @@ class Construction(Analysis[StudySettings]):
         yield review.corrections_stage(project, self.name)
         if study.hits:
             yield concordance.stage(project, self.name, study)
-        yield hits.stage(project, self.name, study)
+        yield from hits.stages(project, self.name, study)
         yield review.readings_stage()
         yield dbt_stage(project, Path(__file__).with_name("models"), COUNTS, (Attestations, SearchedWords))
         yield from samples.stages(study, project.settings.seed)

@@ -21,7 +21,8 @@ from semchange_assets.analyses.constructions.tables.hits import (
 )
 from semchange_assets.analyses.constructions.tables.models import PosteriorPredictions, PosteriorSummaries
 from semchange_assets.analyses.constructions.wording import MEASURE_NAMES
-from semchange_assets.engine.table import Scan, Table
+from semchange_assets.engine.scan import Scan
+from semchange_assets.engine.table import Table
 from semchange_assets.report.charts import (
     ACCENT,
     BAND,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.hits import Attestations, ImportedHits
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.project.settings import Settings
 

@@ -30,25 +30,18 @@ from semchange_assets.analyses.constructions.tables.hits import (
 )
 from semchange_assets.analyses.constructions.tables.models import ModelComparison, PosteriorPredictions
 from semchange_assets.analyses.constructions.wording import DRIVERS_NAMED, statements
-from semchange_assets.engine.table import Scan, Table
+from semchange_assets.engine.scan import Scan
+from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.lines import spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Headline, Listing, Opens, Section, listing, percent
+from semchange_assets.search.lines import whole_words
 from semchange_assets.vectors.text import prepare_word
 
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
 MOST_LINES = 5000
 MOST_LINES_IN_A_BIN = 12  # of one collocate
-
-
-def _whole_words(column: str, cut_word: str) -> pl.Expr:
-    context = pl.col(column)
-    return (
-        pl.when(context.str.len_chars() >= CONTEXT_CHARACTERS - 2)
-        .then(context.str.replace(cut_word, "…"))
-        .otherwise(context)
-    )
 
 
 def _opens(collocates: Iterable[str]) -> Opens:
@@ -104,9 +97,12 @@ class StudyReport:
             if len(chosen := spread_over_time(self.hits, by, most)) <= MOST_LINES:
                 break
         unquoted = self.settings.unquoted_corpora() if self.study.quote else self.hits["corpus"].unique()
-        chosen = withhold(chosen, list(unquoted)).with_columns(
-            left_context=_whole_words("left_context", r"^\S*") + " ",
-            right_context=_whole_words("right_context", r"\S*$").str.replace(r"^([^.,;:!?)])", " $1"),
+        chosen = (
+            withhold(chosen, list(unquoted))
+            .with_columns(whole_words(CONTEXT_CHARACTERS))
+            .with_columns(
+                pl.col("left_context") + " ", pl.col("right_context").str.replace(r"^([^.,;:!?)])", " $1")
+            )
         )
         clusters = self.rows(ConsensusClusters).group_by("cluster", maintain_order=True).agg("collocate")
         section.lines = section.sources.lines(chosen, "collocate")

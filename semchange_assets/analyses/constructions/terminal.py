@@ -10,7 +10,7 @@ from semchange_assets.analyses.constructions.tables.change import ChangeTests, R
 from semchange_assets.analyses.constructions.tables.counts import CollocateClasses, ConstructionFrequencies
 from semchange_assets.analyses.constructions.tables.hits import Attestations, BootstrapClusterStats
 from semchange_assets.analyses.constructions.wording import DRIVERS_NAMED, state_verdicts
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.report.terminal import grid, heading
 
 COMMONEST = 4

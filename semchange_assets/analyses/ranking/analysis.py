@@ -11,9 +11,11 @@ from semchange_assets.analyses.ranking.settings import DiscoverySettings
 from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
 from semchange_assets.engine.analysis import Analysis, Session
 from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan, Table
-from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+from semchange_assets.engine.table import Table
+from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
+from semchange_assets.foundation.tables.index import TokenIndex
 
 if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure, Section
@@ -37,7 +39,7 @@ class Ranking(Analysis[DiscoverySettings]):
         return stages.stages(self.settings, self.project.settings.seed)
 
     def shows(self) -> Sequence[type[Table]]:
-        return (*self.tables, Documents, CleanedCorpus, TaggedTokens)
+        return (*self.tables, Documents, CleanedCorpus, TokenIndex)
 
     def findings(self, scan: Scan) -> Iterable[Any]:
         from semchange_assets.analyses.ranking.terminal import top_of_ranking

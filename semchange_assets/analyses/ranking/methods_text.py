@@ -7,7 +7,7 @@ def describe(discovery: DiscoverySettings) -> str:
     return (
         f"Lemmas with at least {discovery.min_uses} uses, other than as names, were ranked by change. A "
         f"word's vector in a bin was the mean of its contexts there (after Khodak et al. 2018), in one "
-        "skip-gram space shared by all bins, less the drift common to like words. At each cut between "
+        "vector space shared by all bins, less the drift common to like words. At each cut between "
         "bins, its greatest change in similarity to another word, weighted by the widening or narrowing of "
         "its use, was compared with that in "
         f"{discovery.shuffles} runs with the dates shuffled among authors, at like frequency (Dubossarsky "

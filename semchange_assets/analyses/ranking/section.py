@@ -7,7 +7,7 @@ import polars as pl
 
 from semchange_assets.analyses.ranking.tables import UnrankedWords, WordChange, WordChangeExamples
 from semchange_assets.analyses.ranking.wording import NAMED, RANKING_CAVEAT, count_verdicts, state_word_change
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
 from semchange_assets.inference.significance import VERDICTS
 from semchange_assets.report.charts import ACCENT, BAND, INK, ROWS, SHADES

@@ -19,7 +19,8 @@ from semchange_assets.analyses.ranking.tables import (
     WordChangeByBin,
     WordChangeExamples,
 )
-from semchange_assets.engine.build import Build, ShardJob, scan_files
+from semchange_assets.engine.build import Build, ShardJob
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stages.tokens import unstudied_texts
@@ -39,6 +40,7 @@ def stages(settings: DiscoverySettings, seed: int) -> Iterator[Stage]:
         keeps=(ShardWords, NumberedTexts),
         reads=(TaggedTokens, Documents),
         build=_train,
+        version="2",
         settings={"seed": seed},
     )
     yield Stage(
@@ -65,7 +67,6 @@ def _number(path: Path, left_out: list[str]) -> Iterator[Batch]:
 def _train(build: Build) -> None:
     from semchange_assets.analyses.ranking.method.contexts import train_contexts
     from semchange_assets.analyses.ranking.method.text import choose_vocabulary, write_texts
-    from semchange_assets.vectors.checkpoint import Checkpoint
 
     left_out = unstudied_texts(build)
     jobs = [
@@ -86,14 +87,7 @@ def _train(build: Build) -> None:
         for shard in shards
     )
     texts = write_texts(parts, words, build.scratch / "texts.ids")
-    vectors = train_contexts(
-        texts,
-        words,
-        build.settings.seed,
-        build.scratch,
-        build.services.progress,
-        Checkpoint(build.checkpoints),
-    )
+    vectors = train_contexts(texts, words, build.settings.seed, build.services.workers.count)
     build.write(ContextVectors, vocabulary.with_columns(vector=pl.Series(vectors).arr.to_list()))
 
 

@@ -12,7 +12,7 @@ from semchange_assets.analyses.ranking.tables import (
     WordChangeExamples,
 )
 from semchange_assets.analyses.ranking.wording import NAMED, RANKING_CAVEAT, count_verdicts, state_word_change
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
 from semchange_assets.report.terminal import grid, heading, plain, quoted
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from semchange_assets.analyses.ranking.tables import WordChange
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.report.verdicts import state_verdict
 
 NAMED = 4

@@ -11,9 +11,11 @@ from semchange_assets.analyses.senses.stages import clusters, histories
 from semchange_assets.analyses.senses.tables import Coordinations, SenseClusters, SenseEvents
 from semchange_assets.engine.analysis import Analysis, Session
 from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan, Table
-from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+from semchange_assets.engine.table import Table
+from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
+from semchange_assets.foundation.tables.index import TokenIndex
 
 if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure, Section
@@ -41,7 +43,7 @@ class Senses(Analysis[SenseSettings]):
         yield from histories.stages(self.settings)
 
     def shows(self) -> Sequence[type[Table]]:
-        return (*self.tables, Documents, CleanedCorpus, TaggedTokens)
+        return (*self.tables, Documents, CleanedCorpus, TokenIndex)
 
     def words(self) -> Sequence[str]:
         return self.settings.words or []

@@ -15,7 +15,7 @@ from semchange_assets.corpus.dates import parse_date
 from semchange_assets.corpus.spreadsheets import Layout, read_rows
 from semchange_assets.corpus.texts import Unreadable
 from semchange_assets.engine.lineage import Lineage
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project

@@ -6,10 +6,10 @@ from typing import Any
 import polars as pl
 
 from semchange_assets.analyses.senses.method.events import RISES
-from semchange_assets.analyses.senses.quoting import quote_terms
 from semchange_assets.analyses.senses.tables import SenseEvidence, SenseUses
 from semchange_assets.analyses.senses.wording import commonest_companions, confirmed_events, state_event
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
+from semchange_assets.foundation.quoting import quote_tokens
 from semchange_assets.report.lines import withhold
 
 LISTS_OF_A_PERIOD = 40  # the nearest in time, so that a rare word's period is wider
@@ -60,7 +60,7 @@ def gloss_words(scan: Scan, year: int, unquoted: Collection[str]) -> dict[str, d
         .filter(pl.col("companions").list.set_intersection("terms").list.len() > 0)
         .unique("word", keep="first", maintain_order=True)
     )
-    lines = withhold(quote_terms(scan, examples.collect()), unquoted).rows_by_key(
+    lines = withhold(quote_tokens(scan, examples.collect()), unquoted).rows_by_key(
         "word", named=True, unique=True
     )
     return {

@@ -6,8 +6,9 @@ import polars as pl
 
 from semchange_assets.analyses.senses.stages.histories import TRACKED, sources, track_words
 from semchange_assets.engine.lineage import Lineage
-from semchange_assets.engine.table import Scan, Table
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import CleanedCorpus
+from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.project.errors import SettingsError
 
 
@@ -19,12 +20,11 @@ def look_up_senses(lineage: Lineage, words: Collection[str]) -> Scan:
             "Senses are not tracked. Add a line [senses] to semchange.toml, and use `semchange run`."
         )
     if settings.words and not set(words) <= set(settings.words):
-        return track_words(settings, lineage.published(CleanedCorpus, *sources(settings)), words)
-    return of_words(lineage.published(CleanedCorpus, *sources(settings), *TRACKED), words)
+        return track_words(settings, lineage.published(CleanedCorpus, TokenIndex, *sources(settings)), words)
+    return of_words(lineage.published(CleanedCorpus, TokenIndex, *sources(settings), *TRACKED), words)
 
 
 def of_words(whole: Scan, words: Collection[str]) -> Scan:
-    def scan(table: type[Table]) -> pl.LazyFrame:
-        return whole(table).filter(pl.col("word").is_in(list(words))) if table in TRACKED else whole(table)
-
-    return scan
+    return whole.with_rows(
+        {table: whole(table).filter(pl.col("word").is_in(list(words))) for table in TRACKED}
+    )

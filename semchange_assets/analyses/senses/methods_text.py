@@ -2,7 +2,7 @@
 
 from semchange_assets.analyses.senses.settings import SenseSettings
 from semchange_assets.analyses.senses.tables import SenseClusters, slice_years
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 
 
 def describe(scan: Scan, senses: SenseSettings) -> str:

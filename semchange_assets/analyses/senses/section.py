@@ -10,7 +10,6 @@ import altair as alt
 import polars as pl
 
 from semchange_assets.analyses.senses.method.events import RISES
-from semchange_assets.analyses.senses.quoting import quote_terms
 from semchange_assets.analyses.senses.settings import SenseSettings
 from semchange_assets.analyses.senses.tables import (
     SenseClusters,
@@ -27,8 +26,10 @@ from semchange_assets.analyses.senses.wording import (
     confirmed_events,
     state_event,
 )
-from semchange_assets.engine.table import Scan
-from semchange_assets.foundation.tables.corpus import Documents, TaggedTokens
+from semchange_assets.engine.scan import Scan
+from semchange_assets.foundation.quoting import quote_tokens
+from semchange_assets.foundation.stored_index import count_words
+from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.charts import ACCENT, INK, ROWS, over_time
 from semchange_assets.report.lines import spread_over_time, withhold
@@ -178,10 +179,7 @@ class SenseReport:
         studied = (
             self.scan(Documents).filter(status="kept", studied=True).select("doc_id").collect()["doc_id"]
         )
-        tokens = self.scan(TaggedTokens).filter(
-            pl.col("lemma").is_in(units["word"].unique().implode()), pl.col("doc_id").is_in(studied.implode())
-        )
-        counts = dict(tokens.group_by("lemma").len().collect(engine="streaming").rows())
+        counts = dict(count_words(self.scan, "lemma", studied).group_by("lemma").agg(pl.sum("uses")).rows())
         words: dict[str, dict[str, Any]] = {}
         for unit in units.iter_rows(named=True):
             word = words.setdefault(
@@ -247,7 +245,7 @@ class SenseReport:
             self._of_units(SenseUses).rename({"unit_id": "key"}).collect(), ["key"], each
         )
         lines = withhold(
-            quote_terms(self.scan, pl.concat([of_events, of_units])), self.settings.unquoted_corpora()
+            quote_tokens(self.scan, pl.concat([of_events, of_units])), self.settings.unquoted_corpora()
         )
         tracked = self.scan(SenseEvents).select(pl.col("word").unique().sort()).collect()["word"]
         section.lines = section.sources.lines(lines, "key")

@@ -6,7 +6,6 @@ import polars as pl
 from rich.console import RenderableType
 
 from semchange_assets.analyses.senses.lookup import of_words
-from semchange_assets.analyses.senses.quoting import quote_terms
 from semchange_assets.analyses.senses.tables import Coordinations, SenseEvents, SenseEvidence
 from semchange_assets.analyses.senses.wording import (
     CAVEAT,
@@ -16,8 +15,9 @@ from semchange_assets.analyses.senses.wording import (
     summarise_paths,
     uses_by_path,
 )
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.questions import WordProfile
+from semchange_assets.foundation.quoting import quote_tokens
 from semchange_assets.report.lines import spread_over_time
 from semchange_assets.report.terminal import grid, heading, plain, quoted
 
@@ -73,7 +73,7 @@ def senses_of(profile: WordProfile, scan: Scan) -> Iterator[RenderableType]:
     typical = uses.filter(
         pl.col("companions").list.set_intersection(pl.col("terms").list.head(3)).list.len() > 0
     )
-    examples = quote_terms(scan, spread_over_time(typical, ["path_id"], EXAMPLES))
+    examples = quote_tokens(scan, spread_over_time(typical, ["path_id"], EXAMPLES))
     for path in shown.iter_rows(named=True):
         yield plain(f"\n{path['path_id']}  {', '.join(path['terms'])}")
         yield f"  first clustered {path['first_year']}, last {path['last_year']}; {path['uses']:,} lists"
@@ -90,7 +90,7 @@ def senses_of(profile: WordProfile, scan: Scan) -> Iterator[RenderableType]:
     yield grid(["bin", "lists", *(name.rpartition(":")[2] for name in names)], rows)
 
     yield heading("Confirmed events")
-    evidence = quote_terms(scan, spread_over_time(scan(SenseEvidence).collect(), ["event_id"], EXAMPLES))
+    evidence = quote_tokens(scan, spread_over_time(scan(SenseEvidence).collect(), ["event_id"], EXAMPLES))
     for event in events.iter_rows(named=True):
         yield plain(f"{state_event(event)} [{event['path_id']}]")
         yield from map(quoted, evidence.filter(event_id=event["event_id"]).iter_rows(named=True))

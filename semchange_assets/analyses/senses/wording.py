@@ -7,7 +7,7 @@ import polars as pl
 
 from semchange_assets.analyses.senses.method.events import FALLS
 from semchange_assets.analyses.senses.tables import SenseEvents, SensePaths, SenseUnits, SenseUses
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 
 MOST_TERMS = 6
 CAVEAT = (

@@ -11,9 +11,11 @@ from semchange_assets.analyses.usages.settings import UsageSettings
 from semchange_assets.analyses.usages.tables import UsageSamples, UsageSenseShares, UsageVectors
 from semchange_assets.engine.analysis import Analysis, Session
 from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan, Table
-from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+from semchange_assets.engine.table import Table
+from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
+from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.project.folder import SETTINGS_FILE, current_folder
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ class Usages(Analysis[UsageSettings]):
         return stages.stages(self.project, self.settings)
 
     def shows(self) -> Sequence[type[Table]]:
-        return (*self.tables, Documents, CleanedCorpus, TaggedTokens)
+        return (*self.tables, Documents, CleanedCorpus, TokenIndex)
 
     def words(self) -> Sequence[str]:
         return [word.partition("/")[0] for word in self.settings.words]

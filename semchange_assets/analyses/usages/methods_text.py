@@ -2,7 +2,7 @@
 
 from semchange_assets.analyses.usages.settings import UsageSettings
 from semchange_assets.analyses.usages.tables import UsageVectors
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 
 
 def describe(scan: Scan, usages: UsageSettings) -> str:

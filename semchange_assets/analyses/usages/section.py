@@ -12,7 +12,7 @@ from semchange_assets.analyses.usages.wording import (
     state_usage_change,
     typical_usages,
 )
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
 from semchange_assets.report.charts import heat_map
 from semchange_assets.report.lines import spread_over_time, withhold

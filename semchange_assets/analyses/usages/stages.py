@@ -8,7 +8,6 @@ import polars as pl
 
 from semchange_assets.analyses.usages.settings import UsageSettings
 from semchange_assets.analyses.usages.tables import (
-    UsageCandidates,
     UsageChange,
     UsageSamples,
     UsageSenses,
@@ -16,13 +15,13 @@ from semchange_assets.analyses.usages.tables import (
     UsageSenseUses,
     UsageVectors,
 )
-from semchange_assets.engine.build import Build, ShardJob, scan_files
+from semchange_assets.engine.build import Build, ShardJob
 from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Source, Stage
-from semchange_assets.foundation.stages.tokens import unstudied_texts
-from semchange_assets.foundation.tables.corpus import Documents, TaggedTokens
-from semchange_assets.foundation.token_batches import token_batches
+from semchange_assets.foundation.stored_index import count_words, open_indexes
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.inference.blocks import VOICE
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
@@ -30,18 +29,14 @@ from semchange_assets.project.hashing import hash_value
 
 FINDINGS = (UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses)
 _KEY = ["word", "doc_id", "position"]
-SHARDS_FOR_CONTROLS = 32  # enough to tell which words are common
-
-Quotas = list[tuple[list[str], int]]  # words, and the most uses of each from a bin
 
 
 def stages(project: Project, settings: UsageSettings) -> Iterator[Stage]:
     seed = project.settings.seed
     yield Stage(
         makes=(UsageSamples,),
-        keeps=(UsageCandidates,),
-        version="2",
-        reads=(TaggedTokens, Documents),
+        version="3",
+        reads=(TokenIndex, Documents),
         build=_sample,
         settings={
             "seed": seed,
@@ -80,44 +75,30 @@ def _observe_model(project: Project, written: str, hashes: FileHashes) -> Source
     return Source(hash_value({path.name: hashes.of(path) for path in files}), model)
 
 
-def _candidates(path: Path, left_out: list[str], quotas: Quotas, seed: int, language: str) -> Iterator[Batch]:
-    from semchange_assets.analyses.usages.method.sampling import find_usages
-
-    for batch in token_batches(path):
-        tokens = batch.filter(~pl.col("doc_id").is_in(left_out))
-        found = [find_usages(tokens, words, most, seed, language != "en") for words, most in quotas]
-        yield UsageCandidates, pl.concat(found)
-
-
 def _sample(build: Build) -> None:
     from semchange_assets.analyses.usages.method.controls import choose_controls, control_quota
     from semchange_assets.analyses.usages.method.encoder import require_extra
-    from semchange_assets.analyses.usages.method.sampling import spread_over_authors
+    from semchange_assets.analyses.usages.method.sampling import find_uses, spread_over_authors, write_usages
 
     require_extra()
-    left_out, settings, pieces = unstudied_texts(build), build.settings, build.pieces(TaggedTokens)
-    some = [piece.path for piece in pieces[:: 1 + len(pieces) // SHARDS_FOR_CONTROLS]]
-    controls = choose_controls(
-        scan_files(some, TaggedTokens), settings.words, settings.controls, settings.seed
+    settings, samples = build.settings, []
+    voices = (
+        build.scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", VOICE).collect()
     )
-    quotas = [(settings.words, settings.per_bin)]
-    if controls:
-        quotas.append((controls, control_quota(settings.per_bin)))
-    find = partial(
-        _candidates, left_out=left_out, quotas=quotas, seed=settings.seed, language=settings.language
-    )
-    build.compute(
-        [ShardJob([piece.hash, left_out, quotas, settings], partial(find, piece.path)) for piece in pieces]
-    )
-    voices = build.scan(Documents).select("doc_id", VOICE)
-    candidates = build.scan_shards(UsageCandidates).join(voices, on="doc_id").collect()
-    sample = pl.concat(
-        spread_over_authors(candidates.filter(pl.col("word").is_in(words)), most, settings.seed)
-        for words, most in quotas
-    )
-    if absent := [word for word in settings.words if word not in sample["word"]]:
+    counts = count_words(build.scan, "lemma", voices["doc_id"]).lazy()
+    controls = choose_controls(counts, settings.words, settings.controls, settings.seed)
+    for index in open_indexes(build.scan).values():
+        for words, most in ((settings.words, settings.per_bin), (controls, control_quota(settings.per_bin))):
+            if words:
+                chosen = spread_over_authors(
+                    find_uses(index, words).join(voices, on="doc_id"), most, settings.seed
+                )
+                samples.append(write_usages(index, chosen, settings.language != "en"))
+    found = {word for sample in samples for word in sample["word"]}
+    if absent := [word for word in settings.words if word not in found]:
         build.note(f"No use was found of {', '.join(absent)}. Give each word in its dictionary form.")
-    build.write(UsageSamples, sample)
+    if samples:
+        build.write(UsageSamples, pl.concat(samples).sort("word", "bin", "doc_id", "position"))
 
 
 def _embed(build: Build) -> None:

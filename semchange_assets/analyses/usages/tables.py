@@ -35,10 +35,6 @@ class UsageSamples(_Usage):
     company: Annotated[pl.List, pl.String()] = column("The nouns, verbs and adjectives near it.")
 
 
-class UsageCandidates(UsageSamples):
-    """A use that one shard of tokens offers to the sample."""
-
-
 class UsageVectors(_Usage):
     """A sampled use and its vector."""
 

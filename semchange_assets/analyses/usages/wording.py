@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from semchange_assets.analyses.usages.tables import UsageSenseUses
-from semchange_assets.engine.table import Scan
+from semchange_assets.engine.scan import Scan
 from semchange_assets.report.verdicts import state_verdict
 
 NAMED = 4

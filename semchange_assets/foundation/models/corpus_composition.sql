@@ -3,9 +3,7 @@ with texts as (
 ),
 
 lengths as (
-    select doc_id, count(*) filter (where pos <> 'PUNCT') as words
-    from {{ source('semchange', 'tagged_tokens') }}
-    group by doc_id
+    select doc_id, words from {{ source('semchange', 'token_index') }}
 )
 
 select

@@ -8,5 +8,5 @@ models:
           name: every_word_is_counted_once
           arguments:
             total: words
-            rows_of: source('semchange', 'tagged_tokens')
-            counting: "pos <> 'PUNCT'"
+            rows_of: source('semchange', 'token_index')
+            each: words

@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from semchange_assets.engine.build import Build, ShardJob, scan_files
+from semchange_assets.engine.build import Build, ShardJob
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.shards import Batch, divide
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.tables.corpus import (
@@ -37,7 +38,7 @@ def stage(project: Project) -> Stage:
 
 
 def _clean(build: Build) -> None:
-    locations = build.scan(TextLocations, kept_with=Documents)
+    locations = build.scan_kept(TextLocations, Documents)
     kept = build.scan(Documents).filter(status="kept").join(locations, on="doc_id").collect().to_dicts()
     if not kept:
         build.note("No text falls in this bin.")

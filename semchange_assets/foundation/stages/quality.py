@@ -1,29 +1,32 @@
 """`text_quality` and `corpus_quality`, whose checks warn of what could pass for a change of language."""
 
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from semchange_assets.corpus import quality
-from semchange_assets.engine.build import Build, ShardJob, scan_files
-from semchange_assets.engine.shards import Batch
+from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
+from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import (
     CorpusQuality,
     Documents,
     ForeignText,
-    TaggedTokens,
     TextQuality,
 )
+from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.project.folder import Project
+
+if TYPE_CHECKING:
+    from semchange_assets.search.index import Index
 
 
 def stages(project: Project) -> Iterator[Stage]:
     yield Stage(
         makes=(TextQuality,),
-        reads=(TaggedTokens,),
+        reads=(TokenIndex,),
         build=_inspect_texts,
         version="2",
         group="quality",
@@ -47,33 +50,43 @@ def stages(project: Project) -> Iterator[Stage]:
 
 
 def _inspect_texts(build: Build) -> None:
-    is_english = build.settings.language == "en"
-    pieces = build.pieces(TaggedTokens)
-    build.compute(
-        [ShardJob([is_english, piece.hash], partial(_inspect, piece.path, is_english)) for piece in pieces]
-    )
+    for index in open_indexes(build.scan).values():
+        counts = pl.DataFrame(list(_inspect(index)), TextQuality.polars_schema())
+        build.write(
+            TextQuality,
+            counts if build.settings.language == "en" else counts.with_columns(unknown_words=None),
+        )
 
 
-def _inspect(path: Path, is_english: bool) -> Iterator[Batch]:
+def _inspect(index: "Index") -> Iterator[dict[str, object]]:
     from semchange_assets.tagging.known_words import known_words
 
-    grouped = scan_files([path], TaggedTokens).group_by("doc_id", "bin", "form", "norm", "lemma", "pos")
-    types = grouped.len().collect(engine="streaming")
-    norm, pos, uses = pl.col("norm"), pl.col("pos"), pl.col("len")
+    norm, pos = pl.col("norm"), pl.col("pos")
     is_plain_word = ~pos.is_in(["PUNCT", "PROPN", "NUM", "SYM"]) & norm.str.contains(r"^\w{2,}$")
-    is_unknown = is_plain_word & ~norm.is_in(known_words().implode())
-    counts = (
-        types.with_columns(is_unknown=is_unknown, odd=quality.debris_in(known_words()))
-        .group_by("doc_id", "bin")
-        .agg(
-            words=uses.filter(pos != "PUNCT").sum(),
-            gaps=uses.filter(norm.str.contains("[•●◊]|[〈\u2329]…")).sum(),
-            unknown_words=uses.filter("is_unknown").sum(),
-            debris=uses.filter(pl.col("odd").is_not_null()).sum(),
-            commonest_debris=pl.col("odd").sort_by("len", "odd", descending=True).drop_nulls().first(),
-        )
+    types = index.lexicon.frame().with_columns(odd=quality.debris_in(known_words()))
+    signs = types.select(
+        words=pos != "PUNCT",
+        gaps=norm.str.contains("[•●◊]|[〈\u2329]…"),
+        unknown_words=is_plain_word & ~norm.is_in(known_words().implode()),
     )
-    yield TextQuality, (counts if is_english else counts.with_columns(unknown_words=None)).sort("doc_id")
+    has_sign, is_odd = signs.to_numpy(order="c"), types["odd"].is_not_null().to_numpy()
+    is_number, shown = types["form"].str.contains(r"^\d+$").to_numpy(), types["odd"].fill_null(types["form"])
+    for doc_id, part, tokens in index.tokens_by_text():
+        own, uses = np.unique(tokens >> 1, return_counts=True)
+        own = part.types[own]
+        is_debris = is_odd[own] | (
+            is_number[own] & (uses @ is_number[own] > quality.MOST_NUMBERS * len(tokens))
+        )
+        debris = (
+            zip(uses[is_debris].tolist(), shown.gather(own[is_debris]), strict=True)
+            if is_debris.any()
+            else ()
+        )
+        yield dict(zip(signs.columns, (uses @ has_sign[own]).tolist(), strict=True)) | {
+            "doc_id": doc_id,
+            "debris": int(uses @ is_debris),
+            "commonest_debris": max(debris, default=(0, None))[1],
+        }
 
 
 def _summarise(build: Build) -> None:

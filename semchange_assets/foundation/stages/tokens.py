@@ -6,7 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from semchange_assets.engine.build import Build, Piece, ShardJob, scan_files
+from semchange_assets.engine.build import Build, ShardJob
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
@@ -24,14 +25,6 @@ def stage(project: Project) -> Stage:
         per_bin=True,
         sources=tagger_source(project),
     )
-
-
-def with_their_tokens(build: Build) -> Iterator[tuple[Piece, Piece]]:
-    """Each shard of a bin's passages, and the shard of tokens that was made from it."""
-    (record,), tokens = build.inputs[TaggedTokens], iter(build.pieces(TaggedTokens))
-    for cleaned, shard in zip(build.pieces(CleanedCorpus), record.shards, strict=True):
-        if shard.files:
-            yield cleaned, next(tokens)
 
 
 def _tag(build: Build) -> None:

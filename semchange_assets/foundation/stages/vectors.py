@@ -2,15 +2,26 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from semchange_assets.engine.build import Build, scan_files
+from semchange_assets.engine.build import Build, ShardJob
+from semchange_assets.engine.shards import Batch, divide, map_arrays, read_beside
 from semchange_assets.engine.stage import Stage, file_source
+from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import TaggedTokens
-from semchange_assets.foundation.tables.vectors import Embeddings, PolarityAnchors
+from semchange_assets.foundation.tables.index import PartTokens, PartTypes, TokenIndex
+from semchange_assets.foundation.tables.vectors import (
+    ClassEmbeddings,
+    CountedContexts,
+    CountedPairs,
+    CountedRows,
+    Embeddings,
+    PolarityAnchors,
+)
 from semchange_assets.foundation.token_batches import token_batches
 from semchange_assets.project.folder import Project
 
@@ -19,6 +30,8 @@ if TYPE_CHECKING:
 
 # Threads update the vectors in an order that no seed fixes, so a smaller corpus is trained on one.
 FEWEST_WORDS_FOR_THREADS = 5_000_000
+_TOO_FEW = "Too few words are frequent enough for vectors. Add texts, or set `file` under [vectors]."
+TOKENS_IN_A_STRETCH = 16_000_000  # smaller ones would repeat most of each other's pairs
 
 
 def stages(project: Project) -> Iterator[Stage]:
@@ -28,20 +41,31 @@ def stages(project: Project) -> Iterator[Stage]:
         file = file_source(project.locate(settings.vectors.file), advice)
         yield Stage(makes=(Embeddings,), build=_load, group="vectors", sources={"the vectors file": file})
     else:
-        yield Stage(
-            makes=(Embeddings,),
-            reads=(TaggedTokens,),
-            build=_train,
-            version="1",
-            group="vectors",
-            settings={
-                "seed": settings.seed,
-                **settings.vectors.model_dump(exclude={"benchmarks", "compare"}),
-            },
-        )
+        own = {"seed": settings.seed, "window": settings.vectors.reach()}
+        own |= settings.vectors.model_dump(include={"train_on", "dimensions", "min_count"})
+        if settings.vectors.trainer == "gensim":
+            own["epochs"] = settings.vectors.epochs
+            yield Stage(
+                makes=(Embeddings,),
+                reads=(TaggedTokens,),
+                build=_train,
+                version="2",
+                group="vectors",
+                settings=own,
+            )
+        else:
+            yield Stage(
+                makes=(Embeddings, ClassEmbeddings),
+                keeps=(CountedRows, CountedContexts, CountedPairs),
+                reads=(TokenIndex,),
+                build=_factorise,
+                version="2",
+                group="vectors",
+                settings=own,
+            )
     yield Stage(
         makes=(PolarityAnchors,),
-        reads=(Embeddings, TaggedTokens),
+        reads=(Embeddings, TokenIndex),
         build=_choose_anchors,
         version="1",
         group="vectors",
@@ -73,12 +97,56 @@ def _load(build: Build) -> None:
     _write(build, vectors.index_to_key, None, vectors.vectors)
 
 
+def _count(parts: list[Path], train_on: str, window: int, seed: int) -> Iterator[Batch]:
+    from semchange_assets.vectors.cooccurrence import count_stretch
+
+    loaded = [
+        (
+            map_arrays(part, PartTokens)["token"],
+            read_beside(part, PartTypes).select("pos", "uses", word=train_on),
+        )
+        for part in parts
+    ]
+    rows, contexts, pairs = count_stretch(loaded, window, seed)
+    yield from ((CountedRows, rows), (CountedContexts, contexts), (CountedPairs, pl.DataFrame(pairs)))
+
+
+def _factorise(build: Build) -> None:
+    from semchange_assets.vectors.cooccurrence import Stretch
+    from semchange_assets.vectors.factorisation import vectors_from_counts
+
+    settings, sizes = build.settings, dict[Path, int]()
+    for path in build.scan.paths[TokenIndex]:
+        parts = read_beside(path.parent, TokenIndex).group_by("folder").agg(pl.sum("tokens"))
+        sizes |= {path.parent.with_name(folder): tokens for folder, tokens in parts.iter_rows()}
+    counting = settings.train_on, settings.window, settings.seed
+    shards = build.compute(
+        [
+            ShardJob([counting, [part.name for part in group]], partial(_count, group, *counting))
+            for group in divide(list(sizes), lambda part: part.name, sizes.__getitem__, TOKENS_IN_A_STRETCH)
+        ]
+    )
+    build.services.workers.release()  # the factorisation wants their memory
+    folders = [
+        build.folder_of(build.step) / each.name for each in shards if CountedPairs.table_name() in each.files
+    ]
+    stretches = [
+        Stretch(
+            read_beside(each, CountedRows), read_beside(each, CountedContexts), map_arrays(each, CountedPairs)
+        )
+        for each in folders
+    ]
+    sought = settings.dimensions, settings.min_count, settings.seed, build.services.workers.count
+    if not stretches or (vectors := vectors_from_counts(stretches, *sought)).is_empty():
+        build.note(_TOO_FEW)
+        return
+    build.write(Embeddings, vectors.filter(pl.col("pos").is_null()))
+    build.write(ClassEmbeddings, vectors.drop_nulls("pos"))
+
+
 def _train(build: Build) -> None:
-    from semchange_assets.vectors.checkpoint import Checkpoint
-    from semchange_assets.vectors.gensim_trainer import train_with_gensim
-    from semchange_assets.vectors.recipe import Recipe
+    from semchange_assets.vectors.gensim_trainer import Recipe, train_with_gensim
     from semchange_assets.vectors.text import encode_corpus
-    from semchange_assets.vectors.trainer import train
 
     settings = build.settings
     build.services.workers.release()  # training wants their memory
@@ -89,7 +157,7 @@ def _train(build: Build) -> None:
 
     corpus = encode_corpus(frames, settings.train_on, settings.min_count, build.scratch / "corpus.ids")
     if len(corpus.words) < 2:
-        build.note("Too few words are frequent enough for vectors. Add texts, or set `file` under [vectors].")
+        build.note(_TOO_FEW)
         return
     recipe = Recipe(
         dimensions=settings.dimensions,
@@ -98,9 +166,7 @@ def _train(build: Build) -> None:
         seed=settings.seed,
         threads=build.services.workers.count if corpus.counts.sum() >= FEWEST_WORDS_FOR_THREADS else 1,
     )
-    trainer = train_with_gensim if settings.trainer == "gensim" else train
-    matrix = trainer(corpus, recipe, build.services.progress, Checkpoint(build.checkpoints))
-    _write(build, corpus.words, corpus.counts, matrix)
+    _write(build, corpus.words, corpus.counts, train_with_gensim(corpus, recipe, build.services.progress))
 
 
 def _choose_anchors(build: Build) -> None:
@@ -114,11 +180,8 @@ def _choose_anchors(build: Build) -> None:
 
 def _used_in_every_bin(build: Build, words: list[str]) -> set[str]:
     """Of the bins that have text. A word of one period would carry that period into the scale."""
-    used: dict[str, set[str]] = {}
-    for piece in build.pieces(TaggedTokens):
-        tokens = scan_files([piece.path], TaggedTokens)
-        found = used.setdefault(tokens.select("bin").head(1).collect().item(), set())
-        for column in ("lemma", "norm"):
-            own = tokens.select(column).filter(pl.col(column).is_in(words)).unique()
-            found.update(own.collect(engine="streaming")[column])
-    return set.intersection(*used.values()) if used else set(words)
+    used = set(words)
+    for index in open_indexes(build.scan).values():
+        values = pl.concat([index.lexicon.values["lemma"], index.lexicon.values["norm"]])
+        used &= set(values.filter(values.is_in(words)))
+    return used

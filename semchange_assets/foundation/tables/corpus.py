@@ -6,7 +6,7 @@ import polars as pl
 
 from semchange_assets.engine.columns import NOT_EMPTY, SHARE, bin_column, doc_column
 from semchange_assets.engine.table import Table, column
-from semchange_assets.project.setting_types import UNIVERSAL_POS
+from semchange_assets.project.word_classes import UNIVERSAL_POS
 
 GIVEN_TOKEN = pl.Struct(
     {"start": pl.Int32, "end": pl.Int32, "lemma": pl.String, "pos": pl.String, "tag": pl.String}

@@ -22,6 +22,40 @@ class Embeddings(Table):
         return size.is_finite() & (size > 0) & (vector.list.len() == vector.list.len().first())
 
 
+class ClassEmbeddings(Embeddings):
+    """A word in one of several classes in which it is common, and its vector in the space of `embeddings`."""
+
+    word: str = column("The word, as in `embeddings`.", **NOT_EMPTY)
+    count: pl.Int64 = column("Its uses in this class.", ge=1)
+    pos: str = column("The Universal part of speech.")
+
+    key = ("word", "pos")
+
+
+class CountedRows(Table):
+    """A word of one class in a stretch of the corpus."""
+
+    word: str
+    pos: str
+    uses: pl.Int64 = column("Its uses there.", ge=1)
+    end: pl.Int64 = column("Where its pairs end.", ge=0)
+
+
+class CountedContexts(Table):
+    """A word that counts as a context in a stretch of the corpus."""
+
+    word: str
+    total: pl.Int64 = column("The weight of its pairs.", ge=0)
+
+
+class CountedPairs(Table):
+    """A context of a word in a stretch of the corpus."""
+
+    is_mapped = True
+    context: pl.UInt16
+    weight: pl.UInt16 = column("Its uses near the word, weighted by their nearness.", ge=1)
+
+
 class EmbeddingBenchmarks(Table):
     """A set of word pairs that people rated for similarity, and how well one set of vectors agrees."""
 

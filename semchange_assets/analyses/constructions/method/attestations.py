@@ -1,17 +1,19 @@
 """Finding a construction's hits in tagged text."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.collocates import Choice, Slot, Token, choose_collocate
-from semchange_assets.search.matching import UNMARKED, Match, all_matches, find_matches
+from semchange_assets.analyses.constructions.method.corrections import excluded_collocate, excluded_phrase
+from semchange_assets.search.collocates import Slot
+from semchange_assets.search.index import Index
+from semchange_assets.search.lines import cut_lines, stripped
+from semchange_assets.search.matching import Matches, find_matches, overlapping
 from semchange_assets.search.query import Pattern
+from semchange_assets.search.slots import find_collocates
 
 CONTEXT_CHARACTERS = 150
 IDENTIFYING_CHARACTERS = 40
@@ -27,128 +29,87 @@ class Search:
     exclusions: Mapping[str, Pattern] = field(default_factory=dict)  # by the text that the user wrote
     excluded_collocates: Collection[str] = ()
 
-    def own_rules(self) -> list[str]:
-        return [*map(_excluded, self.exclusions), *map(excluded_collocate, self.excluded_collocates)]
+
+def find_hits(index: Index, search: Search, texts: pl.Series) -> Matches:
+    matches = find_matches(index, [*search.queries, *search.phrases])
+    return matches.where(index.in_texts(matches.start, texts))
 
 
-def _excluded(written: str) -> str:
-    return f"excluded: {written}"
-
-
-def excluded_collocate(lemma: str) -> str:
-    return f"excluded collocate: {lemma}"
-
-
-def find_attestations(
-    tokens: pl.DataFrame,
-    passages: pl.LazyFrame,
-    search: Search,
-    given: Sequence[Match] | None = None,
-    seen: Counter[str] | None = None,
-) -> Iterator[dict[str, Any]]:
-    """A row for each hit, in order. `tokens` holds whole sentences, and `passages` at least theirs.
-
-    `given` matches, such as a concordance's, take the place of the search's own. `seen` counts ids from
-    call to call, where a text comes in parts.
-    """
-    matches = find_matches(tokens, [*search.queries, *search.phrases]) if given is None else given
-    if not matches:
-        return
-    excluded = {_excluded(rule): _covered(tokens, pattern) for rule, pattern in search.exclusions.items()}
-    places = tokens[[match.start for match in matches]].select("doc_id", "passage")
-    wanted = passages.join(places.lazy(), on=["doc_id", "passage"], how="semi").select(
-        "doc_id", "passage", "text"
+def judge_hits(index: Index, matches: Matches, search: Search) -> pl.DataFrame:
+    """For each match its place, its collocate and whether it is kept. `wording` tells repeated passages."""
+    is_phrase = matches.pattern >= len(search.queries)
+    rules = [
+        pl.when(pl.lit(overlapping(index, pattern, matches))).then(pl.lit(excluded_phrase(written)))
+        for written, pattern in search.exclusions.items()
+    ]
+    collocate = pl.col("collocate")
+    rules.append(
+        pl.when(collocate.is_in(list(search.excluded_collocates))).then(excluded_collocate("") + collocate)
     )
-    texts = {(doc_id, passage): text for doc_id, passage, text in wanted.collect().iter_rows()}
-    columns = tokens.select(Token._fields)
-    margin = 2 * max(search.slot.window, WORDS_OF_A_PASSAGE)  # punctuation does not count as words
-    seen = Counter() if seen is None else seen
-    for match, (doc_id, passage) in zip(matches, places.iter_rows(), strict=True):
-        offset = max(0, match.start - margin)
-        nearby = [Token(*row) for row in columns[offset : match.end + margin].iter_rows()]
-        match = match._replace(
-            start=match.start - offset, end=match.end - offset, marked=_moved(match, offset)
+    rule = pl.coalesce(rules)
+    return (
+        index.locate(matches.start, matches.end - 1)
+        .hstack(find_collocates(index, matches, search.slot, is_phrase))
+        .with_columns(
+            core_start=index.locate(matches.core)["char_start"],
+            collocate_position=(pl.col("collocate_row") - matches.start + pl.col("position")).cast(pl.Int32),
+            status=pl.when(collocate.is_not_null() & rule.is_null())
+            .then(pl.lit("kept"))
+            .otherwise(pl.lit("set_aside")),
+            doubtful=pl.col("doubtful") & rule.is_null(),
+            reason=pl.coalesce(rule, "reason"),
+            wording=_wordings(index, matches, is_phrase),
         )
-        is_explicit = match.pattern < len(search.queries)
-        choice = _choose(nearby, match, search.slot, is_explicit)
-        rules = [rule for rule, rows in excluded.items() if rows[offset:][match.start : match.end].any()]
-        if choice.token and choice.token.lemma in search.excluded_collocates:
-            rules.append(excluded_collocate(choice.token.lemma))
-        yield (
-            _quote(doc_id, texts[doc_id, passage], nearby[match.start], nearby[match.end - 1], seen)
-            | _judge(choice, rules)
-            | {"wording": None if is_explicit else _wording(nearby, match)}
+    )
+
+
+def _wordings(index: Index, matches: Matches, is_phrase: np.ndarray) -> pl.Series:
+    """A hash of the words around each phrase, where there are enough."""
+    is_word = np.append(~index.lexicon.has("pos", ["PUNCT"]), False)
+    start, lengths = matches.start[is_phrase], (matches.end - matches.start)[is_phrase, None]
+    hashes, counts, reach = np.zeros(len(start), np.uint64), np.zeros(len(start), int), 3 * WORDS_OF_A_PASSAGE
+    for side, wanted in ((-1, WORDS_OF_A_PASSAGE), (1, lengths - 1 + WORDS_OF_A_PASSAGE)):
+        types = index.beside(
+            start, side, reach + (side > 0) * (lengths.max(initial=1) - 1), within_sentence=False
         )
+        is_counted = is_word[types] & (is_word[types].cumsum(axis=1) <= wanted)
+        for norms, own in zip(
+            index.lexicon.codes["norm"][types].astype(np.uint64).T, is_counted.T, strict=True
+        ):
+            hashes = np.where(own, (hashes ^ norms) * np.uint64(0x100000001B3), hashes)
+        counts += is_counted.sum(axis=1)
+    is_long = counts + 1 >= 2 * WORDS_OF_A_PASSAGE
+    wordings = pl.Series([None] * len(is_phrase), dtype=pl.UInt64)
+    return wordings.scatter(np.flatnonzero(is_phrase)[is_long], hashes[is_long])
 
 
-def _moved(match: Match, offset: int) -> int:
-    return UNMARKED if match.marked == UNMARKED else match.marked - offset
-
-
-def _covered(tokens: pl.DataFrame, pattern: Pattern) -> np.ndarray:
-    rows = np.zeros(len(tokens), dtype=bool)
-    for start, end, _ in all_matches(tokens, pattern).tolist():
-        rows[start:end] = True
-    return rows
-
-
-def _choose(nearby: list[Token], match: Match, slot: Slot, is_explicit: bool) -> Choice:
-    if match.marked != UNMARKED:
-        return Choice(nearby[match.marked])
-    own = nearby[match.start].doc_id, nearby[match.start].sentence
-    left, right = (
-        [token for token in side if (token.doc_id, token.sentence) == own]
-        for side in (nearby[: match.start], nearby[match.end :])
-    )
-    return choose_collocate(
-        left[::-1], nearby[match.start : match.end], right, slot, may_set_aside=not is_explicit
-    )
-
-
-def _quote(doc_id: str, text: str, first: Token, last: Token, seen: Counter[str]) -> dict[str, Any]:
-    start, end = first.char_start, last.char_end
-    around = text[max(0, start - IDENTIFYING_CHARACTERS) : start], text[start : end + IDENTIFYING_CHARACTERS]
-    name = hashlib.sha256("\n".join([doc_id, *around]).encode()).hexdigest()[:15]
-    seen[name] += 1
-    return {
+def with_lines(hits: pl.DataFrame) -> pl.DataFrame:
+    """Adds the contexts and `attestation_id` to judged hits that have their passage's `text`."""
+    around = hits.with_columns(char_start="core_start").select("doc_id", *cut_lines(IDENTIFYING_CHARACTERS))
+    names = [
+        hashlib.sha256(f"{doc_id}\n{left}\n{match}{right}".encode()).hexdigest()[:15]
+        for doc_id, left, match, right in around.iter_rows()
+    ]
+    copy = pl.int_range(1, pl.len() + 1).over("name")
+    return (
+        hits.with_columns(*cut_lines(CONTEXT_CHARACTERS), name=pl.Series(names, dtype=pl.String))
         # The letter keeps a spreadsheet from reading the id as a number.
-        "attestation_id": f"h{name}" + (f"-{seen[name]}" if seen[name] > 1 else ""),
-        "doc_id": doc_id,
-        "position": first.position,
-        "left_context": text[max(0, start - CONTEXT_CHARACTERS) : start].strip(),
-        "match": text[start:end],
-        "right_context": text[end : end + CONTEXT_CHARACTERS].strip(),
-    }
-
-
-def _judge(choice: Choice, rules: list[str]) -> dict[str, Any]:
-    token = choice.token
-    is_kept = token is not None and not rules
-    return {
-        "collocate": token and token.lemma,
-        "collocate_pos": token and token.pos,
-        "collocate_position": token and token.position,
-        "status": "kept" if is_kept else "set_aside",
-        "doubtful": choice.is_doubtful and not rules,
-        "reason": rules[0] if rules else choice.reason,
-    }
-
-
-def _wording(nearby: list[Token], match: Match) -> str | None:
-    doc_id = nearby[match.start].doc_id
-    before, after = (
-        [token.norm for token in side if token.pos != "PUNCT" and token.doc_id == doc_id]
-        for side in (nearby[: match.start], nearby[match.start :])
+        .with_columns(
+            stripped(),
+            attestation_id="h"
+            + pl.col("name")
+            + pl.when(copy > 1).then(pl.format("-{}", copy)).otherwise(pl.lit("")),
+        )
+        .drop("text", "name")
     )
-    words = before[-WORDS_OF_A_PASSAGE:] + after[: match.end - match.start + WORDS_OF_A_PASSAGE]
-    return " ".join(words) if len(words) >= 2 * WORDS_OF_A_PASSAGE else None
 
 
-def set_aside_repeats(hits: Sequence[dict[str, Any]]) -> None:
-    """Of hits in one wording, given earliest first, the first stays."""
-    seen = set()
-    for hit in hits:
-        if hit["status"] == "kept" and hit["wording"]:
-            if hit["wording"] in seen:
-                hit.update(status="set_aside", reason=REPEATED, doubtful=False)
-            seen.add(hit["wording"])
+def set_aside_repeats(hits: pl.DataFrame) -> pl.DataFrame:
+    """Of kept hits in one `wording`, given earliest first, the first stays."""
+    wording = pl.when(pl.col("status") == "kept").then("wording")
+    is_repeat = wording.is_not_null() & ~wording.is_first_distinct()
+    return hits.with_columns(
+        status=pl.when(is_repeat).then(pl.lit("set_aside")).otherwise("status"),
+        reason=pl.when(is_repeat).then(pl.lit(REPEATED)).otherwise("reason"),
+        doubtful=pl.col("doubtful") & ~is_repeat,
+    )

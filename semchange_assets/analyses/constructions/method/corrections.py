@@ -101,3 +101,15 @@ def reading_shares(hits: pl.DataFrame) -> pl.DataFrame:
         .with_columns(share=pl.col("hits") / pl.sum("hits").over("bin"))
         .sort("bin", "reading")
     )
+
+
+def excluded_phrase(written: str) -> str:
+    return f"excluded: {written}"
+
+
+def excluded_collocate(lemma: str) -> str:
+    return f"excluded collocate: {lemma}"
+
+
+def own_rules(phrases: Iterable[str], lemmas: Iterable[str]) -> list[str]:
+    return [*map(excluded_phrase, phrases), *map(excluded_collocate, lemmas)]

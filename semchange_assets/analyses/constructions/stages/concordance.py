@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from semchange_assets.analyses.constructions.settings import StudySettings
@@ -41,10 +42,8 @@ def stage(project: Project, name: str, study: StudySettings) -> Stage:
 
 
 def _import(build: Build) -> None:
-    from semchange_assets.analyses.constructions.method.attestations import (
-        excluded_collocate,
-        set_aside_repeats,
-    )
+    from semchange_assets.analyses.constructions.method.attestations import set_aside_repeats
+    from semchange_assets.analyses.constructions.method.corrections import excluded_collocate
     from semchange_assets.corpus.concordance import read_concordance
 
     path, study, name = build.sources["the concordance"], build.settings, str(build.stage.study)
@@ -88,8 +87,11 @@ def _import(build: Build) -> None:
         hit |= _judge(hit, found.get(hit["attestation_id"]))
         if hit["status"] == "kept" and hit["collocate"] in study.exclude_collocates:
             hit |= {"status": "set_aside", "reason": excluded_collocate(hit["collocate"])}
-    set_aside_repeats(hits)
-    build.write(ImportedHits, ImportedHits.frame(hits).filter(in_scope(study)))
+    wordings = pl.Series("wording", [hit["wording"] for hit in hits], dtype=pl.String)
+    build.write(
+        ImportedHits,
+        set_aside_repeats(ImportedHits.frame(hits).with_columns(wordings)).filter(in_scope(study)),
+    )
 
 
 def _judge(hit: Hit, found: Hit | None) -> Hit:
@@ -114,15 +116,17 @@ def _wording(hit: Hit) -> str | None:
 
 
 def _find_collocates(build: Build, hits: list[Hit]) -> Iterator[tuple[str, Hit]]:
-    from semchange_assets.analyses.constructions.method.attestations import find_attestations
-    from semchange_assets.search.matching import UNMARKED, Match, find_matches
+    from semchange_assets.analyses.constructions.method.attestations import judge_hits
+    from semchange_assets.search.index import Index
+    from semchange_assets.search.kernel import UNMARKED
+    from semchange_assets.search.matching import Matches, find_matches
 
     if TAGGER not in build.sources:
         raise SettingsError(
             "Choosing collocates needs a [tagger] for the language, or else a collocate in every row."
         )
     left, match = pl.col("left_context"), pl.col("match")
-    start = pl.when(left == "").then(0).otherwise(left.str.len_chars() + 1)
+    opening = pl.when(left == "").then(0).otherwise(left.str.len_chars() + 1)
     sentences = (
         hit | dict(zip(("left_context", "right_context"), hit["sentence"], strict=True)) for hit in hits
     )
@@ -130,8 +134,8 @@ def _find_collocates(build: Build, hits: list[Hit]) -> Iterator[tuple[str, Hit]]
         doc_id="attestation_id",
         passage=pl.lit(0, pl.Int32),
         text=pl.concat_str(left, match, "right_context", separator=" ").str.strip_chars(),
-        first=start,
-        last=start + match.str.len_chars(),
+        first=opening,
+        last=opening + match.str.len_chars(),
     )
     search = prepare_search(build)
     batches = tag_passages(lines.drop("first", "last"), build.sources[TAGGER])
@@ -145,9 +149,13 @@ def _find_collocates(build: Build, hits: list[Hit]) -> Iterator[tuple[str, Hit]]
     )
     # A match column may hold the collocate too, as in "bored to death". The study's phrase then marks the
     # rest.
-    phrases = {each.start: each for each in find_matches(tokens, search.phrases)} if search.phrases else {}
-    matches = [
-        next((phrases[row] for row in range(start, end) if row in phrases), Match(start, end, UNMARKED, 0))
-        for _, start, end in spans.rows()
-    ]
-    yield from ((hit["doc_id"], hit) for hit in find_attestations(tokens, lines.lazy(), search, matches))
+    index, start, end = (
+        Index.of(tokens),
+        *(spans[name].cast(pl.Int64).to_numpy(writable=True) for name in ("start", "end")),
+    )
+    phrases = find_matches(index, search.phrases)
+    first = np.searchsorted(phrases.start, start)
+    is_inside = np.append(phrases.start, len(tokens))[first] < end
+    start[is_inside], end[is_inside] = phrases.start[first[is_inside]], phrases.end[first[is_inside]]
+    matches = Matches(start, end, np.full(len(start), UNMARKED), np.zeros(len(start), int), start)
+    yield from ((hit["doc_id"], hit) for hit in judge_hits(index, matches, search).iter_rows(named=True))

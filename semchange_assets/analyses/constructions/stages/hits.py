@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from semchange_assets.analyses.constructions.method.corrections import own_rules
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages.review import corrected
 from semchange_assets.analyses.constructions.tables.hits import (
@@ -16,16 +15,14 @@ from semchange_assets.analyses.constructions.tables.hits import (
     ExclusionCounts,
     FoundHits,
     ImportedHits,
-    SearchedTexts,
     SearchedWords,
 )
-from semchange_assets.engine.build import Build, Declared, ShardJob, scan_files
-from semchange_assets.engine.shards import Batch
+from semchange_assets.engine.build import Build, Declared
 from semchange_assets.engine.stage import Stage
-from semchange_assets.foundation.stages.tokens import with_their_tokens
-from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
+from semchange_assets.foundation.stored_index import open_indexes, with_passages
+from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
+from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tagger_choice import TAGGER, tagger_source
-from semchange_assets.foundation.token_batches import token_batches
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
@@ -41,19 +38,25 @@ SEARCH_SETTINGS = {
 }
 
 
-def stage(project: Project, name: str, study: StudySettings) -> Stage:
+def stages(project: Project, name: str, study: StudySettings) -> Iterator[Stage]:
     _check_study(project, name, study)
-    return Stage(
-        makes=(Attestations, SearchedWords, ExclusionCounts),
-        keeps=(FoundHits, SearchedTexts),
-        reads=(Corrections, ImportedHits)
-        if study.hits
-        else (Corrections, Documents, CleanedCorpus, TaggedTokens),
-        build=_take_imported if study.hits else _search,
-        version="2",
+    if not study.hits:
+        yield Stage(
+            makes=(FoundHits, SearchedWords),
+            reads=(Documents, CleanedCorpus, TokenIndex),
+            build=_search,
+            per_bin=True,
+            settings=study.model_dump(include=SEARCH_SETTINGS),
+            # It respells the phrases, even where it leaves a bin's tokens as they were.
+            sources=tagger_source(project),
+        )
+    yield Stage(
+        makes=(Attestations, ExclusionCounts, *[SearchedWords] * bool(study.hits)),
+        reads=(Corrections, ImportedHits if study.hits else FoundHits),
+        build=_correct,
+        version="3",
         per_bin=True,
-        settings=study.model_dump(include={"bin_words", "collocate"} if study.hits else SEARCH_SETTINGS),
-        # It respells the phrases, even where it leaves a bin's tokens as they were.
+        settings=study.model_dump(include={"bin_words", "collocate", "exclude", "exclude_collocates"}),
         sources=tagger_source(project),
     )
 
@@ -84,18 +87,16 @@ def _check_study(project: Project, name: str, study: StudySettings) -> None:
 
 def prepare_search(build: Build) -> "Search":
     from semchange_assets.analyses.constructions.method.attestations import Search
-    from semchange_assets.analyses.constructions.method.collocates import Slot
-    from semchange_assets.tagging.known_words import is_adjective, verb_of_participle
+    from semchange_assets.search.collocates import slot_for
 
     study, tagger = build.settings, build.sources[TAGGER]
     sought = {each: understand(tagger, each) for each in [*study.query, *study.phrase, *study.exclude]}
     for remark in dict.fromkeys(remark for each in sought.values() for remark in each.remarks):
         build.note(remark)
-    english = (verb_of_participle, is_adjective) if tagger.language == "en" else ()
     return Search(
         queries=[sought[query].pattern for query in study.query],
         phrases=[sought[phrase].pattern for phrase in study.phrase],
-        slot=Slot(study.collocate, study.side, study.window, *english),
+        slot=slot_for(tagger.language, study.collocate, study.side, study.window),
         exclusions={written: sought[written].pattern for written in study.exclude},
         excluded_collocates=study.exclude_collocates,
     )
@@ -112,62 +113,44 @@ def in_scope(study: Declared) -> pl.Expr:
     ).fill_null(False)
 
 
-def _search_shard(tagged: Path, cleaned: Path, texts: list[str], search: "Search") -> Iterator[Batch]:
-    from semchange_assets.analyses.constructions.method.attestations import find_attestations
-
-    seen: Counter[str] = Counter()
-    for batch in token_batches(tagged):
-        tokens = batch.filter(pl.col("doc_id").is_in(texts))
-        hits = find_attestations(tokens, scan_files([cleaned], CleanedCorpus), search, seen=seen)
-        yield FoundHits, FoundHits.frame(list(hits))
-        by_text = tokens.group_by("doc_id", maintain_order=True)
-        yield SearchedTexts, by_text.agg(words=(pl.col("pos") != "PUNCT").sum())
-
-
 def _search(build: Build) -> None:
-    from semchange_assets.analyses.constructions.method.attestations import set_aside_repeats
-
-    search, study = prepare_search(build), build.settings
-    texts = build.scan(Documents).filter(in_scope(study), status="kept", studied=True).collect()
-    jobs, wanted, tagger = [], set(texts["doc_id"]), build.fingerprint.inputs[TAGGER]
-    for cleaned, tagged in with_their_tokens(build):
-        present = scan_files([cleaned.path], CleanedCorpus).select("doc_id").unique().collect()["doc_id"]
-        if own := sorted(wanted.intersection(present)):
-            inputs = [study, tagger, cleaned.hash, tagged.hash, own]
-            jobs.append(ShardJob(inputs, partial(_search_shard, tagged.path, cleaned.path, own, search)))
-    build.compute(jobs)
-    described = texts.select("doc_id", "year", "author", "title", "genre", "corpus")
-    hits = (
-        build.scan_shards(FoundHits)
-        .collect()
-        .join(described, on="doc_id")
-        .sort("year", "doc_id", "position")
-        .to_dicts()
+    from semchange_assets.analyses.constructions.method.attestations import (
+        find_hits,
+        judge_hits,
+        set_aside_repeats,
+        with_lines,
     )
-    set_aside_repeats(hits)
+
+    search, study, words, found = prepare_search(build), build.settings, 0, 0
+    texts = build.scan(Documents).filter(in_scope(study), status="kept", studied=True).collect()
+    for index in open_indexes(build.scan).values():
+        words = int(index.texts.join(texts, on="doc_id", how="semi")["words"].sum())
+        hits = judge_hits(index, find_hits(index, search, texts["doc_id"]), search)
+        if found := len(hits):
+            described = texts.select("doc_id", "year", "author", "title", "genre", "corpus")
+            dated = with_lines(with_passages(build.scan, hits)).join(described, on="doc_id")
+            build.write(
+                FoundHits,
+                set_aside_repeats(dated.sort("year", "doc_id", "position")).with_columns(reading=None),
+            )
     if texts.is_empty():
         limits = [name for name in ("start", "end", "corpora", "genres") if getattr(study, name)]
         build.note(f"This bin has no studied text{' within ' + ', '.join(limits) if limits else ''}.")
-    elif not hits:
+    elif not found:
         build.note(f"{' or '.join(map(repr, [*study.phrase, *study.query]))} does not occur in this bin.")
-    words = build.scan_shards(SearchedTexts).select(pl.sum("words")).collect().item()
     build.write(SearchedWords, SearchedWords.frame([{"texts": len(texts), "words": words}]))
-    _publish(build, Attestations.frame(hits), search.own_rules())
 
 
-def _take_imported(build: Build) -> None:
-    hits = build.read(ImportedHits)
-    if hits.is_empty():
-        build.note("The concordance has no hit in this bin.")
-    build.write(
-        SearchedWords, SearchedWords.frame([{"words": build.settings.bin_words.get(build.step.bin or "")}])
+def _correct(build: Build) -> None:
+    study, is_imported = build.settings, ImportedHits in build.inputs
+    hits = corrected(build, build.read(ImportedHits if is_imported else FoundHits), study.collocate)
+    if is_imported:
+        if hits.is_empty():
+            build.note("The concordance has no hit in this bin.")
+        build.write(SearchedWords, SearchedWords.frame([{"words": study.bin_words.get(build.step.bin)}]))
+    reasons = Counter(
+        dict.fromkeys([] if is_imported else own_rules(study.exclude, study.exclude_collocates), 0)
     )
-    _publish(build, hits, [])
-
-
-def _publish(build: Build, hits: pl.DataFrame, rules: list[str]) -> None:
-    hits = corrected(build, hits, build.settings.collocate)
-    reasons = Counter(dict.fromkeys(rules, 0))
     reasons.update(hits.filter(status="set_aside")["reason"])
     build.write(Attestations, hits)
     build.write(

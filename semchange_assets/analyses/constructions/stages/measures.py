@@ -20,8 +20,8 @@ from semchange_assets.analyses.constructions.tables.models import (
     PosteriorSummaries,
 )
 from semchange_assets.engine.build import Build
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan
 from semchange_assets.foundation.stages.vectors import read_poles, read_vectors
 from semchange_assets.foundation.tables.vectors import Embeddings, PolarityAnchors
 from semchange_assets.project.folder import Project

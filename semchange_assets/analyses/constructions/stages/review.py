@@ -26,8 +26,9 @@ from semchange_assets.analyses.constructions.tables.hits import (
     ReadingShares,
     UnmatchedCorrections,
 )
-from semchange_assets.engine.build import Build, scan_files
+from semchange_assets.engine.build import Build
 from semchange_assets.engine.file_hashes import FileHashes
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.store import Store
 from semchange_assets.engine.table import Table
@@ -130,8 +131,14 @@ def remembered_passages(store: Store, study: str) -> list[Row]:
 
 
 def _followed(build: Build, hits: pl.DataFrame) -> dict[str, str]:
-    marked = build.scan(MarkedPassages, kept_with=Corrections).collect().to_dicts()
-    return follow_hits(marked, hits.iter_rows(named=True)) if marked else {}
+    marked = build.scan_kept(MarkedPassages, Corrections).collect().to_dicts()
+    # Only a hit with a marked id, or of a marked year, can be one of them.
+    years = [int(year) for row in marked if (year := (row["year"] or "").removesuffix(".0")).isdecimal()]
+    near = hits.filter(
+        pl.col("attestation_id").is_in([row["attestation_id"] for row in marked])
+        | pl.col("year").is_in(years)
+    )
+    return follow_hits(marked, near.iter_rows(named=True))
 
 
 def corrected(build: Build, hits: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:

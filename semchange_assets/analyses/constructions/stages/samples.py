@@ -13,7 +13,8 @@ from semchange_assets.analyses.constructions.tables.hits import (
     RandomWords,
     SampleLimits,
 )
-from semchange_assets.engine.build import Build, scan_files
+from semchange_assets.engine.build import Build
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.tables.corpus import TaggedTokens
 

@@ -28,19 +28,6 @@ class _Hit(Table):
         return needed.is_not_null()
 
 
-class FoundHits(_Hit):
-    """A hit as a shard's search finds it. Kept so that a correction repeats no search."""
-
-    wording: str = column("The words around it, by which repeated passages are known.", nullable=True)
-
-
-class SearchedTexts(Table):
-    """A text that a shard's search read."""
-
-    doc_id: str = doc_column()
-    words: pl.Int64 = column("Its tokens, without punctuation.", ge=0)
-
-
 class _DatedHit(_Hit):
     study: str = study_column()
     bin: str = bin_column()
@@ -50,6 +37,10 @@ class _DatedHit(_Hit):
     genre: str = column("The text's genre.", nullable=True)
     corpus: str = column("The text's corpus.")
     reading: str = column("The researcher's own category.", nullable=True)
+
+
+class FoundHits(_DatedHit):
+    """A hit as the search finds it, before the researcher's corrections."""
 
 
 class ImportedHits(_DatedHit):
@@ -135,6 +126,7 @@ class CollocateSamples(Table):
     attestation_id: str = column("The hit, as in `attestations`.", unique=True)
     doc_id: str = doc_column()
     collocate: str = column("The collocate's lemma.", **NOT_EMPTY)
+    collocate_pos: str = column("Its Universal part of speech.", nullable=True)
     author: str = column("The text's author.", nullable=True)
     genre: str = column("The text's genre.", nullable=True)
     corpus: str = column("The text's corpus.")

@@ -1,22 +1,16 @@
 """The one space that all periods share, and a use of a word as a point in it. Nothing here sees a date."""
 
-from collections.abc import Callable, Sized
-from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from semchange_assets.analyses.ranking.method.text import Texts
-from semchange_assets.vectors.checkpoint import NO_CHECKPOINT, Checkpoint
+from semchange_assets.vectors.cooccurrence import GAP, count_pairs, keep_chances
+from semchange_assets.vectors.factorisation import CONTEXTS, Addend, factorise
 from semchange_assets.vectors.geometry import unit
-from semchange_assets.vectors.recipe import Recipe
-from semchange_assets.vectors.text import SENTENCE_END, EncodedCorpus
-from semchange_assets.vectors.trainer import train
 
-RECIPE = Recipe(dimensions=96, window=5, epochs=5, rate=0.05, subsampling=1e-4)
-MOST_TRAINING_TOKENS, STRETCH = 30_000_000, 2000  # in an epoch
-FEWEST_TRAINING_TOKENS, MOST_EPOCHS = 40_000_000, 30  # in all: a small corpus is read more often
+DIMENSIONS, WINDOW = 96, 4
+MOST_COUNTED_TOKENS, STRETCH = 30_000_000, 2000
 
 # A use is four sums of vectors side by side: the word before it, the word after it, the words within NEAR
 # places, and those from there to FAR. The first two carry its grammar, and the others its topic.
@@ -25,35 +19,20 @@ BESIDE_SIZE, NEAR_SIZE, FAR_SIZE = 48, 64, 32
 SIZE = 2 * BESIDE_SIZE + NEAR_SIZE + FAR_SIZE
 
 
-def train_contexts(
-    texts: Texts,
-    words: list[str],
-    seed: int,
-    scratch: Path,
-    progress: Callable[[float], None] = lambda share: None,
-    checkpoint: Checkpoint = NO_CHECKPOINT,
-) -> np.ndarray:
-    """Skip-gram vectors, from evenly spaced stretches of a large corpus. One thread makes them repeatable."""
-    total, counts = int(texts.spans["length"].sum()), np.zeros(len(words) + 1, np.int64)
-    step = max(STRETCH, STRETCH * total // MOST_TRAINING_TOKENS)
-    with (scratch / "sample.ids").open("wb") as file:
-        for start in range(0, total, step):
-            ids = np.append(texts.read(start, STRETCH), np.int32(SENTENCE_END))
-            np.add.at(counts, ids, 1)
-            file.write(ids.tobytes())
-    sample = EncodedCorpus(scratch / "sample.ids", words, np.maximum(counts[:-1], 1))
-    recipe = replace(
-        RECIPE,
-        seed=seed,
-        epochs=min(MOST_EPOCHS, max(RECIPE.epochs, FEWEST_TRAINING_TOKENS // total)),
-        subsampling=_common_share(words),
+def train_contexts(texts: Texts, words: list[str], seed: int, threads: int = 1) -> np.ndarray:
+    """Vectors from counts, on evenly spaced stretches of a large corpus."""
+    total = int(texts.spans["length"].sum())
+    starts = range(0, total, max(STRETCH, STRETCH * total // MOST_COUNTED_TOKENS))
+    ids = np.concatenate([np.append(texts.read(start, STRETCH), np.int32(GAP)) for start in starts])
+    chances = np.append(keep_chances(np.bincount(ids + 1, minlength=len(words) + 1)[1:]), 1).astype(
+        np.float32
     )
-    return train(sample, recipe, progress, checkpoint)
-
-
-def _common_share(words: Sized) -> float:
-    """Commoner words count for less. In a small vocabulary every word is common."""
-    return max(RECIPE.subsampling, 1 / len(words))
+    stream = ids[np.random.default_rng(seed).random(len(ids), np.float32) < chances[ids]]
+    rows, contexts = np.arange(len(words)), np.arange(min(len(words), CONTEXTS), dtype=np.int32)
+    counts = count_pairs(stream, np.where(rows < CONTEXTS, rows, -1), WINDOW)
+    return factorise(
+        [Addend(*counts, contexts, rows, rows)], len(words), len(contexts), DIMENSIONS, seed, threads
+    )
 
 
 class Contexts(NamedTuple):
@@ -65,7 +44,7 @@ class Contexts(NamedTuple):
     @classmethod
     def of(cls, vectors: np.ndarray, uses: np.ndarray) -> "Contexts":
         uses = np.maximum(uses, 1)
-        weights = np.minimum(1, np.sqrt(_common_share(uses) * uses.sum() / uses))
+        weights = keep_chances(uses)
         around = _main_axes(vectors, uses * weights, NEAR_SIZE) * weights[:, None]
         beside = _main_axes(vectors, uses**0.75, BESIDE_SIZE)
         return cls(*(table.astype(np.float32).ravel() for table in (beside, around)))

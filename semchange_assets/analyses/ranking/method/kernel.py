@@ -11,7 +11,6 @@ from semchange_assets.analyses.ranking.method.contexts import (
     NEAR_SIZE,
     SIZE,
 )
-from semchange_assets.vectors.kernel import WIDTH, add, load, store
 from semchange_assets.vectors.text import SENTENCE_END
 
 _compiled = njit(cache=True, fastmath=True, error_model="numpy")
@@ -20,8 +19,9 @@ _inlined = njit(cache=True, fastmath=True, error_model="numpy", inline="always")
 
 @_inlined
 def _add(to: np.ndarray, offset: int, table: np.ndarray, start: int, size: int) -> None:
-    for lane in range(0, size, WIDTH):
-        store(to, offset + lane, add(load(to, offset + lane), load(table, start + lane)))
+    target, source = np.uint64(offset), np.uint64(start)  # unsigned, so that the loop is vectorised
+    for place in range(size):
+        to[target + np.uint64(place)] += table[source + np.uint64(place)]
 
 
 @_inlined

@@ -11,7 +11,8 @@ from semchange_assets.analyses.senses.tables import (
     Coordinations,
     SenseClusters,
 )
-from semchange_assets.engine.build import Build, ShardJob, scan_files
+from semchange_assets.engine.build import Build, ShardJob
+from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.tables.corpus import Documents, TaggedTokens

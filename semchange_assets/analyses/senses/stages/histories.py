@@ -19,9 +19,10 @@ from semchange_assets.analyses.senses.tables import (
     slice_years,
 )
 from semchange_assets.engine.build import Build, Declared, ShardJob
+from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.shards import Batch, divide
 from semchange_assets.engine.stage import Stage
-from semchange_assets.engine.table import Scan, Table
+from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.vectors import Embeddings
 
@@ -59,17 +60,10 @@ def sources(settings: SenseSettings) -> list[type[Table]]:
 
 def track_words(settings: SenseSettings, scan: Scan, words: Collection[str]) -> Scan:
     """The tables as they would be if the settings named these words."""
-    made: dict[type[Table], pl.DataFrame] = {}
-
-    def with_made(table: type[Table]) -> pl.LazyFrame:
-        return made[table].lazy() if table in made else scan(table)
-
     for tracker in (_merge_units, _relate_units, _find_events):
-        made.update(
-            (table, table.checked(rows))
-            for table, rows in tracker(Declared(settings), with_made, sorted(words))
-        )
-    return with_made
+        made = tracker(Declared(settings), scan, sorted(words))
+        scan = scan.with_rows({table: table.checked(rows).lazy() for table, rows in made})
+    return scan
 
 
 def _vectors(settings: SenseSettings | Declared) -> list[type[Table]]:
@@ -86,7 +80,7 @@ def _build(build: Build) -> None:
             build.note(f"No senses for {', '.join(absent)}: not in any cluster. `semchange word` says why.")
         sizes = {word: sizes[word] for word in settings.words if word in sizes}
     limit = max(MEMBERSHIPS_PER_SHARD, sum(sizes.values()) // MOST_SHARDS)
-    files, digest = build.files(*build.stage.reads), build.fingerprint.digest()
+    files, digest = build.scan, build.fingerprint.digest()
     groups = divide(list(sizes), str, sizes.__getitem__, limit)
     build.compute([ShardJob([digest, words], partial(tracker, settings, files, words)) for words in groups])
 

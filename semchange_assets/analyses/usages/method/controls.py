@@ -18,12 +18,12 @@ def control_quota(per_bin: int) -> int:
     return max(FEWEST_USES, per_bin // 4)
 
 
-def choose_controls(tokens: pl.LazyFrame, words: Collection[str], count: int, seed: int) -> list[str]:
+def choose_controls(counts: pl.LazyFrame, words: Collection[str], count: int, seed: int) -> list[str]:
     """Common nouns, verbs and adjectives at random. Another chosen word displaces at most itself."""
     return (
-        tokens.filter(pl.col("pos").is_in(["NOUN", "VERB", "ADJ"]))
+        counts.filter(pl.col("pos").is_in(["NOUN", "VERB", "ADJ"]))
         .group_by("lemma", "pos")
-        .agg(uses=pl.len(), bins=pl.col("bin").n_unique())
+        .agg(uses=pl.sum("uses"), bins=pl.col("bin").n_unique())
         .filter(pl.col("lemma").str.contains(r"^\p{L}[\p{L}\p{M}]+$"))
         .sort("bins", "uses", "lemma", "pos", descending=True)
         .head(COMMONEST)

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from semchange_assets.inference.lots import lots
+from semchange_assets.search.index import NO_TOKEN, Index
+from semchange_assets.search.matching import find_matches
+from semchange_assets.search.query import Value, Word, escaped
 from semchange_assets.tagging.names import is_name
 
 REACH, COMPANY_REACH = 30, 6  # tokens on each side
@@ -27,29 +31,40 @@ def _in_turn(rows: pl.DataFrame, taking_turns: str, most: int, seed: int) -> pl.
     )
 
 
-def spread_over_authors(candidates: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
-    """Of candidates with `voice`, the author or the anonymous text."""
-    return _in_turn(candidates, "voice", most, seed)
-
-
-def find_usages(
-    tokens: pl.DataFrame, words: Sequence[str], most: int, seed: int, keeps_capitals: bool = False
-) -> pl.DataFrame:
-    """Up to so many of each word in these texts. A word is a lemma, or a lemma and a class: `train/VERB`."""
+def find_uses(index: Index, words: Sequence[str]) -> pl.DataFrame:
+    """Each use's `word`, `row` and place. A word is a lemma, or a lemma and a class: `train/VERB`."""
     wanted = pl.DataFrame(
         [(word, *word.partition("/")[::2]) for word in words], ["word", "lemma", "class"], orient="row"
     )
-    uses = (
-        tokens.with_row_index("row")
+    rows = find_matches(index, [Word(Value("lemma", "|".join(map(escaped, wanted["lemma"]))))]).start
+    tokens = index.locate(rows).hstack(index.lexicon.frame(index.types_at(rows), ["form", "lemma", "pos"]))
+    return (
+        tokens.with_columns(row=rows)
         .join(wanted, on="lemma")
         .filter(
             pl.when(pl.col("class") == "PROPN").then(True).otherwise(~is_name("doc_id", "word")),
             (pl.col("class") == "") | (pl.col("class") == pl.col("pos")),
         )
     )
-    chosen, usages = _in_turn(uses, "doc_id", most, seed), []
-    for use in chosen.iter_rows(named=True):
-        near = tokens[max(0, use["row"] - REACH) : use["row"] + REACH + 1].to_dicts()
+
+
+def spread_over_authors(uses: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
+    """Of uses with `bin` and `voice`, the author or the anonymous text."""
+    return _in_turn(uses, "voice", most, seed)
+
+
+def write_usages(index: Index, uses: pl.DataFrame, keeps_capitals: bool = False) -> pl.DataFrame:
+    size = int(index.texts["tokens"].sum())
+    rows = np.unique((uses["row"].to_numpy()[:, None] + np.arange(-REACH, REACH + 1)).clip(0, size - 1))
+    opens = pl.Series(index.beside(rows, -1, 1)[:, 0] == NO_TOKEN)
+    tokens = (
+        index.locate(rows)
+        .hstack(index.lexicon.frame(index.types_at(rows)))
+        .with_columns(sentence=opens.cum_sum())
+    )
+    usages = []
+    for use, at in zip(uses.iter_rows(named=True), np.searchsorted(rows, uses["row"]).tolist(), strict=True):
+        near = tokens[max(0, at - REACH) : at + REACH + 1].to_dicts()
         near = [each for each in near if (each["doc_id"], each["passage"]) == (use["doc_id"], use["passage"])]
         usages.append(use | _write_out(near, use["position"], keeps_capitals))
     return pl.DataFrame([{name: usage[name] for name in _SCHEMA} for usage in usages], schema=_SCHEMA)

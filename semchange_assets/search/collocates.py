@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
-from semchange_assets.analyses.constructions.method.english import (
+from semchange_assets.search.english import (
     COPULAS,
     FIXED_BEFORE,
     GRADABLE_ADVERBS,
@@ -30,12 +30,10 @@ _NOUNS = ("NOUN", "PROPN")
 
 
 class Token(NamedTuple):
-    doc_id: str
-    sentence: int
-    position: int
-    char_start: int
-    char_end: int
-    form: str
+    """One object serves for all tokens of a type on one side of their matches."""
+
+    side: int
+    type: int
     norm: str
     lemma: str
     pos: str
@@ -54,6 +52,13 @@ class Slot:
     window: int = 15
     verb_of: Callable[[str], str | None] = lambda participle: None
     is_adjective: Callable[[str], bool] = lambda word: False
+
+
+def slot_for(language: str, classes: Collection[str], side: str = "either", window: int = 15) -> Slot:
+    from semchange_assets.tagging.known_words import is_adjective, verb_of_participle
+
+    english = (verb_of_participle, is_adjective) if language == "en" else ()
+    return Slot(classes, side, window, *english)
 
 
 class Choice(NamedTuple):
