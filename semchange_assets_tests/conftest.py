@@ -63,7 +63,7 @@ def planted(tmp_path_factory, small_model):
     usages = (
         f'[usages]\nmodel = "{small_model}"\nlayer = 6\nper_bin = 48\ncontrols = 4\n'
         'words = ["Engine", "basket/noun", "court", "telegraph", "unicorn"]\n'
-        "[vectors]\ndimensions = 8\nepochs = 1\n"
+        "[vectors]\ndimensions = 8\n"
     )
     return run_once(tmp_path_factory, "planted", lambda root: write_planted_project(root, usages))
 

@@ -11,6 +11,7 @@ from semchange_assets_tests.benchmarks import (
     collocates,
     discovery,
     drill,
+    queries,
     scale,
     senses,
     study,
@@ -43,6 +44,8 @@ benchmarks.command("discovery", help=discovery.__doc__)(reference(seed(click.pas
 benchmarks.command("scale", help=scale.run.__doc__)(reference(click.pass_obj(scale.run)))
 benchmarks.command("shapes", help=scale.run_shapes.__doc__)(click.pass_obj(scale.run_shapes))
 benchmarks.command("one-text", help=scale.run_one_text.__doc__)(reference(click.pass_obj(scale.run_one_text)))
+python = click.option("--python", required=True, help="An interpreter that has polars-corpus 0.2.0.")
+benchmarks.command("queries", help=queries.__doc__)(reference(python(click.pass_obj(queries.run))))
 in_a_run = click.option("--in-a-run", default=5, show_default=True, help="Kills before a run may finish.")
 benchmarks.command("drill", help=drill.__doc__)(in_a_run(click.pass_obj(drill.run)))
 benchmarks.command("calibration", help=calibration.__doc__)(calibration.run)

@@ -7,10 +7,14 @@ import time
 import numpy as np
 from backports import zstd
 
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.registry import load_project
 from semchange_assets_tests.benchmarks.measuring import count, measure, write_project
+from semchange_assets_tests.benchmarks.queries import query_seconds
 from semchange_assets_tests.benchmarks.study import report
 from semchange_assets_tests.engine.test_faults import files_opened_while_idle
-from semchange_assets_tests.small_project import SETTINGS, VERBS, edit_settings, tale
+from semchange_assets_tests.small_project import SETTINGS, VERBS, tale
 
 COPIES, DROPPED, MISSPELT = 12, 1 / 6, 0.0005  # ten times the words
 STUDY = ("posterior_summaries", "robustness")
@@ -48,20 +52,21 @@ def enlarge(folder, reference):
 
 
 def run(folder, reference):
-    """The reference corpus and one ten times its size, through cleaning, tagging, one epoch and one study."""
+    """The reference corpus and one ten times its size, through cleaning, tagging, vectors and one study."""
     rates = []
     for name, source in (
         ("once", lambda: reference),
         ("tenfold", lambda: enlarge(folder / "large", reference)),
     ):
         project = write_project(folder / name, source())
-        edit_settings(project, "[vectors.benchmarks]", "[vectors]\nepochs = 1\n[vectors.benchmarks]")
         cost = measure(project, "run", *STUDY)
         report(project, cost)
         words = count(project, "select sum(words) from documents where status = 'kept'")
-        rates.append(np.array([cost.seconds, cost.cpu_seconds]) / words)
+        scan = Lineage(load_project(project)).published(TokenIndex)
+        seconds, hits = min(query_seconds(scan, '[norm="telegraph"]') for _ in range(4))
+        rates.append(np.array([cost.seconds / words, cost.cpu_seconds / words, seconds / hits]))
     print(
-        "\ntime per word, tenfold over once: {:.2f} by the clock, {:.2f} by CPU time".format(
+        "\ntime per word, tenfold: {:.2f} by the clock, {:.2f} by CPU time; per hit: {:.2f}".format(
             *rates[1] / rates[0]
         )
     )

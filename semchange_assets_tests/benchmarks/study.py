@@ -8,10 +8,9 @@ from joblib import cpu_count
 
 from semchange_assets.corpus.readers.entry import ReadOptions
 from semchange_assets.corpus.reading import read_file
-from semchange_assets.vectors.gensim_trainer import Recipe, train_on_lines
 from semchange_assets_tests.benchmarks.bootstrap import reference_seconds
 from semchange_assets_tests.benchmarks.measuring import count, measure, spacy_rate, write_project
-from semchange_assets_tests.benchmarks.vectors import encoded, timed
+from semchange_assets_tests.benchmarks.vectors import gensim_cpu_seconds, timed
 from semchange_assets_tests.small_project import build, publications, rebuilt, rows
 
 ANOTHER_STUDY = '[constructions.greatly]\nphrase = "greatly"\ncollocate = ["VERB", "ADJ"]\n'
@@ -58,15 +57,12 @@ def report(project, cost):
 
 def baseline_cpu_seconds(project, spacy):
     """What spaCy, gensim and scikit-learn would take, by their rates on samples of the same corpus."""
-    corpus, lines = encoded(project, most_shards=2)
-    _, _, one_epoch = timed(lambda: train_on_lines(corpus, lines, Recipe(epochs=1)))
-    trained = count(project, "select sum(count) from embeddings") * Recipe().epochs
     bins = rows(
         project, "select count(*), round(avg(n_types))::int from bootstrap_cluster_stats group by bin"
     )
     return {
         "spaCy": count(project, "select count(*) from tagged_tokens") / spacy_rate(project, spacy),
-        "gensim": trained * one_epoch / corpus.counts.sum(),
+        "gensim": gensim_cpu_seconds(project),
         "scikit-learn": sum(replicates * reference_seconds(types) for replicates, types in bins),
     }
 
@@ -96,7 +92,7 @@ def run(folder, reference, spacy):
     before = publications(whole)
     with (whole / "semchange.toml").open("a") as settings:
         settings.write(ANOTHER_STUDY)
-    added = measure(whole, "run", "posterior_summaries")
+    added = measure(whole, "run", "greatly/change_tests")
     print(f"\none more construction: {added}; 1/{by_clock / added.seconds:.0f} of the baseline by the clock")
     print("it built", ", ".join(sorted({stage for stage, _ in rebuilt(whole, before)})))
 
