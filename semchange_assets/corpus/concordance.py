@@ -31,6 +31,7 @@ _LAYOUT = Layout(
             *("docid", "textid", "documentid", "docname", "file", "filename", "fileid", "url", "reference"),
             *("source", "title"),
         ),
+        "collection": HEADINGS["source"],
         **{name: HEADINGS[name] for name in ("year", "author", "title", "genre")},
         **{
             name: [name.replace("_", "")]
@@ -119,6 +120,7 @@ def _describe(row: dict[str, str], year: int) -> dict[str, Any]:
         "doc_id": row.get("source") or f"{author or 'unknown source'}, {year}",
         "year": year,
         "genre": genre_name(row.get("genre")),
+        "source": genre_name(row.get("collection")) if row.get("collection") != row.get("source") else None,
         "author": author,
         "title": row.get("title") or None,
         "corpus": row.get("corpus") or "concordance",

@@ -20,7 +20,7 @@ from semchange_assets.project.bins import Bin, bins_touching
 
 Row = dict[str, Any]
 
-_FIELDS = ("date", "author", "title", "genre")
+_FIELDS = ("date", "author", "title", "genre", "source")
 _DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying|citation)\b.*|.*\.md", re.IGNORECASE)
 
 
@@ -98,7 +98,7 @@ def _describe(text: Row, row: Description | None) -> Row:
     """The researcher's table overrules the file wherever its cell is filled."""
     said = {field: tidy(getattr(row, field, None) or text[field] or "") or None for field in _FIELDS}
     said["author"] = author_name(said["author"])
-    said["genre"] = genre_name(said["genre"])
+    said["genre"], said["source"] = genre_name(said["genre"]), genre_name(said["source"])
     return text | said | {"problem": text["problem"] or (row and row.problem)}
 
 

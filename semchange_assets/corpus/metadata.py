@@ -23,14 +23,15 @@ class Description:
     author: str | None = None
     title: str | None = None
     genre: str | None = None
+    source: str | None = None
     problem: str | None = None
 
     def facts(self) -> tuple[str | None, ...]:
-        return self.date, self.author, self.title, self.genre, self.problem
+        return self.date, self.author, self.title, self.genre, self.source, self.problem
 
 
 def read_metadata(path: Path, renamed: Mapping[str, str], encoding: str | None = None) -> list[Description]:
-    layout = Layout([("file", "id"), ("year", "author", "genre", "title")], renamed)
+    layout = Layout([("file", "id"), ("year", "author", "genre", "title", "source")], renamed)
     try:
         rows = list(read_table(path.read_bytes(), layout, encoding))
     except Unreadable as reason:
@@ -43,6 +44,7 @@ def read_metadata(path: Path, renamed: Mapping[str, str], encoding: str | None =
             author=row.get("author") or None,
             title=row.get("title") or None,
             genre=row.get("genre") or None,
+            source=row.get("source") or None,
             problem=f"in {path.name}, {row['problem']}" if "problem" in row else None,
         )
         for number, row in rows

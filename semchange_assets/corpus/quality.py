@@ -10,7 +10,7 @@ from itertools import combinations
 import polars as pl
 
 from semchange_assets.corpus.tagsets import TAGSETS
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.blocks import WRITER
 
 MOST_BY_ONE_AUTHOR = 0.25  # the first paper's limit for a sample
 MOST_GENRE_SHIFT = 0.3  # the share of a bin's words that would have to change genre to match another bin
@@ -71,7 +71,7 @@ def summarise_quality(texts: pl.DataFrame) -> pl.DataFrame:
         unknown_share=share("unknown_words", "words"),
     )
     authors = (
-        _shares(texts, groups, VOICE)
+        _shares(texts, groups, WRITER)
         .group_by(groups)
         .agg(largest_author=pl.first("voice"), largest_author_share=pl.first("share"))
     )
@@ -85,7 +85,7 @@ def _listed(items: list[str]) -> str:
 
 
 def author_warnings(texts: pl.DataFrame) -> Iterator[str]:
-    largest = _shares(texts, ["bin"], VOICE).group_by("bin", maintain_order=True).first()
+    largest = _shares(texts, ["bin"], WRITER).group_by("bin", maintain_order=True).first()
     dominant = largest.filter(pl.col("share") > MOST_BY_ONE_AUTHOR).select("bin", "voice", "share").rows()
     if dominant:
         listed = _listed([f"{voice} has {share:.0%} of {bin}" for bin, voice, share in dominant])

@@ -30,6 +30,7 @@ HEADINGS = {
     "author": ("author", "authors", "authorname", "creator", "writer"),
     "title": ("title",),
     "genre": ("genre", "texttype", "register"),
+    "source": ("source", "collection", "subcorpus"),
     "text": ("text", "fulltext", "content", "body"),
 }
 

@@ -29,6 +29,7 @@ class Text:
     genre: str | None = None
     passages: list[str] = field(default_factory=list)
     tokens: list[list[GivenToken]] | None = None  # for each passage, which is then one sentence
+    source: str | None = None  # the collection that it was taken from
     format: str | None = None
     problem: str | None = None
     doubt: str | None = None  # why it may be misread, though it is used

@@ -1,6 +1,8 @@
 """What a stage is handed while it builds one step: its inputs, and places for its results."""
 
+import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -103,13 +105,18 @@ class Build:
         chosen = self.shards if shards is None else shards
         return scan_files([each.path(folder, name) for each in chosen if name in each.files], table)
 
-    def compute(self, jobs: Sequence[ShardJob], here: bool = False) -> list[Shard]:
+    def compute(
+        self, jobs: Sequence[ShardJob], here: bool = False, among_studies: bool = False
+    ) -> list[Shard]:
         """A shard for each job, in order. Those that are already finished are not computed again.
 
-        With `here`, they run in this process, for work that needs a large model or a GPU.
+        With `here`, they run in this process, for work that needs a large model or a GPU. With
+        `among_studies`, a shard that this stage has made for another study serves too.
         """
         folder = self.folder_of(self.step)
         names = [hash_value(self.stage.version, self.stage.schemas, job.inputs) for job in jobs]
+        for name in names if among_studies else ():
+            self._borrow(folder / name)
         done = {name: shard for name in names if (shard := find_shard(folder / name))}
         tasks = [
             partial(_compute_shard, folder / name, job.compute)
@@ -121,6 +128,13 @@ class Build:
             self.services.progress(len(done) / len(names))
         self.shards += (done[name] for name in names)
         return [done[name] for name in names]
+
+    def _borrow(self, wanted: Path) -> None:
+        pattern = f"*.{self.stage.makes[0].table_name()}/{wanted.parent.name}/{wanted.name}"
+        for other in wanted.parents[2].glob(pattern):
+            if not find_shard(wanted) and find_shard(other):
+                with suppress(OSError):  # its own study may be deleting it; half a copy is no shard
+                    shutil.copytree(other, wanted, dirs_exist_ok=True)
 
     def write(self, table: type[Table], frame: pl.DataFrame) -> None:
         """Add a whole result, filling in the step's study and bin."""

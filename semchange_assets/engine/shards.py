@@ -102,6 +102,7 @@ def _encodings(table: type[Table]) -> dict[str, Any]:
     counters = {each.name: "DELTA_BINARY_PACKED" for each in columns if each.type == pl.Int32}
     return {
         "column_encoding": counters,
+        "write_statistics": [each.name for each in columns if each.name in ("doc_id", "bin", "study")],
         "use_dictionary": [each.name for each in columns if each.type == pl.String],
     }
 

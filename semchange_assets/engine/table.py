@@ -52,6 +52,14 @@ class Table:
 
     is_mapped: ClassVar[bool] = False  # stored as one batch of Arrow, to be mapped into memory
     key: ClassVar[tuple[str, ...]] = ()  # columns that are unique together
+    _described: ClassVar[Mapping[str, Column]] = {}
+
+    def __init_subclass__(cls) -> None:
+        # Off the class, so that a column may be called `summary`, `key` or the like.
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, Column)}
+        cls._described = {**cls._described, **own}
+        for name in own:
+            delattr(cls, name)
 
     @classmethod
     def table_name(cls) -> str:
@@ -103,8 +111,7 @@ def _columns(table: Any) -> list[Column]:
         if get_origin(kind) is Annotated:
             kind = get_args(kind)[0](*get_args(kind)[1:])
         if get_origin(kind) is not ClassVar:
-            described = getattr(table, name, None)
-            own = described if isinstance(described, Column) else Column()
+            own = table._described.get(name, Column())
             kind = _TYPES.get(kind, kind)
             columns.append(replace(own, name=name, type=kind() if isinstance(kind, type) else kind))
     return columns

@@ -17,7 +17,7 @@ from semchange_assets.foundation.stored_index import open_indexes, with_passages
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tagger_choice import tagger_choice
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.blocks import WRITER
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.text import choices
 from semchange_assets.search.collocates import slot_for
@@ -190,7 +190,7 @@ class Found:
             .agg(texts=pl.len(), words=pl.sum("tokens_counted"))
         )
         hits = self._hits(*dict.fromkeys([*by, "doc_id", "author"]))
-        counted = hits.group_by(by).agg(hits=pl.len(), authors=VOICE.n_unique())
+        counted = hits.group_by(by).agg(hits=pl.len(), authors=WRITER.n_unique())
         rows = groups.join(counted, on=by, how="left", nulls_equal=True).with_columns(
             pl.col("hits", "authors").fill_null(0)
         )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -20,7 +20,7 @@ from semchange_assets.foundation.tables.index import (
 )
 
 if TYPE_CHECKING:
-    from semchange_assets.search.index import Index
+    from semchange_assets.search.index import Arrays, Index
 
 
 def open_indexes(scan: Scan) -> "dict[str, Index]":
@@ -35,13 +35,16 @@ def _open(shard: Path) -> "Index":
     texts = read_beside(shard, TokenIndex)
     folders = dict(texts.select("part", "folder").iter_rows())
 
-    def load(part: int) -> Any:
-        return tuple(
-            map_arrays(shard.with_name(folders[part]), table) for table in (PartTokens, PartPassages)
-        )
+    def load(part: int) -> "Arrays":
+        return _map(shard.with_name(folders[part]))
 
     lexicon = Lexicon(read_beside(shard, LexiconValues), map_arrays(shard, LexiconTypes))
     return Index(lexicon, map_arrays(shard, LexiconParts), texts, load)
+
+
+@lru_cache(maxsize=48)  # what has been read of a mapped part counts as memory until it is dropped
+def _map(part: Path) -> "Arrays":
+    return map_arrays(part, PartTokens) | map_arrays(part, PartPassages)
 
 
 def with_passages(scan: Scan, places: pl.DataFrame) -> pl.DataFrame:

@@ -5,7 +5,15 @@ from math import lgamma, log
 import numpy as np
 import polars as pl
 
-VOICE = pl.coalesce("author", "doc_id").alias("voice")  # an anonymous text counts as an author
+RUNS_IN_A_BIN = 5
+
+_FIRST_YEAR, _LAST_YEAR = (pl.col("bin").str.slice(at, 4).cast(pl.Int32) for at in (0, 5))
+_RUN = (pl.col("year") - _FIRST_YEAR) * RUNS_IN_A_BIN // (_LAST_YEAR - _FIRST_YEAR + 1)
+
+# For counting and sampling, an anonymous text is an author. For a test it is not: those of a few years may
+# well be by one hand, and leaving out the authors must not make a claim stronger.
+WRITER = pl.coalesce("author", "doc_id").alias("voice")
+VOICE = pl.coalesce("author", pl.format("anonymous, {}, part {}", "bin", _RUN + 1)).alias("voice")
 
 FEWEST_BLOCKS = 5  # in each of two periods
 FEWEST_ARRANGEMENTS = 1000
@@ -53,7 +61,7 @@ def strata(blocks: pl.DataFrame, within_genre: bool) -> np.ndarray:
 
 def shuffled(periods: np.ndarray, strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     dealt = np.empty_like(periods)
-    dealt[np.argsort(strata, kind="stable")] = periods[np.lexsort((rng.random(len(periods)), strata))]
+    dealt[np.argsort(strata, kind="stable")] = periods[np.argsort(strata + rng.random(len(periods)))]
     return dealt
 
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from semchange_assets.inference.observations import Observations
+
 
 @dataclass(frozen=True)
 class Design:
@@ -26,6 +28,7 @@ class Design:
     y_mean: float
     size_mean: float
     n: int
+    level_weight: float  # as so many independent observations of the level
     monotonic: bool
 
     @property
@@ -33,8 +36,9 @@ class Design:
         return self.size_size > 0
 
 
-def make_design(y: np.ndarray, period: np.ndarray, size: np.ndarray | None, *, monotonic: bool) -> Design:
-    counts = np.bincount(period)
+def make_design(observed: Observations, *, monotonic: bool, with_size: bool = False) -> Design:
+    y, exposure, size = observed.y, observed.exposure, observed.size if with_size else None
+    counts = np.bincount(observed.period)
     positions = np.arange(len(counts))[:, None]
     if monotonic:
         # The data cannot divide a rise among empty bins, so those are one step while sampling.
@@ -42,23 +46,26 @@ def make_design(y: np.ndarray, period: np.ndarray, size: np.ndarray | None, *, m
         steps, widths = (positions >= occupied[1:]).astype(float), np.diff(occupied)
     else:
         steps, widths = positions / positions[-1], positions[-1]
-    step_means = counts @ steps / len(y)
+    ones = exposure @ np.ones(len(counts))
+    weight = float(ones @ ones)
+    step_means, y_mean = ones @ exposure @ steps / weight, float(ones @ y / weight)
     centred_steps = steps - step_means
-    centred_y = y - y.mean()
+    centred_y = y - y_mean * ones
     centred_size = np.zeros(len(y)) if size is None else size - size.mean()
     return Design(
         steps=steps,
         step_widths=widths,
         step_means=step_means,
-        steps_steps=(centred_steps.T * counts) @ centred_steps,
-        steps_y=np.bincount(period, centred_y) @ centred_steps,
-        steps_size=np.bincount(period, centred_size) @ centred_steps,
+        steps_steps=centred_steps.T @ (exposure.T @ exposure) @ centred_steps,
+        steps_y=centred_y @ exposure @ centred_steps,
+        steps_size=centred_size @ exposure @ centred_steps,
         size_size=float(centred_size @ centred_size),
         size_y=float(centred_size @ centred_y),
         y_y=float(centred_y @ centred_y),
-        y_mean=float(y.mean()),
+        y_mean=y_mean,
         size_mean=0.0 if size is None else float(size.mean()),
         n=len(y),
+        level_weight=weight,
         monotonic=monotonic,
     )
 

@@ -1,11 +1,12 @@
 """Posterior draws as a long table, which Parquet can hold, and back into ArviZ's form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
+from semchange_assets.inference.observations import Observations, indicators
 from semchange_assets.inference.quiet import quiet_imports
 
 if TYPE_CHECKING:
@@ -43,16 +44,17 @@ def to_inference_data(draws_of_one_model: Any) -> "az.InferenceData":
     )
 
 
-def add_log_likelihood(
-    data: "az.InferenceData", y: np.ndarray, period: np.ndarray, bins: Sequence[str], size: np.ndarray | None
-) -> None:
-    """Of the observations that `fit_trends` was given, so that ArviZ can compare models."""
+def add_log_likelihood(data: "az.InferenceData", observed: Observations) -> None:
+    """By author where there are authors, so that ArviZ compares models by leaving those out."""
     from scipy.stats import norm
 
-    draws = {str(name): values.to_numpy()[..., None] for name, values in data["posterior"].items()}
+    bins, size, shape = observed.bins, observed.size, data["posterior"]["sigma"].shape
+    draws = {str(name): values.to_numpy().ravel() for name, values in data["posterior"].items()}
     even = np.full_like(draws["sigma"], 1 / (len(bins) - 1))
-    shares = np.concatenate([0 * even, *(draws.get(f"share[{label}]", even) for label in bins[1:])], axis=-1)
-    expected = draws["intercept"] + draws["total_effect"] * shares.cumsum(axis=-1)[..., period]
+    shares = np.array([0 * even, *(draws.get(f"share[{label}]", even) for label in bins[1:])])
+    expected = observed.exposure @ (draws["intercept"] + draws["total_effect"] * shares.cumsum(axis=0))
     if size is not None and "size_slope" in draws:
-        expected += draws["size_slope"] * (size - size.mean())
-    data.add_groups(log_likelihood={"y": norm.logpdf(y, expected, draws["sigma"])})
+        expected += np.outer(size - size.mean(), draws["size_slope"])
+    by_row = norm.logpdf(observed.y[:, None], expected, draws["sigma"])
+    by_unit = by_row if observed.authors is None else indicators(observed.authors).T @ by_row
+    data.add_groups(log_likelihood={"y": by_unit.T.reshape(*shape, -1)})

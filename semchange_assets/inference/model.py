@@ -29,6 +29,7 @@ class _Scalars(NamedTuple):
     """Numbers when drawing coefficients, tensors in the model, so that the algebra is written once."""
 
     n: Any
+    level_weight: Any
     y_y: Any
     size_y: Any
     size_size: Any
@@ -42,6 +43,7 @@ class _Scalars(NamedTuple):
 def _scalars(design: Design, priors: Priors) -> _Scalars:
     return _Scalars(
         n=design.n,
+        level_weight=design.level_weight,
         y_y=design.y_y,
         size_y=design.size_y,
         size_size=design.size_size,
@@ -103,7 +105,7 @@ def _build_model() -> Any:
 
         time_time = (shares * pt.dot(steps_steps, shares)).sum()
         slopes = _slopes(time_time, (shares * steps_y).sum(), (shares * steps_size).sum(), variance, data)
-        mean_variance = data.level_variance + variance / data.n
+        mean_variance = data.level_variance + variance / data.level_weight
         deviance = (
             2 * (data.n - 1) * log_sigma
             + data.y_y / variance
@@ -186,7 +188,7 @@ def draw_coefficients(
     data = _scalars(design, priors)
     time_time = (shares @ design.steps_steps * shares).sum(axis=-1)
     slopes = _slopes(time_time, shares @ design.steps_y, shares @ design.steps_size, sigma**2, data)
-    level_precision = data.n / sigma**2 + 1 / data.level_variance
+    level_precision = data.level_weight / sigma**2 + 1 / data.level_variance
     level_mean = design.y_mean - data.level_gap / data.level_variance / level_precision
     level = rng.normal(level_mean, level_precision**-0.5)
     effect = rng.normal(slopes.effect_mean, slopes.effect_precision**-0.5)

@@ -33,7 +33,7 @@ def verdict_fits_p() -> pl.Expr:
     return (
         pl.when(p.is_null())
         .then(verdict == "too_little_data")
-        .otherwise((p <= ALPHA) == (verdict == "changed"))
+        .otherwise((p <= ALPHA) == verdict.is_in(["changed", "drift"]))
     )
 
 

@@ -17,17 +17,16 @@ from semchange_assets.inference.comparison import compare
 from semchange_assets.inference.design import Design, least_squares, make_design
 from semchange_assets.inference.draws import draws_table, to_inference_data
 from semchange_assets.inference.errors import CannotFit
+from semchange_assets.inference.observations import ROUNDING, Observations, independent
 from semchange_assets.inference.posterior import sample_posterior
 from semchange_assets.inference.predictions import predict
 from semchange_assets.inference.priors import Priors, default_priors
 from semchange_assets.inference.summaries import summarise
 
-__all__ = ["CannotFit", "Priors", "TrendFits", "fit_trends", "to_inference_data"]
+__all__ = ["CannotFit", "Priors", "TrendFits", "fit_observations", "fit_trends", "to_inference_data"]
 
-MIN_OBSERVATIONS = 10
 MIN_CHAINS = 2  # R-hat compares chains
 MIN_DRAWS = 50  # PSIS fits a distribution to the tail of the draws
-ROUNDING = 1e-10  # a relative difference this small is taken to be none
 
 
 @dataclass(frozen=True)
@@ -65,12 +64,16 @@ def fit_trends(
     The models take the observations to be independent. Bootstrap replicates are not, so for those the
     intervals describe the shape of the trend and are no evidence that there is one.
     """
+    observed = independent(y, period, bins, size)
+    return fit_observations(observed, seed=seed, draws=draws, chains=chains, priors=priors)
+
+
+def fit_observations(
+    observed: Observations, *, seed: int, draws: int = 1000, chains: int = 4, priors: Priors | None = None
+) -> TrendFits:
     if chains < MIN_CHAINS or draws < MIN_DRAWS:
         raise ValueError(f"The diagnostics need at least {MIN_CHAINS} chains of {MIN_DRAWS} draws.")
-    y, period = np.asarray(y, dtype=float), np.asarray(period)
-    size = None if size is None else np.asarray(size, dtype=float)
-    _check_observations(y, period, bins, size)
-    period = period.astype(np.int64)
+    period, bins, size = observed.period, observed.bins, observed.size
     notes = list(bin_caveats(period, bins))
     if size is not None and not _varies_within_a_bin(size, period):
         size = None
@@ -79,8 +82,8 @@ def fit_trends(
             "cannot be told from that of time."
         )
 
-    designs = _designs(y, period, size)
-    priors = priors or default_priors(y, len(bins), size)
+    designs = _designs(observed, size is not None)
+    priors = priors or default_priors(observed.given, len(bins), size)
     rng = np.random.default_rng(seed)
     posteriors = {
         model: sample_posterior(design, priors, rng, draws=draws, chains=chains)
@@ -88,7 +91,7 @@ def fit_trends(
     }
     parameters = {model: posterior.parameters(bins) for model, posterior in posteriors.items()}
     summaries = pl.concat(summarise(model, values) for model, values in parameters.items())
-    comparison = compare(posteriors, y, period, size)
+    comparison = compare(posteriors, observed)
     return TrendFits(
         summaries=summaries,
         comparison=comparison,
@@ -98,35 +101,15 @@ def fit_trends(
     )
 
 
-def _check_observations(
-    y: np.ndarray, period: np.ndarray, bins: Sequence[str], size: np.ndarray | None
-) -> None:
-    for values in (y, period) if size is None else (y, period, size):
-        if values.shape != (y.size,) or not np.isfinite(values).all():
-            raise ValueError("y, period and size must each hold one finite number for every observation.")
-    occupied = np.unique(period)
-    if len(occupied) < 2:
-        raise CannotFit("fewer than two bins have data, so there is no trend to estimate")
-    if (occupied % 1).any() or (occupied[0], occupied[-1]) != (0, len(bins) - 1):
-        raise ValueError("period must index bins, which must run from the first to the last bin with data.")
-    if len(set(bins)) < len(bins):
-        raise ValueError("Each bin needs its own label.")
-    if len(y) < MIN_OBSERVATIONS:
-        raise CannotFit(f"there are only {len(y)} observations, and a trend needs {MIN_OBSERVATIONS}")
-    if np.ptp(y) <= ROUNDING * np.abs(y).max():
-        raise CannotFit(f"the outcome is {y[0]:g} in every observation, so there is no variation to explain")
-
-
 def _varies_within_a_bin(size: np.ndarray, period: np.ndarray) -> bool:
     _, first, group = np.unique(period, return_index=True, return_inverse=True)
     return bool(np.abs(size - size[first][group]).max() > ROUNDING * np.abs(size).max())
 
 
-def _designs(y: np.ndarray, period: np.ndarray, size: np.ndarray | None) -> dict[str, Design]:
-    sizes: dict[str, np.ndarray | None] = {"": None} if size is None else {"": None, "+s": size}
+def _designs(observed: Observations, has_size: bool) -> dict[str, Design]:
     designs = {
-        form + suffix: make_design(y, period, predictor, monotonic=form == "mono")
-        for suffix, predictor in sizes.items()
+        form + "+s" * with_size: make_design(observed, monotonic=form == "mono", with_size=with_size)
+        for with_size in dict.fromkeys([False, has_size])
         for form in ("linear", "mono")
     }
     for design in designs.values():

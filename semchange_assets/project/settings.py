@@ -69,7 +69,7 @@ class CorpusSettings(SettingsSection):
         None, description="In place of `path`: the State of the Union addresses that come with semchange."
     )
     metadata: FilePath | None = Field(
-        None, description="A table with the columns file, year, author, title and genre."
+        None, description="A table with the columns file, year, author, title, genre and source."
     )
     year_in_name: NamePattern = Field(
         False,
@@ -81,7 +81,7 @@ class CorpusSettings(SettingsSection):
         None,
         description='The columns of a vertical file, if they are not recognised: `["word", "-", "lemma"]`.',
     )
-    columns: dict[Literal["file", "id", "year", "author", "title", "genre", "text"], str] = Field(
+    columns: dict[Literal["file", "id", "year", "author", "title", "genre", "source", "text"], str] = Field(
         {}, description='Your own headings, where they differ: `{ year = "printed", text = "speech" }`.'
     )
     encoding: Annotated[str, AfterValidator(known_encoding)] | None = Field(
@@ -134,7 +134,7 @@ class VectorSettings(SettingsSection):
     )
     dimensions: Count = Field(200, description="Length of a vector.")
     window: Count | None = Field(
-        None, description="Words on each side that count as context: 5, or 20 for gensim."
+        None, description="Words on each side that count as context: 8, or 20 for gensim."
     )
     epochs: Count = Field(5, description="Passes over the corpus, for gensim alone.")
     min_count: Count | None = Field(
@@ -148,7 +148,7 @@ class VectorSettings(SettingsSection):
     )
 
     def reach(self) -> int:
-        return self.window or (20 if self.trainer == "gensim" else 5)
+        return self.window or (20 if self.trainer == "gensim" else 8)
 
 
 class SentimentSettings(SettingsSection):

@@ -27,6 +27,7 @@ FIXED = "it is part of a fixed expression"
 ILLEGIBLE = "the collocate is illegible"
 TAGGED_AS_NOUN = "the collocate is tagged as a noun"
 _NOUNS = ("NOUN", "PROPN")
+_BOUNDARIES = frozenset(["CCONJ", "SCONJ", "PUNCT"])
 
 
 class Token(NamedTuple):
@@ -86,29 +87,26 @@ def choose_collocate(
         choice = _infinitive(match[-1], right, slot, is_bare_preposition and slot.side == "either")
     if choice is None or not (choice.token or may_set_aside):
         choice = _nearest(left, match, right, slot)
-    if may_set_aside and choice.token and GAP_MARKS & set(choice.token.lemma):
+    if may_set_aside and choice.token and not GAP_MARKS.isdisjoint(choice.token.lemma):
         return Choice(None, ILLEGIBLE)
     return choice
 
 
-def _is_boundary(token: Token) -> bool:
-    return token.pos in ("CCONJ", "SCONJ") or (token.pos == "PUNCT" and token.norm not in "-'\"‘’“”")
-
-
-def _within(side: Side, window: int) -> Iterator[_Found]:
+def _within(side: Side, window: int, classes: Collection[str] | None = None) -> Iterator[_Found]:
+    """Those of the classes, or all. A conjunction, or a mark that joins no words, ends the match's clause."""
     is_beyond, distance = False, 0
     for token in side:
-        distance += token.pos != "PUNCT"
-        if distance > window:
+        pos = token.pos
+        if pos != "PUNCT" and (distance := distance + 1) > window:
             return
-        yield _Found(is_beyond, distance, token)
-        is_beyond = is_beyond or _is_boundary(token)
+        if classes is None or pos in classes:
+            yield _Found(is_beyond, distance, token)
+        if not is_beyond and pos in _BOUNDARIES:
+            is_beyond = pos != "PUNCT" or token.norm not in "-'\"‘’“”"
 
 
 def _first(side: Side, slot: Slot, classes: Collection[str] | None = None) -> _Found | None:
-    return next(
-        (found for found in _within(side, slot.window) if found.token.pos in (classes or slot.classes)), None
-    )
+    return next(_within(side, slot.window, classes or slot.classes), None)
 
 
 def _chosen(found: _Found) -> Choice:
@@ -231,13 +229,13 @@ def _governor(left: Side, match: Side, right: Side, slot: Slot) -> Choice:
     before = [token for token in left[: slot.window] if token.norm not in OF_DEGREE]
     if before and (decided := _by_the_word_before(before, match[0].norm, slot)):
         return decided
-    verbs = (found for found in _within(left, slot.window) if found.token.pos == "VERB")
+    verbs = _within(left, slot.window, ("VERB",))
     verb = next((found for found in verbs if not _is_attributive(found.token, left)), None)
-    following = _first(right, slot, ("VERB",)) if slot.side == "either" else None
-    is_inverted = following and following.distance <= 3 and not following.is_beyond_clause
-    if following and is_inverted and (verb is None or verb.is_beyond_clause):
-        return Choice(following.token, "the collocate follows the match", True)  # was to death condemned
-    copula = _first(left, slot, ("AUX",))
+    if slot.side == "either" and (verb is None or verb.is_beyond_clause):
+        following = next(_within(right, min(3, slot.window), ("VERB",)), None)
+        if following and not following.is_beyond_clause:
+            return Choice(following.token, "the collocate follows the match", True)  # was to death condemned
+    copula = _first(left, slot, ("AUX",)) if before and before[0].pos in _NOUNS else None
     is_nearer = copula and not copula.is_beyond_clause and (not verb or copula.distance < verb.distance)
     if before and before[0].pos in _NOUNS and (is_nearer or not verb):
         return Choice(None, NOUN_ATTACHED, True)  # is a prelude to death
@@ -259,7 +257,7 @@ def _by_the_word_before(before: Side, preposition: str, slot: Slot) -> Choice | 
         and earlier.lemma in ("a", "an")
     ):
         return Choice(None, NOUN_ATTACHED, True)
-    if GAP_MARKS & set(word.lemma) and (is_predicate or word.pos not in _NOUNS):
+    if not GAP_MARKS.isdisjoint(word.lemma) and (is_predicate or word.pos not in _NOUNS):
         return Choice(None, ILLEGIBLE)
     is_object = word.lemma in QUANTIFIERS or (earlier is not None and earlier.pos == "DET")  # the innocent
     if word.pos == "ADJ" and not is_object:
@@ -271,13 +269,14 @@ def _by_the_word_before(before: Side, preposition: str, slot: Slot) -> Choice | 
 
 def _ends_a_range(before: Side, preposition: str) -> bool:
     """As in: from birth to death."""
+    if preposition != "to" or before[0].pos not in _NOUNS:
+        return False
     between = list(takewhile(lambda token: token.norm != "from", before[:4]))
     is_plain = all(token.pos not in ("VERB", "PUNCT") for token in between)
-    return preposition == "to" and 0 < len(between) < len(before[:4]) and is_plain and before[0].pos in _NOUNS
+    return 0 < len(between) < len(before[:4]) and is_plain
 
 
 def _is_attributive(verb: Token, left: Side) -> bool:
     """As in: the condemned man."""
-    at = left.index(verb)
-    is_participle = verb.tag in ("VBN", "VBG") and 0 < at < len(left) - 1
+    is_participle = verb.tag in ("VBN", "VBG") and 0 < (at := left.index(verb)) < len(left) - 1
     return is_participle and left[at + 1].pos in ("DET", "ADJ") and left[at - 1].pos in (*_NOUNS, "ADJ")

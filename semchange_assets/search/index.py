@@ -6,7 +6,7 @@ it does not change with the others. The lexicon numbers the types of all parts. 
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -126,13 +126,12 @@ class Part:
     start: int
     types: np.ndarray  # the lexicon's number of each of its own
     ends: np.ndarray
-    load: Callable[[], tuple[Arrays, Arrays]]
+    load: Callable[[], Arrays]
 
-    @cached_property
+    @property
     def arrays(self) -> Arrays:
         """`token`, `char_start` and `by_type` by row; `start` and `passage` by passage."""
-        tokens, passages = self.load()
-        return {**tokens, **passages}
+        return self.load()
 
 
 class Index:
@@ -141,7 +140,7 @@ class Index:
         lexicon: Lexicon,
         part_types: Arrays,
         texts: pl.DataFrame,
-        load: Callable[[int], tuple[Arrays, Arrays]],
+        load: Callable[[int], Arrays],
     ) -> None:
         self.lexicon, self.texts = lexicon, texts
         self._text_starts = np.append(texts["start"].to_numpy(), int(texts["tokens"].sum()))
@@ -167,7 +166,7 @@ class Index:
             Lexicon(joined.values, arrays(joined.types)),
             arrays(joined.part_types),
             joined.texts,
-            lambda number: (arrays(parts[number].tokens), arrays(parts[number].passages)),
+            [{**arrays(part.tokens), **arrays(part.passages)} for part in parts].__getitem__,
         )
 
     def by_part(self, rows: np.ndarray) -> Iterator[tuple[Part, slice]]:

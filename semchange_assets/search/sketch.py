@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.blocks import WRITER
 from semchange_assets.search.index import Index
 from semchange_assets.search.matching import find_matches
 from semchange_assets.search.query import Series, Value, Word, escaped
@@ -34,7 +34,7 @@ def sketch_word(word: str, indexes: Mapping[str, Index], texts: pl.DataFrame) ->
     by_text = (
         lengths.join(uses.group_by("doc_id").len("uses"), on="doc_id", how="left")
         .fill_null(0)
-        .join(texts.select("doc_id", VOICE), on="doc_id")
+        .join(texts.select("doc_id", WRITER), on="doc_id")
     )
     used, words = pl.col("uses"), pl.col("words")
     by_bin = by_text.group_by("bin").agg(

@@ -1,6 +1,6 @@
 """Counting the words that stand near each other. The counts of any stretches of a corpus can be added up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,9 @@ MOST_CONTEXTS = 30_000
 GAP = -1  # between sentences
 _HEAVIEST = np.iinfo(np.uint16).max
 
+# Gives `context` and `weight`. Stored ones are mapped anew for each use, or all would come to lie in memory.
+Pairs = Callable[[], Mapping[str, np.ndarray]]
+
 
 class Counts(NamedTuple):
     """A sparse matrix of rows by contexts. A pair may stand in several entries, which add up."""
@@ -22,6 +25,9 @@ class Counts(NamedTuple):
     contexts: np.ndarray
     weights: np.ndarray
     totals: np.ndarray  # by context
+
+    def pairs(self) -> dict[str, np.ndarray]:
+        return {"context": self.contexts, "weight": self.weights}
 
 
 def keep_chances(uses: np.ndarray) -> np.ndarray:
@@ -93,7 +99,7 @@ class Stretch(NamedTuple):
 
     rows: pl.DataFrame  # word, pos, uses, end
     contexts: pl.DataFrame  # word, total
-    pairs: Mapping[str, np.ndarray]  # context, weight
+    pairs: Pairs
 
 
 def count_stretch(parts: Sequence[tuple[np.ndarray, pl.DataFrame]], window: int, seed: int) -> Stretch:
@@ -124,5 +130,5 @@ def count_stretch(parts: Sequence[tuple[np.ndarray, pl.DataFrame]], window: int,
     return Stretch(
         rows.select("word", "pos", "uses", end=counts.ends),
         contexts.select("word", total=counts.totals[: len(contexts)]),
-        {"context": counts.contexts, "weight": counts.weights},
+        counts.pairs,
     )

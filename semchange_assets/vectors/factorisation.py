@@ -14,13 +14,13 @@ from numba import njit
 from scipy import linalg, sparse
 from threadpoolctl import threadpool_limits
 
-from semchange_assets.vectors.cooccurrence import Stretch
+from semchange_assets.vectors.cooccurrence import Pairs, Stretch
 from semchange_assets.vectors.text import default_min_count
 
 CONTEXTS = FITTED_ROWS = 20_000  # the commonest
 SMOOTHING = 0.75  # the power of a context's count
 AXIS_POWER = 0.25  # of the singular values
-ITERATIONS, SPARE_AXES = 2, 24
+ITERATIONS, SPARE_AXES = 3, 24
 ROWS_AT_ONCE = 128
 FEWEST_IN_A_CLASS, WHOLE_WORD = 50, 0.95  # a class with more of its word's uses needs no vector of its own
 
@@ -30,8 +30,7 @@ class Addend:
     """Counts, and where they go."""
 
     ends: np.ndarray
-    contexts: np.ndarray
-    weights: np.ndarray
+    pairs: Pairs
     totals: np.ndarray
     columns: np.ndarray  # by context: its column in the whole, or -1
     sources: np.ndarray  # of its rows...
@@ -52,15 +51,9 @@ def factorise(
         counts = np.zeros((min(ROWS_AT_ONCE, end - first), len(totals)), np.float32)
         for each in addends:
             own = slice(*np.searchsorted(each.targets, [first, first + len(counts)]))
-            _add(
-                counts,
-                each.targets[own] - first,
-                each.sources[own],
-                each.ends,
-                each.contexts,
-                each.weights,
-                each.columns,
-            )
+            if own.stop > own.start:
+                pairs, places = each.pairs(), (each.targets[own] - first, each.sources[own])
+                _add(counts, *places, each.ends, pairs["context"], pairs["weight"], each.columns)
         return sparse.csr_array(_positive_pmi(counts, rarity), shape=(len(counts), len(rarity)))
 
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
@@ -73,7 +66,7 @@ def factorise(
 
 
 def _main_axes(matrix: sparse.csr_array, dimensions: int, seed: int, pool: ThreadPoolExecutor) -> np.ndarray:
-    """From contexts to vectors, by randomised subspace iteration. The first axis is mostly frequency."""
+    """From contexts to vectors, by randomised subspace iteration."""
 
     def times(left: sparse.csr_array, right: np.ndarray) -> np.ndarray:
         right, starts = np.ascontiguousarray(right), range(0, left.shape[0], ROWS_AT_ONCE)
@@ -86,8 +79,7 @@ def _main_axes(matrix: sparse.csr_array, dimensions: int, seed: int, pool: Threa
     for _ in range(ITERATIONS + 1):
         left = linalg.qr(times(matrix, basis), mode="economic")[0]
         basis, values, _ = linalg.svd(times(transposed, left), full_matrices=False)
-    kept = np.flatnonzero(values > 1e-4 * values[0])
-    kept = kept[len(kept) > dimensions :][:dimensions]
+    kept = np.flatnonzero(values > 1e-4 * values[0])[:dimensions]
     axes = np.zeros((matrix.shape[1], dimensions), np.float32)
     axes[:, : len(kept)] = basis[:, kept] * values[kept] ** (AXIS_POWER - 1)
     return axes
@@ -181,8 +173,7 @@ def vectors_from_counts(
         column_of = placed["column"].cast(pl.Int32).fill_null(-1).to_numpy()
         counts = (
             own["end"].to_numpy(),
-            each.pairs["context"],
-            each.pairs["weight"],
+            each.pairs,
             placed["total"].to_numpy(),
         )
         addends.append(Addend(*counts, column_of, places["source"].to_numpy(), places["target"].to_numpy()))

@@ -1,18 +1,16 @@
-"""Sentiment from vectors: equation 4 of Fonteyn & Manjavacas (2021)."""
+"""Choosing the words that anchor the sentiment scale (section 4.2 of Fonteyn & Manjavacas 2021)."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import polars as pl
 from gensim.models import KeyedVectors
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.vectors.space import find_vector
+from semchange_assets.vectors.lookup import POLES
 from semchange_assets.vectors.text import prepare_word
 
-POLES = {"positive": "good", "negative": "bad"}
 ANCHORS_PER_POLE = 20
 CLEAR_VALENCE = 1.0  # on VADER's scale of -4 to 4; weaker words are as good as neutral
 
@@ -60,18 +58,3 @@ def choose_anchors(
             )
         rows += [{"polarity": polarity, "word": word, "similarity": cosine} for word, cosine in chosen]
     return rows, notes
-
-
-def poles_of(anchors: pl.DataFrame) -> dict[str, list[str]] | None:
-    """The anchors by polarity, if both ends of the scale have some."""
-    poles = {end: anchors.filter(polarity=end)["word"].to_list() for end in POLES}
-    return poles if all(poles.values()) else None
-
-
-def score_sentiment(
-    vectors: KeyedVectors, words: Sequence[str], positive: Sequence[str], negative: Sequence[str]
-) -> list[float | None]:
-    """Mean cosine with the positive anchors less that with the negative; None for a word with no vector."""
-    axis = vectors.get_mean_vector(list(positive)) - vectors.get_mean_vector(list(negative))
-    found = (find_vector(vectors, word) for word in words)
-    return [None if vector is None else float(vector @ axis / np.linalg.norm(vector)) for vector in found]

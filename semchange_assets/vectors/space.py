@@ -28,11 +28,6 @@ def from_table(rows: Any) -> KeyedVectors:
     return keyed_vectors(embeddings["word"].to_list(), matrix)
 
 
-def find_vector(vectors: KeyedVectors, word: str) -> np.ndarray | None:
-    key = prepare_word(word)
-    return vectors[key] if key is not None and key in vectors else None
-
-
 def load_vectors(path: Path) -> KeyedVectors:
     """A word2vec or GloVe file, keyed as trained vectors are. Rows of zeros count as missing."""
     try:

@@ -11,6 +11,7 @@ from semchange_assets_tests.benchmarks import (
     collocates,
     discovery,
     drill,
+    histories,
     queries,
     scale,
     senses,
@@ -48,7 +49,8 @@ python = click.option("--python", required=True, help="An interpreter that has p
 benchmarks.command("queries", help=queries.__doc__)(reference(python(click.pass_obj(queries.run))))
 in_a_run = click.option("--in-a-run", default=5, show_default=True, help="Kills before a run may finish.")
 benchmarks.command("drill", help=drill.__doc__)(in_a_run(click.pass_obj(drill.run)))
-benchmarks.command("calibration", help=calibration.__doc__)(calibration.run)
+benchmarks.command("calibration", help=calibration.__doc__)(click.pass_obj(calibration.run))
+benchmarks.command("histories", help=histories.__doc__)(reference(click.pass_obj(histories.run)))
 
 if __name__ == "__main__":
     benchmarks()

@@ -93,7 +93,7 @@ def ranked(texts, documents, vocabulary, seed):
     for part in workers.map([partial(_run_task, *task) for task in survey.tasks(SETTINGS.shuffles)]):
         runs |= part
     workers.release()
-    return rank(survey, runs).words
+    return rank(survey, runs).words.with_columns(word=pl.format("{}/{}", "word", "pos"))
 
 
 def print_recovery(ranking, planted):
@@ -116,6 +116,7 @@ def print_recovery(ranking, planted):
         pl.mean("auc"),
         (pl.std("auc") / pl.len().sqrt()).alias("se"),
         (pl.col("verdict") == "changed").mean().alias("changed"),
+        (pl.col("verdict") == "drift").mean().alias("drift"),
         (pl.col("verdict") == "genre").mean().alias("genre"),
         (pl.col("bin") == pl.col("change_bin")).mean().alias("dated"),
     ]
@@ -133,7 +134,9 @@ def run(folder, reference, seed):
     cost = measure(project, "run", "word_change")
     scan = Lineage(load_project(project)).published(Documents, ContextVectors, WordChange, UnrankedWords)
     ranking, vocabulary = scan(WordChange).collect(), scan(ContextVectors).collect()
-    documents = scan(Documents).filter(status="kept").select("doc_id", "bin", "author", "genre").collect()
+    documents = (
+        scan(Documents).filter(status="kept").select("doc_id", "bin", "year", "author", "genre").collect()
+    )
     parts = (
         (pl.read_parquet(path), pl.read_parquet(path.with_stem("numbered_texts")))
         for path in sorted(project.glob("data/store/context_vectors/*/*/shard_words.parquet"))
@@ -145,7 +148,7 @@ def run(folder, reference, seed):
 
     pl.Config(tbl_rows=40, tbl_cols=10, tbl_width_chars=170, fmt_str_lengths=50, float_precision=3)
     neighbours = pl.col("^neighbours_.*$").list.head(3).list.join(", ")
-    shown = ranking.select("rank", "word", "score", "verdict", "change_bin", neighbours)
+    shown = ranking.select("rank", "word", "pos", "score", "verdict", "change_bin", neighbours)
     shifts = pl.read_csv(reference / "gold" / "histwords" / "known_shifts.tsv", separator="\t")
     print(
         ranking["verdict"].value_counts().rows(), scan(UnrankedWords).collect()["kind"].value_counts().rows()
@@ -160,5 +163,9 @@ def run(folder, reference, seed):
     vectors = pl.Series(train_contexts(changed, words, seed)).arr.to_list()
     print_recovery(ranked(changed, documents, counted.with_columns(vector=vectors), seed), planted)
 
-    shuffled = ranked(texts, documents.with_columns(pl.col("bin").shuffle(seed)), vocabulary, seed)
+    bare = ranked(texts, documents.with_columns(genre=pl.lit(None, pl.String)), vocabulary, seed)
+    print("without genres:", bare["verdict"].value_counts().rows())
+    print(bare.filter(pl.col("word").is_in(["father/NOUN", "bread/NOUN"])).select("word", "verdict"))
+
+    shuffled = ranked(texts, documents.with_columns(pl.col("bin", "year").shuffle(seed)), vocabulary, seed)
     print("with the texts' dates shuffled:", shuffled["verdict"].value_counts().rows())

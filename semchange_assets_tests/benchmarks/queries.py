@@ -10,7 +10,7 @@ from statistics import median
 import numpy as np
 import polars as pl
 
-from semchange_assets.foundation.stored_index import _open, open_indexes
+from semchange_assets.foundation.stored_index import _map, _open, open_indexes
 from semchange_assets.foundation.tables.corpus import TaggedTokens
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.search.matching import find_matches
@@ -104,6 +104,7 @@ def command_seconds(project, arguments):
 def query_seconds(scan, query):
     """With the index's files opened anew."""
     _open.cache_clear()
+    _map.cache_clear()
     indexes, started = open_indexes(scan), time.process_time()
     found = [find_matches(index, [parse_query(query)]) for index in indexes.values()]
     return time.process_time() - started, sum(len(each.start) for each in found)

@@ -7,9 +7,12 @@ import sys
 
 import pytest
 
+from semchange_assets import open_project
+from semchange_assets.analyses.constructions import posterior
 from semchange_assets.registry import built_in_tables
 from semchange_assets_tests.small_project import (
     add_text,
+    build,
     edit_settings,
     environment,
     publications,
@@ -29,6 +32,7 @@ def test_every_table_has_rows(built):
     ]
     assert empty == [
         *("imported_hits", "corrections", "reading_shares", "unmatched_corrections"),  # see test_review.py
+        *("ordinary_frames", "frame_standings"),  # see test_frames.py
         "sense_evidence",  # five authors confirm no event
     ]
 
@@ -42,13 +46,25 @@ def test_the_planted_widening_comes_out(built):
     ]  # fmt: skip
     assert counts[0][2] == 6 < counts[1][2] < counts[2][2]
     assert rows(built, "select year from first_attestations where collocate = 'stab'") == [(1710,)]
-    models = rows(
-        built, "select outcome, list(model order by model) from model_comparison group by 1 order by 1"
+    models = dict(rows(built, "select outcome, list(model order by model) from model_comparison group by 1"))
+    assert models["diversity"] == models["cluster_1"] == ["linear", "mono"]
+    assert not any(outcome.startswith("paper") for outcome in models)
+    rise = (
+        "select lower > 0 from posterior_summaries where outcome = 'diversity' and parameter = 'total_effect'"
     )
-    assert models == [
-        ("optimal_k", ["linear", "linear+s", "mono", "mono+s"]),
-        ("sentiment", ["linear", "mono"]),
-    ]
+    assert rows(built, rise) == [(True,), (True,)]
+
+
+@pytest.mark.slow
+def test_the_papers_regressions_are_there_on_request(built_copy):
+    edit_settings(built_copy, "replicates = 30", "replicates = 30\npaper_regression = true")
+    build(built_copy, "to_death/figures")
+    models = rows(
+        built_copy, "select model from model_comparison where outcome = 'paper_optimal_k' order by 1"
+    )
+    assert models == [("linear",), ("linear+s",), ("mono",), ("mono+s",)]
+    fit = posterior(open_project(built_copy), "to_death", "paper_optimal_k", "mono+s")
+    assert fit.log_likelihood["y"].shape == (4, 200, 90)
 
 
 def test_the_planted_senses_get_their_own_paths(built):
@@ -68,8 +84,8 @@ def test_empty_results_have_their_reasons(built):
         (stage, bin): message for stage, bin, message in rows(built, "select stage, bin, message from notes")
     }
     assert "No text falls in this bin" in notes["cleaned_corpus", "1850-1899"]
-    assert "'out of kilter' does not occur" in notes["unheard/attestations", "1700-1749"]
-    assert "fewer than two bins" in notes["unheard/posterior_summaries", None]
+    assert "'out of kilter' does not occur" in notes["unheard/found_hits", "1700-1749"]
+    assert "No measure could be tested" in notes["unheard/posterior_summaries", None]
     assert "No senses for telephone" in notes["sense_units", None]
     assert "No senses for telephone" in semchange(built, "findings").stdout
 

@@ -10,7 +10,7 @@ from semchange_assets_tests.small_project import build, edit_settings, rows, sem
 @pytest.fixture(scope="module")
 def tracked(tmp_path_factory):
     root = write_sense_project(tmp_path_factory.mktemp("senses"))
-    build(root, "sense_events")
+    build(root, "sense_events", "token_index")
     return root
 
 

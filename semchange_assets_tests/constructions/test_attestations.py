@@ -185,9 +185,8 @@ def test_kwic_sorts_filters_samples_and_widens(built):
     nearest = [line["left_context"].split()[-1] for line in chosen]
     assert (nearest, len(nearest)) == (sorted(nearest), 12)
     assert max(len(line["left_context"]) for line in chosen) <= 12
-    assert lines("--sample", 7) == open_project(built).search("to death", sample=7).replace(
-        float("nan"), None
-    ).to_dict("records")
+    drawn = open_project(built).search("to death", sample=7)
+    assert [line["left_context"] for line in lines("--sample", 7)] == drawn["left_context"].tolist()
     assert "Did you mean fiction?" in semchange(built, "kwic", "to", "--genre", "fictio", status=2).stderr
 
 

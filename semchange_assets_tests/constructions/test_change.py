@@ -1,34 +1,39 @@
-from itertools import product
+from dataclasses import replace
+from itertools import combinations, product
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
+from sklearn.linear_model import PoissonRegressor
 
-from semchange_assets.analyses.constructions.method.blocks import make_blocks
-from semchange_assets.analyses.constructions.method.change import Procedure, change_tests, permutation_test
+from semchange_assets.analyses.constructions.method.blocks import with_periods
+from semchange_assets.analyses.constructions.method.change import change_tests, permutation_test
 from semchange_assets.analyses.constructions.method.consensus import consensus_clusters, shift_drivers
-from semchange_assets.analyses.constructions.method.controls import Finding, run_controls
-from semchange_assets.analyses.constructions.method.measures import make_measure
-from semchange_assets.analyses.constructions.tables.change import ChangeTests, Robustness
-from semchange_assets.analyses.constructions.wording import state_verdicts
+from semchange_assets.analyses.constructions.method.controls import run_controls
+from semchange_assets.analyses.constructions.method.evidence import Evidence
+from semchange_assets.analyses.constructions.method.measures import Measure
 from semchange_assets.inference.significance import holm
-from semchange_assets_tests.constructions.simulation import NEW_CLASS, WORDS_IN_A_CLASS, simulate, vocabulary
+from semchange_assets_tests.constructions.simulation import (
+    NEW_CLASS,
+    WORDS_IN_A_CLASS,
+    evidence,
+    simulate,
+    vocabulary,
+)
 
 RNG = np.random.default_rng(0)
-QUICK = Procedure(permutations=199, draws=40)
 
 
 @pytest.fixture(scope="module")
 def small():
-    hits, words = simulate(1, blocks=(6, 8, 7), hits_per_block=4)
-    return hits, words, make_blocks(hits, words)
+    return evidence(1, blocks=(6, 8, 7), hits_per_block=4)
 
 
-def effect(name, blocks, weights=None):
-    weights = np.ones(len(blocks.labels)) if weights is None else weights
-    return make_measure(name, blocks, 40)(blocks.labels, weights, RNG).effect
+def evidence_of(rows, words):
+    hits = pl.DataFrame(rows, ["period", "voice", "collocate"], orient="row")
+    return Evidence(hits.with_columns(collocate_pos=pl.lit("VERB")), words)
 
 
 def mean_distance(hits, words, first, second, weights=None):
@@ -49,13 +54,12 @@ def mean_distance(hits, words, first, second, weights=None):
     return np.average([distance for distance, _ in pairs], weights=[weight for _, weight in pairs])
 
 
-@pytest.mark.parametrize("resampled", [False, True])
-def test_diversity_and_shift_equal_their_definitions(small, resampled):
-    hits, words, blocks = small
-    weights = blocks.resampled(np.random.default_rng(1)) if resampled else None
-    entropy = [mean_distance(hits, words, [period], [period], weights) for period in range(3)]
-    slope = np.polyfit(range(3), entropy, 1, w=np.sqrt(np.bincount(blocks.labels)))[0]
-    assert effect("diversity", blocks, weights) == pytest.approx([2 * slope])
+def test_diversity_and_shift_equal_their_definitions(small):
+    hits, words, blocks = small.hits, small.vocabulary, small.blocks
+    entropy = [mean_distance(hits, words, [period], [period]) for period in range(3)]
+    slope = np.polyfit(range(3), entropy, 1, w=np.sqrt(blocks.sizes))[0]
+    assert small.measure("diversity").observed.effect == pytest.approx([2 * slope])
+    weights = blocks.resampled(np.random.default_rng(1))
 
     def energy(earlier, later):
         across, early, late = (
@@ -64,31 +68,76 @@ def test_diversity_and_shift_equal_their_definitions(small, resampled):
         )
         return 2 * across - early - late
 
-    assert effect("shift", blocks, weights) == pytest.approx([energy([0], [1, 2]), energy([0, 1], [2])])
+    ours = small.measure("shift").read(blocks.labels, weights, RNG).effect
+    assert ours == pytest.approx([energy([0], [1, 2]), energy([0, 1], [2])])
 
 
-def test_sentiment_counts_each_collocate_in_its_first_bin(small):
-    hits, words, blocks = small
-    first = hits.group_by("collocate").agg(pl.min("period"))
-    scores = [words.sentiment[words.words.index(word)] for word in first["collocate"]]
-    assert effect("sentiment", blocks) == pytest.approx([2 * stats.linregress(first["period"], scores).slope])
+def test_sentiment_and_word_class_weigh_authors_equally(small):
+    scores = pl.col("collocate").replace_strict(small.vocabulary.words, small.vocabulary.sentiment)
+    own = small.hits.group_by("period", "voice").agg(
+        sentiment=scores.mean(), word_class=(pl.col("collocate_pos") != "VERB").mean()
+    )
+    for name in ("sentiment", "word_class"):
+        slope = stats.linregress(own["period"], own[name]).slope
+        assert small.measure(name).observed.effect == pytest.approx([2 * slope])
+
+
+@pytest.mark.parametrize("name", ["diversity", "sentiment"])
+def test_the_quick_pseudo_values_are_the_jackknifes(small, name):
+    assert small.measure(name).values() == pytest.approx(Measure.values(small.measure(name)))
+
+
+def test_productivity_is_the_mean_over_all_samples_of_one_size():
+    words, _ = vocabulary(RNG)
+    used = {0: [0, 0, 0, 1, 1, 2, 0, 0], 1: [0, 1, 2, 3, 3, 4, 0, 0, 5, 1, 0, 3]}
+    rows = [
+        (period, f"{at % 4}", words.words[word]) for period in used for at, word in enumerate(used[period])
+    ]
+    expected = [np.mean([len(set(drawn)) for drawn in combinations(own, 4)]) for own in used.values()]
+    assert evidence_of(rows, words).measure("productivity").observed.curve == pytest.approx(expected)
+
+
+def test_fewer_hits_are_not_lower_productivity():
+    own = (evidence(seed, blocks=(90, 60, 30, 15)).measure("productivity").movement() for seed in range(20))
+    assert abs(np.mean(list(own))) < 0.06
+
+
+def test_frequency_follows_growth_and_not_genre():
+    grown, more_fiction = evidence(0, 3.0, blocks=(80,) * 4), evidence(0, 1.0, 0.9, blocks=(80,) * 4)
+    assert permutation_test(grown.measure("frequency"), 199).p_value == pytest.approx(0.01)
+    assert permutation_test(more_fiction.measure("frequency"), 199).p_value > 0.1
+    assert more_fiction.for_posteriors("frequency").movement() > 0.5
+
+    blocks = grown.measure("frequency").blocks
+    fit = PoissonRegressor(alpha=0, tol=1e-8).fit(
+        blocks.labels[:, None] / 3, blocks.found / blocks.expected, blocks.expected
+    )
+    assert grown.measure("frequency").movement() == pytest.approx(fit.coef_[0], abs=0.01)
 
 
 def test_the_number_of_clusters_follows_the_classes_in_use():
     words, classes = vocabulary(np.random.default_rng(0))
-    tight = type(words)(words.words, np.eye(6)[classes] + 0.02 * words.vectors[:, :6], words.sentiment)
-    used = {0: [*range(8), *range(12, 20)], 1: [*range(4), *range(12, 16), *range(24, 28), *range(36, 40)]}
+    tight = replace(words, vectors=np.eye(6)[classes] + 0.02 * words.vectors[:, :6])
+    used = {0: range(36), 1: range(72)}
     rows = [
-        (period, f"{period}{at % 8}", words.words[word])
+        (period, f"{voice}", words.words[word])
         for period in used
-        for at, word in enumerate(used[period])
+        for word in used[period]
+        for voice in range(6)
     ]
-    hits = pl.DataFrame(rows, ["period", "voice", "collocate"], orient="row")
-    assert effect("optimal_k", make_blocks(hits, tight)) == pytest.approx([2], abs=0.2)
+    assert evidence_of(rows, tight).measure("optimal_k").observed.curve == pytest.approx([3, 5.8], abs=0.4)
+
+
+def test_the_number_of_clusters_is_steady_under_a_few_corrections_and_has_no_direction():
+    whole = evidence(2, blocks=(60,) * 4, planted=0.3)
+    corrected = replace(whole, hits=whole.hits.sample(fraction=0.98, seed=1), seed=5)
+    first, second = (change_tests(each, 19)[0] for each in (whole, corrected))
+    assert abs(first["effect"] - second["effect"]) < (first["upper"] - first["lower"]) / 4
+    assert (first["measure"], first["direction"]) == ("optimal_k", None)
 
 
 def test_labels_move_only_within_classes_of_size(small):
-    blocks = small[2]
+    blocks = small.blocks
     size_class = np.floor(np.log2(blocks.counts.sum(axis=1)))
     shuffles = [blocks.shuffled(RNG) for _ in range(20)]
     assert len(set(map(tuple, shuffles))) > 15
@@ -98,24 +147,26 @@ def test_labels_move_only_within_classes_of_size(small):
         )
 
 
+def test_anonymous_texts_of_a_few_years_are_one_block():
+    texts = pl.DataFrame({"year": [1800, 1809, 1810, 1849, 1800], "author": [None] * 4 + ["Ann"]})
+    voices = with_periods(texts.with_columns(bin=pl.lit("1800-1849")), ["1800-1849"])["voice"]
+    assert voices.rle_id().to_list() == [0, 0, 1, 2, 3]
+
+
 def test_the_p_value_is_scipys_where_blocks_are_of_one_size():
     words, _ = vocabulary(np.random.default_rng(0))
-    drawn = np.random.default_rng(3).choice(words.words[:30], 14)
-    hits = pl.DataFrame(
-        {"period": [0] * 7 + [1] * 7, "voice": [f"{at:02}" for at in range(14)], "collocate": drawn}
+    drawn = np.random.default_rng(3).choice(words.words[:30], 14).tolist()
+    measure = evidence_of([(at // 7, f"{at:02}", word) for at, word in enumerate(drawn)], words).measure(
+        "diversity"
     )
-    blocks = make_blocks(hits, words)
-    measure = make_measure("diversity", blocks, 40)
 
     def statistic(_, later):
-        return measure(np.isin(np.arange(14), later).astype(int), np.ones(14), RNG).statistic[0]
+        return measure.read(np.isin(np.arange(14), later).astype(int), np.ones(14), RNG).statistic[0]
 
     exact = stats.permutation_test(
         (np.arange(7), np.arange(7, 14)), statistic, n_resamples=np.inf, vectorized=False
     )
-    assert permutation_test("diversity", blocks, Procedure(permutations=4999)).p_value == pytest.approx(
-        exact.pvalue, abs=0.04
-    )
+    assert permutation_test(measure, 4999, 4999).p_value == pytest.approx(exact.pvalue, abs=0.04)
 
 
 def test_holm():
@@ -123,24 +174,21 @@ def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-@pytest.mark.parametrize("name", ["diversity", "shift", "sentiment"])
-def test_habits_and_uneven_bins_raise_no_alarm(name):
-    null = (make_blocks(*simulate(seed, blocks=(15, 50, 25, 35), uneven=True)) for seed in range(40))
-    p_values = np.array(
-        [permutation_test(name, blocks, Procedure(permutations=99)).p_value for blocks in null]
-    )
-    assert (p_values <= 0.05).sum() <= 5
-    assert 0.35 < p_values.mean() < 0.65
+def test_habits_and_uneven_bins_raise_no_alarm():
+    null = [evidence(seed, late_fiction=0.8, blocks=(15, 50, 25, 35), uneven=True) for seed in range(40)]
+    for name in ("diversity", "shift", "sentiment", "productivity", "word_class", "frequency"):
+        p_values = np.array([permutation_test(each.measure(name), 99).p_value for each in null])
+        assert (p_values <= 0.05).sum() <= 5, name
+        assert 0.35 < p_values.mean() < 0.65, name
 
 
-def test_a_planted_class_is_found_dated_and_named_whatever_the_threads():
-    blocks = make_blocks(*simulate(0, planted=0.35))
-    tests = list(change_tests(blocks, QUICK))
-    assert tests == list(change_tests(blocks, Procedure(permutations=199, draws=40, threads=2)))
-    shift = tests[-1]
-    assert (shift["measure"], shift["verdict"], shift["period"]) == ("shift", "changed", 2)
-    assert shift["lower"] > 0
-    drivers = shift_drivers(blocks, 2)
+def test_a_planted_class_is_found_dated_and_named():
+    own = evidence(0, blocks=(50,) * 4, planted=0.35)
+    tests = {row["measure"]: row for row in change_tests(own, 399)}
+    assert (tests["shift"]["verdict"], tests["shift"]["period"]) == ("beyond_chance", 2)
+    assert all(tests[name]["lower"] > 0 for name in ("shift", "word_class"))
+    assert tests["frequency"]["verdict"] == "no_evidence"
+    drivers = shift_drivers(own.blocks, 2)
     assert drivers["collocate"][0] == f"w{NEW_CLASS * WORDS_IN_A_CLASS}"
     assert drivers["contribution"].sum() == pytest.approx(1)
 
@@ -149,53 +197,30 @@ def test_a_planted_class_is_found_dated_and_named_whatever_the_threads():
     ("design", "reason"), [((4, 4, 4), "from 5 authors"), ((5, 5), "fewer than 1,000 ways")]
 )
 def test_too_little_data_says_what_is_lacking(design, reason):
-    tests = list(change_tests(make_blocks(*simulate(0, blocks=design, hits_per_block=20)), QUICK))
+    *tests, frequency = change_tests(Evidence(*simulate(0, blocks=design, hits_per_block=20)))
     assert {(test["verdict"], reason in test["reason"]) for test in tests} == {("too_little_data", True)}
+    assert "how much each author wrote" in frequency["reason"]
 
 
-def controls(hits, words, **columns):
-    defaults = {
-        "genre": pl.lit("prose"),
-        "corpus": pl.lit("one"),
-        "random_word": pl.col("collocate").shuffle(1),
-    }
-    rows = run_controls(Finding("shift", 1.0, 2), hits.with_columns(**defaults | columns), words, QUICK)
-    return {row["control"]: row for row in rows}
+def controls(own, **columns):
+    """Those of a shift that do not hold."""
+    mixed = dict.fromkeys(["genre", "source", "corpus"], pl.col("voice").str.tail(1) < "5")
+    test = {"measure": "shift", "effect": 1.0, "verdict": "beyond_chance"}
+    rows = run_controls([test], replace(own, hits=own.hits.with_columns(**mixed | columns), writers=None))
+    return {row["control"]: row.get("collocate", row["outcome"]) for row in rows if row["outcome"] != "holds"}
 
 
-def outcomes(rows):
-    return {name: row["outcome"] for name, row in rows.items() if row["outcome"] != "holds"}
-
-
-def test_a_real_widening_holds_under_every_control():
-    assert outcomes(controls(*simulate(0, blocks=(60,) * 4, planted=0.4))) == {}
-
-
-def test_a_dominant_collocate_that_fades_is_reported_as_resting_on_that_word():
-    hits, words = simulate(0, blocks=(60,) * 4, fading=True)
-    rows = controls(hits, words)
-    assert outcomes(rows) == {"without_top_collocate": "fails"}
-    tests = ChangeTests.frame(list(change_tests(make_blocks(hits, words), QUICK))).to_dicts()
-    stated = "\n".join(
-        state_verdicts(
-            [test | {"hits": 1, "blocks": 1} for test in tests],
-            Robustness.frame(list(rows.values())).to_dicts(),
-        )
-    )
-    assert "CHANGED. Shift" in stated
-    assert "It rests on the word 'w00'" in stated
-
-
-def test_a_change_of_genre_or_of_the_whole_language_is_not_the_constructions():
-    hits, words = simulate(0, blocks=(60,) * 4, planted=0.4)
-    is_late = pl.col("period") >= 2
-    same_drift = pl.col("collocate").shuffle(1).over("period")
-    assert outcomes(controls(hits, words, genre=is_late.cast(str), random_word=same_drift)) == {
+def test_controls_tell_a_widening_from_one_word_a_genre_or_a_source():
+    widening, is_late = evidence(0, blocks=(60,) * 4, planted=0.4), pl.col("period") >= 2
+    assert controls(widening) == {}
+    assert controls(evidence(0, blocks=(60,) * 4, fading=True)) == {"without_top_collocate": "w00"}
+    assert controls(widening, genre=is_late, source=is_late) == {
         "within_genre": "fails",
-        "against_random_words": "fails",
+        "within_source": "fails",
     }
-    assert outcomes(controls(hits, words, genre=pl.lit(None, str), corpus=pl.col("period"))) == {
+    assert controls(widening, genre=pl.lit(None, str), source=pl.lit("one"), corpus=pl.col("period")) == {
         "within_genre": "untestable",
+        "within_source": "untestable",
         "within_corpus": "untestable",
     }
 

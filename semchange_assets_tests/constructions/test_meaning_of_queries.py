@@ -57,7 +57,7 @@ def test_a_remark_only_where_it_is_not_taken_as_typed(project, written, remark):
 
 
 def test_kwic_and_word_show_the_printed_forms(tmp_path):
-    build(make(tmp_path, texts(("a", 1600, "He hath it. She has it. Who hath none?"))), "tagged_tokens")
+    build(make(tmp_path, texts(("a", 1600, "He hath it. She has it. Who hath none?"))), "token_index")
     said = semchange(tmp_path, "kwic", "hath").stderr
     assert ('modern spelling, "has"' in said, "Printed as: hath 2, has 1." in said) == (True, True)
     assert "Printed as: hath 2, has 1." in semchange(tmp_path, "word", "have").stdout

@@ -117,7 +117,7 @@ def test_a_failing_dbt_test_is_a_failing_check_and_publishes_nothing(built_copy,
     files_in = dbt.files_in
     monkeypatch.setattr(dbt, "files_in", with_a_wrong_join)
     add_text(built_copy, "new.txt", 1765, "Author F", tale(1760, "new"))
-    build(built_copy, "tagged_tokens")
+    build(built_copy, "text_quality")
     result = materialize(built_copy, "across_bins", "corpus_composition")
     assert not checks(result)["corpus_composition", "every_word_is_counted_once"].passed
     assert rows(built_copy, "select sum(texts) from corpus_composition") == [(15,)]

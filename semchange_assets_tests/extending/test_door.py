@@ -173,7 +173,7 @@ def test_a_reader_and_a_measure(built_copy):
     build(built_copy, "to_death/change_tests")
     reasons = dict(rows(built_copy, "select measure, reason from change_tests where study = 'to_death'"))
     assert reasons["word_length"].startswith("additions.py, line 13: NameError")
-    assert reasons["shift"] is None
+    assert "ordinary frames" in reasons["shift"]
 
     save(built_copy, {"diary.log": "1720: It rained.\n1770: It cleared up.\n"})
     edit_settings(built_copy, "[vectors]", '[corpora.diary]\npath = "diary.log"\nformat = "diary"\n[vectors]')

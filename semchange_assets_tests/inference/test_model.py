@@ -6,6 +6,7 @@ from scipy import optimize, stats
 
 from semchange_assets.inference.design import make_design
 from semchange_assets.inference.model import draw_coefficients, from_positions, log_density, to_position
+from semchange_assets.inference.observations import independent
 from semchange_assets.inference.priors import Priors
 
 PRIORS = Priors(level_mean=1, level_sd=0.7, slope_sd=0.2, size_slope_sd=0.05, sigma_scale=2)
@@ -40,7 +41,9 @@ def plain_log_density(position, monotonic, size):
 
 @every_form
 def test_log_density_is_the_plain_one_up_to_a_constant(monotonic, size):
-    design = make_design(Y, PERIOD, size, monotonic=monotonic)
+    design = make_design(
+        independent(Y, PERIOD, range(PERIOD.max() + 1), size), monotonic=monotonic, with_size=True
+    )
     positions = np.random.default_rng(2).normal(size=(6, len(design.step_widths)))
     with log_density(design, PRIORS) as density:
         gaps = [density(point)[0] - plain_log_density(point, monotonic, size) for point in positions]
@@ -51,7 +54,9 @@ def test_log_density_is_the_plain_one_up_to_a_constant(monotonic, size):
 
 @every_form
 def test_coefficients_follow_the_plain_conditional_posterior(monotonic, size):
-    design = make_design(Y, PERIOD, size, monotonic=monotonic)
+    design = make_design(
+        independent(Y, PERIOD, range(PERIOD.max() + 1), size), monotonic=monotonic, with_size=True
+    )
     sigma, shares, count = 1.3, np.array([0.1, 0.5, 0.15, 0.25] if monotonic else [1.0]), 200_000
     x = plain_predictors(shares, monotonic, size)
     prior_precision = np.linalg.inv(PRIOR_COVARIANCE)

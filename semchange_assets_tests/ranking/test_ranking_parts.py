@@ -97,7 +97,7 @@ def test_numbered_texts_keep_places_and_set_names_apart(tmp_path):
     ]
     part = number_tokens(pl.DataFrame(rows, ["doc_id", "sentence", "form", "lemma", "pos"], orient="row"))
     vocabulary = choose_vocabulary(part[0].lazy())
-    assert vocabulary.rows() == [("<RARE>", 8, 0), ("rose", 5, 3), ("<NAME>", 3, 0)]
+    assert vocabulary.rows() == [("<RARE>", 8, 0), ("rose/NOUN", 5, 3), ("<NAME>", 3, 0)]
     texts = write_texts([part], vocabulary["word"].to_list(), tmp_path / "ids")
     ids = np.fromfile(texts.path, np.int32)
     assert ids[:10].tolist() == [2, 0, 0, 1, 0, -1, 2, 0, 2, -1]

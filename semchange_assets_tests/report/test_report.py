@@ -57,7 +57,7 @@ def test_the_demo_leads_from_findings_figures_and_words_to_sentences(demo, page)
 def test_every_figure_has_its_files_and_the_methods_their_settings(built):
     folder = built / "data" / "report"
     names = {path.stem for path in folder.glob("figures/*")}
-    assert {"corpus-genres", "to_death-triptych", "to_death-shift", "to_death-map", "senses-1-rock"} <= names
+    assert {"corpus-genres", "to_death-trends", "to_death-shift", "to_death-map", "senses-1-rock"} <= names
     for name in names:
         assert (folder / "figures" / f"{name}.svg").read_text(encoding="utf-8").startswith("<svg")
         assert (folder / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
@@ -98,7 +98,7 @@ def test_the_report_says_when_it_is_stale_and_comes_back_when_deleted(built_copy
     semchange(built_copy, "status")
     notice = re.search('<aside class="stale".*?</aside>', page.read_text(encoding="utf-8"), re.DOTALL)[0]
     assert re.findall("<li><b>(.*?)</b>", notice) == [
-        "to_death/bootstrap_cluster_stats", "to_death/posterior_summaries", "to_death/consensus_clusters",
+        "to_death/bootstrap_cluster_stats", "to_death/consensus_clusters", "to_death/posterior_summaries",
         "to_death/figures", "report",
     ]  # fmt: skip
     edit_settings(built_copy, "replicates = 31", "replicates = 30")

@@ -6,7 +6,8 @@ import pytest
 
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.vectors.gensim_trainer import write_lines
-from semchange_assets.vectors.polarity import anchor_candidates, score_sentiment
+from semchange_assets.vectors.lookup import WordVectors
+from semchange_assets.vectors.polarity import anchor_candidates
 from semchange_assets.vectors.space import keyed_vectors, load_vectors
 from semchange_assets.vectors.text import default_min_count, encode_corpus, prepare_word
 
@@ -76,10 +77,25 @@ def test_sentiment_is_equation_4_and_missing_words_stay_missing():
     expected = np.mean([vectors.similarity("stab", word) for word in positive]) - np.mean(
         [vectors.similarity("stab", word) for word in negative]
     )
-    assert score_sentiment(vectors, ["stab", "unseen"], positive, negative) == [
-        pytest.approx(expected, abs=1e-6),
-        None,
-    ]
+    ours = WordVectors.of_gensim(vectors, {"positive": positive, "negative": negative})
+    of_an_anchor = vectors.similarity("good", "excellent") - np.mean(1 - vectors.distances("good", negative))
+    assert ours.raw_sentiment([ours.row("stab"), ours.row("good")]) == pytest.approx(
+        [expected, of_an_anchor], abs=1e-6
+    )
+    assert ours.row("unseen") is None
+
+
+def test_sentiment_does_not_follow_frequency_and_a_class_has_its_own_vector():
+    rng, ranks = np.random.default_rng(0), np.log(np.arange(501) + 100)
+    matrix = rng.normal(size=(501, 20)) + np.outer(ranks - ranks.mean(), np.eye(20)[0])
+    matrix[:2] = np.eye(20)[0], -np.eye(20)[0]
+    ours = WordVectors(
+        [*(f"w{at}" for at in range(500)), "w7"], matrix, ["VERB"], {"positive": ["w0"], "negative": ["w1"]}
+    )
+    rows = np.arange(2, 500)
+    assert np.corrcoef(ranks[rows], ours.raw_sentiment(rows))[0, 1] > 0.3
+    assert abs(np.corrcoef(ranks[rows], ours.sentiment(rows))[0, 1]) < 0.02
+    assert [ours.row("w7", pos) for pos in ("VERB", "NOUN", None)] == [500, 7, 7]
 
 
 def test_confounders_are_not_anchors():

@@ -52,8 +52,14 @@ def test_the_factorisation_is_numpys():
     smoothed = plain.sum(axis=0) ** SMOOTHING
     pmi = np.log(np.maximum(plain / plain.sum(axis=1, keepdims=True) / (smoothed / smoothed.sum()), 1))
     left, values, _ = np.linalg.svd(pmi)
-    expected = left[:, 1:8] * values[1:8] ** AXIS_POWER
-    ours = factorise([Addend(*counts, rows.astype(np.int32), rows, rows)], 80, 80, 7, seed=1)
+    expected = left[:, :8] * values[:8] ** AXIS_POWER
+    ours = factorise(
+        [Addend(counts.ends, counts.pairs, counts.totals, rows.astype(np.int32), rows, rows)],
+        80,
+        80,
+        8,
+        seed=1,
+    )
     np.testing.assert_allclose(ours @ ours.T, expected @ expected.T, atol=2e-3)
 
 
@@ -84,7 +90,7 @@ def from_counts(tokens, threads=1):
         count_stretch([(part.tokens["token"].to_numpy(), part.types.rename({"lemma": "word"}))], 5, 1)
         for part in parts
     ]
-    return vectors_from_counts(stretches, 12, None, 1, threads)
+    return vectors_from_counts(stretches, 10, None, 1, threads)
 
 
 def assert_topics_come_together(words, vectors):

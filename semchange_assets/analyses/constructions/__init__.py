@@ -28,14 +28,12 @@ def change_test(
     """
     import polars as pl
 
-    from semchange_assets.analyses.constructions.method.blocks import (
-        make_blocks,
-        make_vocabulary,
-        with_periods,
-    )
-    from semchange_assets.analyses.constructions.method.change import Procedure, change_tests
+    from semchange_assets.analyses.constructions.method.blocks import make_vocabulary, with_periods
+    from semchange_assets.analyses.constructions.method.change import change_tests
+    from semchange_assets.analyses.constructions.method.evidence import Evidence
+    from semchange_assets.inference.blocks import RUNS_IN_A_BIN
     from semchange_assets.project.frames import as_polars
-    from semchange_assets.vectors.polarity import poles_of
+    from semchange_assets.vectors.lookup import WordVectors, poles_of
 
     rows = as_polars(hits, "hits", "collocate", by).drop_nulls(["collocate", by])
     if not (sources := [name for name in ("author", "doc_id") if name in rows]):
@@ -43,17 +41,26 @@ def change_test(
     if "status" in rows:
         rows = rows.filter(status="kept")
     groups = list(order or rows[by].unique().sort())
+    if "year" in rows:
+        since = pl.col("year") - pl.min("year").over(by)
+        anonymous = since * RUNS_IN_A_BIN // (since.max().over(by) + 1)
+    else:
+        anonymous = pl.col(sources[-1])
+    author = pl.col("author").cast(pl.String) if "author" in rows else pl.lit(None, pl.String)
     rows = rows.filter(pl.col(by).is_in(groups)).select(
         "collocate",
+        collocate_pos=pl.col("collocate_pos").cast(pl.String)
+        if "collocate_pos" in rows
+        else pl.lit(None, pl.String),
         bin=by,
-        author=pl.col(sources[0]).cast(pl.String),
-        doc_id=pl.col(sources[-1]).cast(pl.String).fill_null(""),
+        voice=pl.coalesce(author, pl.format("anonymous {}", anonymous), pl.lit("")),
     )
     poles = None if anchors is None else poles_of(as_polars(anchors, "anchors", "polarity", "word"))
-    blocks = make_blocks(with_periods(rows, groups), make_vocabulary(vectors, rows["collocate"], poles=poles))
+    vocabulary = make_vocabulary(WordVectors.of_gensim(vectors, poles), rows)
+    evidence = Evidence(with_periods(rows, groups, pl.col("voice")), vocabulary, seed=seed)
     tests = [
         row | {"change_at": None if row.get("period") is None else groups[row["period"]]}
-        for row in change_tests(blocks, Procedure(seed, permutations))
+        for row in change_tests(evidence, permutations)
     ]
     names = (
         "measure",
@@ -67,19 +74,18 @@ def change_test(
         "verdict",
         "reason",
     )
-    table = pl.DataFrame([{name: row.get(name) for name in names} for row in tests])
-    return table.with_columns(pl.col("verdict").replace("changed", "beyond_chance")).to_pandas()
+    return pl.DataFrame([{name: row.get(name) for name in names} for row in tests]).to_pandas()
 
 
 def posterior(project: "OpenProject", study: str, outcome: str, model: str) -> "az.InferenceData":
     """One model's draws, with the log-likelihood that `az.loo` and `az.compare` need."""
-    from semchange_assets.analyses.constructions.stages.measures import observations
-    from semchange_assets.analyses.constructions.tables.hits import BootstrapClusterStats, CollocateSentiment
+    from semchange_assets.analyses.constructions.stages.posteriors import OBSERVED, OF_THE_PAPER, observations
     from semchange_assets.analyses.constructions.tables.models import PosteriorDraws
     from semchange_assets.inference.draws import add_log_likelihood, to_inference_data
 
     lineage = project.lineage()
-    scan = lineage.published(PosteriorDraws, BootstrapClusterStats, CollocateSentiment, study=study)
+    tables = [OF_THE_PAPER[outcome]] if outcome in OF_THE_PAPER else OBSERVED
+    scan = lineage.published(PosteriorDraws, *tables, study=study)
     draws = scan(PosteriorDraws).collect()
     if (outcome, model) not in (
         fitted := draws.select("outcome", "model").unique(maintain_order=True).rows()
@@ -88,5 +94,5 @@ def posterior(project: "OpenProject", study: str, outcome: str, model: str) -> "
             f"The study {study} has no such model. Its outcomes and models are: {fitted or 'none'}."
         )
     data = to_inference_data(draws.filter(outcome=outcome, model=model))
-    add_log_likelihood(data, *observations(outcome, scan, lineage.graph.bins))
+    add_log_likelihood(data, observations(outcome, scan, lineage.graph.bins))
     return data

@@ -12,14 +12,19 @@ from semchange_assets.analyses.constructions.stages import (
     concordance,
     hits,
     measures,
+    posteriors,
     review,
     samples,
 )
 from semchange_assets.analyses.constructions.tables.change import (
+    AuthorValues,
     ChangeCurves,
     ChangeTests,
     ClusterShares,
+    ClusterValues,
     ConsensusClusters,
+    FrameStandings,
+    OrdinaryFrames,
     Robustness,
     ShiftDrivers,
 )
@@ -38,7 +43,6 @@ from semchange_assets.analyses.constructions.tables.hits import (
     ExclusionCounts,
     FoundHits,
     ImportedHits,
-    RandomWords,
     ReadingShares,
     SampleLimits,
     SearchedWords,
@@ -55,7 +59,7 @@ from semchange_assets.engine.dbt import dbt_stage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
-from semchange_assets.foundation.tables.vectors import Embeddings
+from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings
 
 if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure, Section
@@ -81,10 +85,10 @@ class Construction(Analysis[StudySettings]):
     references = REFERENCES
     tables = (
         *(ImportedHits, Corrections, FoundHits, Attestations, SearchedWords, ExclusionCounts, ReadingShares),
-        *(UnmatchedCorrections, *COUNTS, SampleLimits, CollocateSamples, RandomWords, BootstrapClusterStats),
+        *(UnmatchedCorrections, *COUNTS, SampleLimits, CollocateSamples, BootstrapClusterStats),
         *(CollocateNeighbours, CollocateSentiment, PosteriorSummaries, ModelComparison, PosteriorDraws),
         *(PosteriorPredictions, ChangeTests, ChangeCurves, Robustness, ShiftDrivers, ConsensusClusters),
-        ClusterShares,
+        *(ClusterShares, OrdinaryFrames, FrameStandings, AuthorValues, ClusterValues),
     )
 
     def stages(self) -> Iterator[Stage]:
@@ -98,9 +102,10 @@ class Construction(Analysis[StudySettings]):
         yield from samples.stages(study, project.settings.seed)
         yield from measures.stages(project, study)
         yield from change.stages(project, study)
+        yield posteriors.stage(project, study)
 
     def shows(self) -> Sequence[type[Table]]:
-        return (*self.tables, Embeddings)
+        return (*self.tables, Embeddings, ClassEmbeddings)
 
     def own_files(self) -> Sequence[str]:
         return [self.settings.hits] if self.settings.hits else []

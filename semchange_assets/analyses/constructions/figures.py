@@ -7,11 +7,13 @@ import altair as alt
 import numpy as np
 import polars as pl
 
+from semchange_assets.analyses.constructions.method.standing import UNUSUAL
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeCurves,
     ChangeTests,
     ClusterShares,
     ConsensusClusters,
+    FrameStandings,
 )
 from semchange_assets.analyses.constructions.tables.counts import ConstructionFrequencies
 from semchange_assets.analyses.constructions.tables.hits import (
@@ -41,11 +43,14 @@ MOST_CLUSTERS, MOST_PANELS, LABELS = 15, 8, 14
 _AXES = {
     "shift": "energy distance, cut before bin",
     "diversity": "mean cosine distance",
-    "optimal_k": "best number of clusters",
-    "sentiment": "sentiment of new collocates (SD)",
+    "frequency": "hits per million, within genres",
+    "productivity": "types in an equal number of hits",
+    "word_class": "share outside the commonest class",
+    "optimal_k": "clusters among as many types",
+    "sentiment": "mean sentiment (SD)",
 }
 _FREE = alt.Scale(zero=False)
-_DESCRIBES = "It describes a shape, and is no test of change."
+TOO_NARROW = "That regression counts replicates or types as evidence, so its intervals are far too narrow."
 
 
 def frequency(counts: pl.DataFrame) -> Figure:
@@ -66,28 +71,69 @@ def frequency(counts: pl.DataFrame) -> Figure:
     )
 
 
-def productivity(counts: pl.DataFrame) -> Figure:
-    rows = counts.filter(pl.col("hits") > 0).unpivot(
-        ["types", "hapaxes"], index=["bin", "hits"], variable_name="counted", value_name="collocates"
+def standing(standings: pl.DataFrame, study: str) -> Figure:
+    highest = standings.drop_nulls("phrase").sort("score", "measure").group_by("phrase").last()
+    own = standings.filter(pl.col("phrase").is_null())
+    rows = pl.concat(
+        [
+            highest.select(row=pl.lit("ordinary frames"), name="phrase", measure="measure", score="score"),
+            own.select(
+                row=pl.col("measure").replace(MEASURE_NAMES),
+                name=pl.lit(study),
+                measure="measure",
+                score="score",
+            ),
+        ]
+    ).sort(pl.col("row") != "ordinary frames", "score", "name", descending=[False, True, False])
+    scores = np.sort(highest["score"].to_numpy())
+    limit = float(scores[min(len(scores), -(-UNUSUAL * (len(scores) + 1) // 100)) - 1]) if len(scores) else 0
+    base = alt.Chart(ROWS, width=380, height=alt.Step(24))
+    points = base.encode(
+        x=alt.X("score:Q", title="standard deviations beyond the usual movement"),
+        y=alt.Y("row:N", sort=None, title=None),
+        tooltip=["name:N", "measure:N", alt.Tooltip("score:Q", format=".1f")],
     )
-    dashes = alt.StrokeDash(
-        "counted:N",
-        title=None,
-        legend=alt.Legend(symbolType="stroke", symbolSize=600),
-        scale=alt.Scale(domain=["types", "hapaxes"], range=DASHES),
+    is_frame = alt.datum.row == "ordinary frames"
+    chart = alt.layer(
+        points.transform_filter(is_frame).mark_tick(color=INK, opacity=0.45),
+        points.transform_filter(~is_frame).mark_circle(color=ACCENT, opacity=1, size=70),
+        base.transform_aggregate(n="count()")
+        .mark_rule(color=INK, strokeDash=DASHES[1])
+        .encode(x=alt.datum(limit)),
     )
-    chart = (
-        over_time()
-        .mark_line(color=INK, point={"color": INK})
-        .encode(y="collocates:Q", strokeDash=dashes, tooltip=["bin:O", "collocates:Q", "hits:Q"])
+    furthest = ", ".join(map(repr, rows.filter(row="ordinary frames")["name"][:3]))
+    caption = (
+        f"Each of {len(highest)} frames at its most extreme measure, and below them the study in each. "
+        f"{UNUSUAL}% of the frames lie left of the line; the furthest are {furthest}."
     )
-    return Figure(
-        "productivity",
-        "Productivity",
-        "Distinct collocates, and those that occur once. Both rise with the number of hits.",
-        chart,
-        rows,
+    return Figure("standing", "Among ordinary frames", caption, chart, rows)
+
+
+def trends(predictions: pl.DataFrame, shares: pl.DataFrame) -> Figure:
+    labels = {
+        f"cluster_{number}": f"Share of {label}" for number, label in shares.select("cluster", "label").rows()
+    }
+    rows = predictions.filter(~pl.col("outcome").str.starts_with("paper_"), model="mono").select(
+        "outcome",
+        "bin",
+        "mean",
+        "mean_lower",
+        "mean_upper",
+        panel=pl.col("outcome").replace(MEASURE_NAMES | labels),
     )
+    base = alt.Chart(width=200, height=120).encode(x=by_bin())
+    layers = alt.layer(
+        base.mark_area(color=BAND).encode(
+            y=alt.Y("mean_lower:Q", title=None, scale=_FREE), y2="mean_upper:Q"
+        ),
+        base.mark_line(color=INK).encode(y="mean:Q"),
+        data=ROWS,
+    )
+    chart = layers.facet(
+        alt.Facet("panel:N", title=None, sort=rows["panel"].unique(maintain_order=True).to_list()), columns=3
+    ).resolve_scale(y="independent")
+    caption = "The monotonic models' means and 95% intervals, for a typical author, genre and source."
+    return Figure("trends", "Posterior trends", caption, chart, rows, is_wide=True)
 
 
 def shares(name: str, title: str, caption: str, rows: pl.DataFrame, category: str) -> Figure:
@@ -111,11 +157,12 @@ def measures(curves: pl.DataFrame) -> Iterator[Figure]:
             "The band holds 95% of the values with the dates shuffled, bin by bin. The verdict tests the "
             "whole series."
         )
-        yield Figure(measure.replace("_", "-"), f"{name} against shuffled dates", caption, band + line, rows)
+        file = "frequency-within-genres" if measure == "frequency" else measure.replace("_", "-")
+        yield Figure(file, f"{name} against shuffled dates", caption, band + line, rows)
 
 
 def triptych(predictions: pl.DataFrame) -> Figure:
-    rows = predictions.filter(outcome="optimal_k")
+    rows = predictions.filter(outcome="paper_optimal_k")
     model = "mono+s" if "mono+s" in rows["model"] else "mono"
     panel = pl.format("{} types", pl.col("size").round().cast(pl.Int32)).fill_null("all samples")
     rows = rows.filter(model=model).select(
@@ -134,7 +181,7 @@ def triptych(predictions: pl.DataFrame) -> Figure:
     )
     caption = (
         f"The monotonic model's mean and 95% predictive interval, at the quartiles of the number of types. "
-        f"{_DESCRIBES}"
+        f"{TOO_NARROW}"
     )
     return Figure("triptych", "Predicted number of clusters", caption, chart, rows, is_wide=True)
 
@@ -165,7 +212,9 @@ def sample_sizes(
 
 
 def sentiment(scores: pl.DataFrame, predictions: pl.DataFrame) -> Figure:
-    fitted = predictions.filter(outcome="sentiment", model="mono").select("bin", "mean", "lower", "upper")
+    fitted = predictions.filter(outcome="paper_sentiment", model="mono").select(
+        "bin", "mean", "lower", "upper"
+    )
     rows = (
         scores.drop_nulls("sentiment")
         .select("collocate", "sentiment", bin="first_bin")
@@ -182,10 +231,8 @@ def sentiment(scores: pl.DataFrame, predictions: pl.DataFrame) -> Figure:
         .encode(y="sentiment:Q", tooltip=["collocate:N"]),
         once.mark_line(color=INK).encode(y="mean:Q"),
     )
-    caption = (
-        f"Each collocate in its first bin, with the monotonic model and its 95% predictive interval. "
-        f"{_DESCRIBES}"
-    )
+    model = f", with the monotonic model and its 95% predictive interval. {TOO_NARROW}"
+    caption = f"Each collocate in its first bin{model if len(fitted) else '.'}"
     return Figure("collocate-sentiment", "Sentiment of collocates", caption, chart, rows)
 
 
@@ -305,7 +352,9 @@ def previews(table: type[Table], scan: Scan) -> Iterator[Figure]:
     elif table is ReadingShares:
         yield shares("readings", "Readings", "", rows(), "reading")
     elif table in (PosteriorSummaries, PosteriorPredictions):
-        yield triptych(rows(PosteriorPredictions))
+        yield trends(rows(PosteriorPredictions), ClusterShares.frame())
+    elif table is FrameStandings:
+        yield standing(rows(), "the study")
     elif table in (ChangeTests, ChangeCurves):
         yield from measures(rows(ChangeCurves))
     elif table in (ConsensusClusters, ClusterShares):

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 
+from semchange_assets.analyses.constructions.method.standing import UNUSUAL
 from semchange_assets.analyses.constructions.settings import StudySettings
+from semchange_assets.analyses.constructions.tables.change import ChangeTests, OrdinaryFrames, Robustness
 from semchange_assets.analyses.constructions.tables.hits import Attestations, ImportedHits
+from semchange_assets.analyses.constructions.tables.models import PosteriorSummaries
+from semchange_assets.analyses.constructions.wording import MEASURE_NAMES, name_frames
 from semchange_assets.engine.scan import Scan
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.project.settings import Settings
@@ -59,14 +63,35 @@ def describe(scan: Scan, settings: Settings, name: str, study: StudySettings) ->
         else ""
     )
     yield (
-        f"Sentiment is the mean cosine with positive less that with negative anchor words "
-        f"({anchors}{partly}). Linear and monotonic "
-        f"(Bürkner & Charpentier 2020) Bayesian regressions, with 4 chains of {study.posterior_draws:,} "
-        f"draws, describe the trends. Change was "
-        f"tested by {study.permutations:,} permutations of the bin labels among authors with similar numbers "
-        f"of hits, for the number of clusters, "
-        "sentiment, Rao's entropy and energy distance, with Holm's adjustment. Where the data allowed, each "
-        "test was repeated within genre, within "
-        "corpus, without the most influential collocate, and against random words of the same class from the "
-        "same texts."
+        "Sentiment is the mean cosine with positive less that with negative anchor words "
+        f"({anchors}{partly}), relative to words of like frequency."
     )
+    yield from _tests(scan, study)
+
+
+def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:
+    """Only what was run."""
+    tests = scan(ChangeTests).drop_nulls("p_value").collect()
+    if len(tests):
+        yield (
+            f"Change was tested by up to {study.permutations:,} permutations of the bin labels among authors "
+            "of similar size, with Holm's adjustment over these measures: "
+            f"{', '.join(MEASURE_NAMES.get(each, each).lower() for each in tests['measure'])}."
+        )
+    if run := [*scan(Robustness).drop_nulls("p_value").collect()["control"].unique(maintain_order=True)]:
+        yield f"Tests that passed were repeated {', '.join(each.replace('_', ' ') for each in run)}."
+    if tests["percentile"].count():
+        yield (
+            f"A measure counts as changed only if it moved further than {UNUSUAL}% of "
+            f"{name_frames(scan(OrdinaryFrames).collect())} did in any measure. These have the "
+            "construction's shape and frequency, and come from the same texts."
+        )
+    if len(scan(PosteriorSummaries).collect()):
+        yield (
+            "Linear and monotonic (Bürkner & Charpentier 2020) Bayesian regressions, with 4 chains of "
+            f"{study.posterior_draws:,} draws, estimate the trends from each author's jackknife pseudo-value "
+            "in each bin. Authors, genres and sources are varying effects, and models are compared by "
+            "leaving out authors."
+        )
+        if study.paper_regression:
+            yield "The paper's regressions on bootstrap replicates and on types were fitted too."

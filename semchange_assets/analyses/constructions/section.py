@@ -9,12 +9,15 @@ import polars as pl
 
 from semchange_assets.analyses.constructions import figures
 from semchange_assets.analyses.constructions.method.attestations import CONTEXT_CHARACTERS
+from semchange_assets.analyses.constructions.method.blocks import find_rows
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeCurves,
     ChangeTests,
     ClusterShares,
     ConsensusClusters,
+    FrameStandings,
+    OrdinaryFrames,
     Robustness,
     ShiftDrivers,
 )
@@ -28,16 +31,21 @@ from semchange_assets.analyses.constructions.tables.hits import (
     ExclusionCounts,
     ReadingShares,
 )
-from semchange_assets.analyses.constructions.tables.models import ModelComparison, PosteriorPredictions
+from semchange_assets.analyses.constructions.tables.models import (
+    ModelComparison,
+    PosteriorPredictions,
+    PosteriorSummaries,
+)
 from semchange_assets.analyses.constructions.wording import DRIVERS_NAMED, statements
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
-from semchange_assets.foundation.tables.vectors import Embeddings
+from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
+from semchange_assets.inference.significance import ALPHA
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.lines import spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Headline, Listing, Opens, Section, listing, percent
 from semchange_assets.search.lines import whole_words
-from semchange_assets.vectors.text import prepare_word
+from semchange_assets.vectors.lookup import WordVectors
 
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
 MOST_LINES = 5000
@@ -77,11 +85,12 @@ class StudyReport:
 
     def _headlines(self) -> Iterator[Headline]:
         drivers = self._drivers().head(DRIVERS_NAMED)
-        for each in statements(self.tests.to_dicts(), self.rows(Robustness).to_dicts(), drivers.to_dicts()):
+        tests, controls = self.tests.to_dicts(), self.rows(Robustness).to_dicts()
+        for each in statements(tests, controls, self.rows(OrdinaryFrames), drivers.to_dicts()):
             yield Headline(
                 each.sentence,
-                "changed, but" if each.is_qualified else each.verdict,
-                "qualified" if each.is_qualified else each.verdict,
+                each.verdict,
+                "qualified" if each.verdict in ("drift", "beyond_chance") else each.verdict,
                 caveat=" ".join(each.caveats),
                 opens=_opens(drivers["collocate"] if each.measure == "shift" else [])
                 if len(self.hits)
@@ -113,15 +122,15 @@ class StudyReport:
         }
 
     def _drivers(self) -> pl.DataFrame:
-        has_changed = len(self.tests.filter(measure="shift", verdict="changed"))
+        has_changed = len(self.tests.filter(pl.col("p_adjusted") <= ALPHA, measure="shift"))
         return self.rows(ShiftDrivers).sort("contribution", descending=True).head(MOST_DRIVERS * has_changed)
 
     def _figures(self) -> Iterator[Figure]:
         if self.hits.is_empty():
             return
         counts, predictions = self.rows(ConstructionFrequencies), self.rows(PosteriorPredictions)
+        yield figures.standing(self.rows(FrameStandings), self.name)
         yield figures.frequency(counts)
-        yield figures.productivity(counts)
         if (classes := self.rows(CollocateClasses))["collocate_pos"].n_unique() > 1:
             yield figures.shares(
                 "classes", "Word classes", "Of the collocates of all kept hits.", classes, "collocate_pos"
@@ -133,6 +142,7 @@ class StudyReport:
         yield figures.shares("readings", "Readings", caption, readings, "reading")
         yield from figures.measures(self.rows(ChangeCurves))
         yield figures.sample_sizes(self.rows(BootstrapClusterStats))
+        yield figures.trends(predictions, self.rows(ClusterShares))
         yield figures.sentiment(self.rows(CollocateSentiment), predictions)
         yield figures.triptych(predictions)
         members = (
@@ -141,10 +151,13 @@ class StudyReport:
             .head(MOST_ON_THE_MAP)
         )
         if len(members) >= 3:
-            keyed = members.with_columns(
-                word=pl.Series([prepare_word(each) for each in members["collocate"]])
+            looked_up = WordVectors.of_tables(
+                self.scan(Embeddings).collect(), self.scan(ClassEmbeddings).collect(), PolarityAnchors.frame()
             )
-            vectors = keyed.lazy().join(self.scan(Embeddings), on="word", maintain_order="left").collect()
+            found = find_rows(looked_up, self.rows(CollocateSamples))
+            vectors = members.with_columns(
+                vector=looked_up.matrix[[found[word] for word in members["collocate"]]]
+            )
             yield figures.collocate_map(self.rows(CollocateSamples), vectors, self.settings.seed)
         yield figures.clusters(self.rows(ClusterShares))
 
@@ -152,12 +165,28 @@ class StudyReport:
         yield listing(
             "Tests of change",
             self.tests.select(
-                "measure", "effect", "lower", "upper", "change_bin", "p_value", "p_adjusted", "verdict"
+                "measure",
+                "effect",
+                "lower",
+                "upper",
+                "change_bin",
+                "p_value",
+                "p_adjusted",
+                pl.col("percentile").floor(),
+                "verdict",
+                "reason",
             ),
         )
         yield listing(
             "Controls",
-            self.rows(Robustness).select(
+            self.rows(Robustness)
+            .join(
+                self.tests.filter(pl.col("p_adjusted") <= ALPHA),
+                on="measure",
+                how="semi",
+                maintain_order="left",
+            )
+            .select(
                 "measure",
                 "control",
                 "outcome",
@@ -165,7 +194,7 @@ class StudyReport:
                 "p_value",
                 remark=pl.coalesce("reason", "without " + pl.col("collocate")),
             ),
-            "A control matters only where the verdict is changed.",
+            "Of the measures that are beyond chance.",
         )
         drivers = self._drivers().select(
             "collocate",
@@ -207,10 +236,17 @@ class StudyReport:
             opens=[_opens([word]) for word in nearest["collocate"]],
         )
         scores = self.rows(ModelComparison).select(
-            "outcome", "model", pl.col("waic", "waic_se", "looic").round(1), pl.col("weight").round(2)
+            "outcome", "model", pl.col("waic", "looic", "looic_se").round(1)
         )
+        effects = self.rows(PosteriorSummaries).filter(parameter="total_effect")
         yield listing(
-            "Models by WAIC",
-            scores.sort("outcome", "waic"),
-            "On the deviance scale; lower is better. The models describe a shape, and are no test of change.",
+            "Posteriors",
+            effects.select("outcome", "model", total_effect="mean", lower="lower", upper="upper").join(
+                scores, on=["outcome", "model"], maintain_order="left"
+            ),
+            "The change from first bin to last, with its 95% interval, allowing for authors, genres and "
+            "sources. Among an outcome's models, the lower LOOIC predicts left-out authors better. A trend "
+            "may be certain and still be ordinary drift."
+            + f" The outcomes paper_… are the first paper's. {figures.TOO_NARROW}"
+            * self.study.paper_regression,
         )

@@ -66,6 +66,9 @@ class StudySettings(SettingsSection):
     posterior_draws: Annotated[Count, Field(ge=100)] = Field(
         1000, description="Draws in each of the four chains of a regression."
     )
+    paper_regression: bool = Field(
+        False, description="Also fit the first paper’s regressions, whose intervals are far too narrow."
+    )
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:

@@ -6,10 +6,15 @@ import polars as pl
 from rich.console import RenderableType
 
 from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.tables.change import ChangeTests, Robustness, ShiftDrivers
+from semchange_assets.analyses.constructions.tables.change import (
+    ChangeTests,
+    OrdinaryFrames,
+    Robustness,
+    ShiftDrivers,
+)
 from semchange_assets.analyses.constructions.tables.counts import CollocateClasses, ConstructionFrequencies
 from semchange_assets.analyses.constructions.tables.hits import Attestations, BootstrapClusterStats
-from semchange_assets.analyses.constructions.wording import DRIVERS_NAMED, state_verdicts
+from semchange_assets.analyses.constructions.wording import DRIVERS_NAMED, state_verdicts, statements
 from semchange_assets.engine.scan import Scan
 from semchange_assets.report.terminal import grid, heading
 
@@ -39,6 +44,7 @@ def findings(scan: Scan, name: str, study: StudySettings) -> Iterator[Renderable
     yield grid(table.columns, table.rows())
     yield ""
     drivers = scan(ShiftDrivers).sort("contribution", descending=True).head(DRIVERS_NAMED)
-    yield from state_verdicts(
-        *(each.collect().to_dicts() for each in (scan(ChangeTests), scan(Robustness), drivers))
+    tests, controls, named = (
+        each.collect().to_dicts() for each in (scan(ChangeTests), scan(Robustness), drivers)
     )
+    yield from state_verdicts(statements(tests, controls, scan(OrdinaryFrames).collect(), named))

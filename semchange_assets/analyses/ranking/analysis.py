@@ -36,7 +36,7 @@ class Ranking(Analysis[DiscoverySettings]):
     shows_named_words = True
 
     def stages(self) -> Iterator[Stage]:
-        return stages.stages(self.settings, self.project.settings.seed)
+        return stages.stages(self.settings, self.project.settings.seed, self.project.settings.language)
 
     def shows(self) -> Sequence[type[Table]]:
         return (*self.tables, Documents, CleanedCorpus, TokenIndex)
@@ -66,8 +66,9 @@ class Ranking(Analysis[DiscoverySettings]):
     def previews(cls, table: type[Table], scan: Scan) -> "Iterator[Figure]":
         if table is WordChange:
             from semchange_assets.analyses.ranking.section import top_words
+            from semchange_assets.analyses.ranking.wording import labelled
 
-            yield top_words(scan(table).collect())
+            yield top_words(labelled(scan).with_columns(word="label").collect())
 
     @classmethod
     def commands(cls) -> Mapping[str, click.Command]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 from sklearn.metrics import roc_auc_score
 
+from semchange_assets.analyses.ranking.method.text import LEMMA
 from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
 from semchange_assets.corpus.gold_change import read_truth, without_class
 from semchange_assets.engine.lineage import Lineage
@@ -22,11 +23,18 @@ def print_ranking_evaluation(project: Project, files: Sequence[Path]) -> None:
             "Words are not ranked. Add a line [discovery] to semchange.toml, and use `semchange run`."
         )
     scan = Lineage(project).published(WordChange, ContextVectors)
-    ranking, lemmas = scan(WordChange).collect(), set(scan(ContextVectors).select("word").collect()["word"])
+    ranking = scan(WordChange).sort("uses", "pos", descending=True).collect()
+    lemmas = set(scan(ContextVectors).select(LEMMA).collect()["word"])
     for file, truth in truths:
         words = [target if target in lemmas else without_class(target) for target in truth]
         judged = pl.DataFrame({"target": list(truth), "word": words, "truth": list(truth.values())})
-        rows = judged.join(ranking, on="word", how="left").sort("rank", "target", nulls_last=True)
+        named = pl.col("target").str.extract("_(nn|vb)$").replace({"nn": "NOUN", "vb": "VERB"})
+        rows = (
+            judged.join(ranking, on="word", how="left", maintain_order="left_right")
+            .sort((pl.col("pos") != named).fill_null(True), maintain_order=True)
+            .unique("target", keep="first")
+            .sort("rank", "target", nulls_last=True)
+        )
         found = rows.drop_nulls("rank")
         out.print(heading(f"{file.name}: {len(found)} of {len(rows)} words are ranked"))
         shown = found.select("target", "truth", "rank", pl.col("score").round(2), "verdict")

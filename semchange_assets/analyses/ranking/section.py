@@ -5,8 +5,14 @@ from collections.abc import Collection, Sequence
 import altair as alt
 import polars as pl
 
-from semchange_assets.analyses.ranking.tables import UnrankedWords, WordChange, WordChangeExamples
-from semchange_assets.analyses.ranking.wording import NAMED, RANKING_CAVEAT, count_verdicts, state_word_change
+from semchange_assets.analyses.ranking.tables import UnrankedWords, WordChangeExamples
+from semchange_assets.analyses.ranking.wording import (
+    NAMED,
+    RANKING_CAVEAT,
+    count_verdicts,
+    labelled,
+    state_word_change,
+)
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
 from semchange_assets.inference.significance import VERDICTS
@@ -20,8 +26,8 @@ LISTED, DRAWN, HEADLINES = 200, 25, 5
 
 def top_words(ranked: pl.DataFrame) -> Figure:
     rows = ranked.sort("rank").head(DRAWN).select("word", "score", "verdict", "change_bin", key="word")
-    present = [verdict for verdict in VERDICTS if verdict in rows["verdict"]]
-    shades = dict(zip(VERDICTS, [ACCENT, SHADES[1], BAND, SHADES[3]], strict=True))
+    shades = dict(zip([*VERDICTS, "drift"], [ACCENT, SHADES[1], BAND, SHADES[3], SHADES[5]], strict=True))
+    present = [verdict for verdict in shades if verdict in rows["verdict"]]
     chart = (
         alt.Chart(ROWS, width=380, height=alt.Step(16))
         .mark_bar(stroke=INK, strokeWidth=0.4, cursor="pointer")
@@ -43,7 +49,8 @@ def top_words(ranked: pl.DataFrame) -> Figure:
 
 def ranking_section(scan: Scan, named: Sequence[str], unquoted: Collection[str]) -> Section:
     is_shown = (pl.col("rank") <= LISTED) | pl.col("word").is_in(list(named))
-    ranked = scan(WordChange).filter(is_shown).sort("rank").collect()
+    shown = labelled(scan).filter(is_shown).collect()
+    ranked = shown.with_columns(word="label")
     # Not the merely highest: where nothing changed, some word still comes first.
     leading = ranked.filter(pl.col("verdict") != "no_evidence").head(HEADLINES)
     section = Section(
@@ -58,7 +65,12 @@ def ranking_section(scan: Scan, named: Sequence[str], unquoted: Collection[str])
         caveat=RANKING_CAVEAT,
         menu="Ranking",
     )
-    examples = dated(scan, scan(WordChangeExamples).filter(pl.col("word").is_in(ranked["word"].implode())))
+    examples = dated(
+        scan,
+        scan(WordChangeExamples)
+        .join(shown.lazy().select("word", "pos", "label"), on=["word", "pos"], maintain_order="left")
+        .with_columns(word="label"),
+    )
     section.lines = section.sources.lines(withhold(quote_tokens(scan, examples), unquoted), "word")
     return section.add([top_words(ranked), _listing(ranked), _respelt(scan)])
 

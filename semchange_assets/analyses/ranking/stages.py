@@ -34,13 +34,13 @@ if TYPE_CHECKING:
 RANKING = (WordChange, WordChangeByBin, WordChangeExamples, UnrankedWords)
 
 
-def stages(settings: DiscoverySettings, seed: int) -> Iterator[Stage]:
+def stages(settings: DiscoverySettings, seed: int, language: str) -> Iterator[Stage]:
     yield Stage(
         makes=(ContextVectors,),
         keeps=(ShardWords, NumberedTexts),
         reads=(TaggedTokens, Documents),
         build=_train,
-        version="2",
+        version="3",
         settings={"seed": seed},
     )
     yield Stage(
@@ -48,7 +48,8 @@ def stages(settings: DiscoverySettings, seed: int) -> Iterator[Stage]:
         keeps=(Movements,),
         reads=(ContextVectors, TaggedTokens, Documents),
         build=_rank,
-        settings={"seed": seed, **settings.model_dump()},
+        version="2",
+        settings={"seed": seed, "language": language, **settings.model_dump()},
         cautions={"testable": "Are there enough authors to test the ranking?"},
     )
 
@@ -115,8 +116,9 @@ def _rank(build: Build) -> None:
         )
     )
     texts = write_texts(parts, vocabulary["word"].to_list(), build.scratch / "texts.ids")
-    documents = build.read(Documents, "doc_id", "bin", "author", "genre")
-    survey = Survey.of(texts, documents, vocabulary, build.settings.min_uses, build.settings.seed)
+    documents = build.read(Documents, "doc_id", "bin", "year", "author", "genre")
+    own = build.settings
+    survey = Survey.of(texts, documents, vocabulary, own.min_uses, own.seed, own.language == "en")
     if reason := survey.lacking():
         build.note(f"No word is ranked, since {reason}.")
         return

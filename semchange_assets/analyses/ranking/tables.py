@@ -35,7 +35,11 @@ class Movements(Table):
 class ContextVectors(Table):
     """A word, and the vector by which it counts as another word's context in every bin."""
 
-    word: str = column("A lemma, or `<NAME>`, `<NUM>`, `<PAUSE>` or `<RARE>`.", unique=True, **NOT_EMPTY)
+    word: str = column(
+        "A lemma with its class, as in `train/NOUN`; or `<NAME>`, `<NUM>`, `<PAUSE>` or `<RARE>`.",
+        unique=True,
+        **NOT_EMPTY,
+    )
     uses: pl.Int64 = column("Its uses in the studied texts, other than as a name.", ge=0)
     as_name: pl.Int64 = column("Its uses as a name.", ge=0)
     vector: Annotated[pl.List, pl.Float32()] = column("The vector.")
@@ -49,7 +53,8 @@ class WordChange(Table):
     """A word, and how much its use changed. Words that cannot be ranked are in `unranked_words`."""
 
     rank: pl.Int32 = column("Its place by score, from 1.", ge=1, unique=True)
-    word: str = column("The lemma.", unique=True)
+    word: str = column("The lemma.")
+    pos: str = column("Its word class.")
     uses: pl.Int64 = column("Its uses in the studied texts, other than as a name.", ge=1)
     score: float = column(
         "How many times as far it moves as with shuffled dates, at like frequency.", **FINITE
@@ -57,14 +62,14 @@ class WordChange(Table):
     change_bin: str = bin_column("The first bin after its greatest change.")
     p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
     p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over all ranked words.", **SHARE)
-    verdict: str = column(
-        "changed; genre, if that cannot be told from a change of genre; no_evidence; or too_little_data.",
-        isin=VERDICTS,
-    )
+    verdict: str = column("One of the [verdicts](discovery.md).", isin=[*VERDICTS, "drift"])
+    percentile: float = column("The percentage of words of like frequency with a lower score.", ge=0, le=100)
     neighbours_before: Annotated[pl.List, pl.String()] = column("The nearest words before `change_bin`.")
     neighbours_after: Annotated[pl.List, pl.String()] = column("The nearest words from `change_bin` on.")
     away_from: Annotated[pl.List, pl.String()] = column("The words that it moves most away from.")
     towards: Annotated[pl.List, pl.String()] = column("The words that it moves most towards.")
+
+    key = ("word", "pos")
 
     @staticmethod
     def check_verdict_follows_p() -> pl.Expr:
@@ -75,18 +80,20 @@ class WordChangeByBin(Table):
     """A ranked word in a bin, or in several bins together if the project has more than 16."""
 
     word: str = column("The lemma.")
+    pos: str = column("Its word class.")
     years: str = bin_column("The years of the bin or bins.")
     uses_read: pl.Int64 = column("The uses that were read: of a very common word, a sample.", ge=0)
     authors: pl.Int32 = column("The authors of those uses.", nullable=True, ge=0)
     score: float = column("The score of a change at the start of these years.", nullable=True, **FINITE)
 
-    key = ("word", "years")
+    key = ("word", "pos", "years")
 
 
 class WordChangeExamples(Table):
     """One of the uses of a ranked word that differ most from those on the other side of its change."""
 
     word: str = column("The lemma.")
+    pos: str = column("Its word class.")
     side: str = column("before or after.", isin=["before", "after"])
     doc_id: str = doc_column()
     position: pl.Int32 = column("The word's position, as in `tagged_tokens`.", ge=0)
@@ -95,8 +102,11 @@ class WordChangeExamples(Table):
 class UnrankedWords(Table):
     """A word that is frequent enough for `word_change`, and is not in it."""
 
-    word: str = column("The lemma.", unique=True)
+    word: str = column("The lemma.")
+    pos: str = column("Its word class.")
     uses: pl.Int64 = column("Its uses, other than as a name.", ge=1)
     score: float = column("For a spelling, the score that it would have had.", nullable=True, **FINITE)
-    kind: str = column("name, absent or spelling.", isin=["name", "absent", "spelling"])
+    kind: str = column("name, foreign, absent or spelling.", isin=["name", "foreign", "absent", "spelling"])
     reason: str = column("Why it is not ranked.")
+
+    key = ("word", "pos")

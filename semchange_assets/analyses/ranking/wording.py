@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import polars as pl
+
 from semchange_assets.analyses.ranking.tables import WordChange
 from semchange_assets.engine.scan import Scan
 from semchange_assets.report.verdicts import state_verdict
@@ -14,6 +16,12 @@ RANKING_CAVEAT = (
 )
 
 
+def labelled(scan: Scan) -> pl.LazyFrame:
+    """`word_change` with a `label`, which has the class where a lemma is ranked in several."""
+    with_class = pl.when(pl.len().over("word") > 1).then(pl.format("{}/{}", "word", "pos"))
+    return scan(WordChange).with_columns(label=with_class.otherwise("word")).sort("rank")
+
+
 def count_verdicts(scan: Scan) -> str:
     counts = dict(scan(WordChange).group_by("verdict").len().collect().iter_rows())
     total = sum(counts.values())
@@ -22,7 +30,7 @@ def count_verdicts(scan: Scan) -> str:
     genre = (
         f", and {counts['genre']:,} more cannot be told from a change of genre" if "genre" in counts else ""
     )
-    return f"{counts.get('changed', 0):,} of {total:,} ranked words changed beyond chance{genre}"
+    return f"{counts.get('changed', 0):,} of {total:,} ranked words changed beyond chance and drift{genre}"
 
 
 def state_word_change(row: Mapping[str, Any]) -> str:

@@ -22,7 +22,7 @@ from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.foundation.stored_index import count_words, open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.blocks import VOICE, WRITER
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
@@ -83,7 +83,7 @@ def _sample(build: Build) -> None:
     require_extra()
     settings, samples = build.settings, []
     voices = (
-        build.scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", VOICE).collect()
+        build.scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", WRITER).collect()
     )
     counts = count_words(build.scan, "lemma", voices["doc_id"]).lazy()
     controls = choose_controls(counts, settings.words, settings.controls, settings.seed)

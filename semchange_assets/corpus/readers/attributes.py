@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from semchange_assets.corpus.debris import MISSING
 from semchange_assets.corpus.readers.entry import Entry
@@ -9,14 +10,14 @@ from semchange_assets.corpus.spreadsheets import HEADINGS, Layout, match_heading
 from semchange_assets.corpus.texts import Text
 
 _NAMES = {
-    **{field: HEADINGS[field] for field in ("id", "author", "title")},
+    **{field: HEADINGS[field] for field in ("id", "author", "title", "source")},
     "year": (*HEADINGS["year"], "datecreated", "created", "when"),
     "genre": (*HEADINGS["genre"], "type"),
     "from": ("datefrom", "yearfrom", "notbefore", "startdate"),
     "to": ("dateto", "yearto", "notafter", "enddate"),
 }
 
-Facts = dict[str, str]  # some of id, date, author, title and genre
+Facts = dict[str, str]  # some of id, date, author, title, genre and source
 
 
 def facts_of(entry: Entry, attributes: Mapping[str, str]) -> Facts:
@@ -31,5 +32,7 @@ def facts_of(entry: Entry, attributes: Mapping[str, str]) -> Facts:
 
 def text_of(entry: Entry, facts: Facts, number: int = 1) -> Text:
     """`number` counts the file's texts."""
-    id, date, author, title, genre = map(facts.get, ("id", "date", "author", "title", "genre"))
-    return Text(entry.name, f"text {number}" if number > 1 else None, id, date, author, title, genre)
+    known: dict[str, Any] = {
+        name: facts.get(name) for name in ("id", "date", "author", "title", "genre", "source")
+    }
+    return Text(entry.name, f"text {number}" if number > 1 else None, **known)

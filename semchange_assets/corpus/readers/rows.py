@@ -133,6 +133,7 @@ def _from_fields(entry: Entry, place: str, fields: Mapping[str, str]) -> Text:
         author=fields.get("author") or None,
         title=fields.get("title") or None,
         genre=fields.get("genre") or None,
+        source=fields.get("source") or None,
         passages=entry.paragraphs(fields.get("text", "")),
         problem=fields.get("problem"),
     )

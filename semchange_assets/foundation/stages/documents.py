@@ -37,7 +37,7 @@ def stage(project: Project) -> Stage:
         makes=(Documents,),
         keeps=(ParsedTexts, ParsedPassages, TextLocations),
         build=_build,
-        version="4",
+        version="5",
         settings={
             "bins": project.bin_labels,
             "language": project.settings.language,

@@ -28,6 +28,8 @@ from semchange_assets.project.folder import Project
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
+    from semchange_assets.vectors.lookup import WordVectors
+
 # Threads update the vectors in an order that no seed fixes, so a smaller corpus is trained on one.
 FEWEST_WORDS_FOR_THREADS = 5_000_000
 _TOO_FEW = "Too few words are frequent enough for vectors. Add texts, or set `file` under [vectors]."
@@ -59,7 +61,7 @@ def stages(project: Project) -> Iterator[Stage]:
                 keeps=(CountedRows, CountedContexts, CountedPairs),
                 reads=(TokenIndex,),
                 build=_factorise,
-                version="2",
+                version="3",
                 group="vectors",
                 settings=own,
             )
@@ -79,10 +81,12 @@ def read_vectors(build: Build) -> "KeyedVectors":
     return from_table(build.read(Embeddings))
 
 
-def read_poles(build: Build) -> dict[str, list[str]] | None:
-    from semchange_assets.vectors.polarity import poles_of
+def read_word_vectors(build: Build) -> "WordVectors":
+    """With a sentiment scale, if the stage reads the anchors."""
+    from semchange_assets.vectors.lookup import WordVectors
 
-    return poles_of(build.read(PolarityAnchors))
+    anchors = build.read(PolarityAnchors) if PolarityAnchors in build.inputs else PolarityAnchors.frame()
+    return WordVectors.of_tables(build.read(Embeddings), build.read(ClassEmbeddings), anchors)
 
 
 def _write(build: Build, words: list[str], counts: np.ndarray | None, matrix: np.ndarray) -> None:
@@ -108,7 +112,7 @@ def _count(parts: list[Path], train_on: str, window: int, seed: int) -> Iterator
         for part in parts
     ]
     rows, contexts, pairs = count_stretch(loaded, window, seed)
-    yield from ((CountedRows, rows), (CountedContexts, contexts), (CountedPairs, pl.DataFrame(pairs)))
+    yield from ((CountedRows, rows), (CountedContexts, contexts), (CountedPairs, pl.DataFrame(pairs())))
 
 
 def _factorise(build: Build) -> None:
@@ -132,7 +136,9 @@ def _factorise(build: Build) -> None:
     ]
     stretches = [
         Stretch(
-            read_beside(each, CountedRows), read_beside(each, CountedContexts), map_arrays(each, CountedPairs)
+            read_beside(each, CountedRows),
+            read_beside(each, CountedContexts),
+            partial(map_arrays, each, CountedPairs),
         )
         for each in folders
     ]

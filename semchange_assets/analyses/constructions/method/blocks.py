@@ -1,15 +1,14 @@
 """Blocks: one author's hits in one bin. They, not the hits, are what a test may shuffle or resample."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from semchange_assets.analyses.constructions.method.clustering import cosine_distances
 from semchange_assets.inference.blocks import (
     FEWEST_ARRANGEMENTS,
     FEWEST_BLOCKS,
@@ -18,9 +17,8 @@ from semchange_assets.inference.blocks import (
     has_enough_blocks,
     shuffled,
 )
-
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
+from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.lookup import WordVectors
 
 FEWEST_BLOCKS_IN_A_BIN = 3
 FEWEST_TYPES = 3
@@ -34,23 +32,17 @@ class Vocabulary:
     vectors: np.ndarray
     sentiment: np.ndarray
 
+    @cached_property
+    def places(self) -> pl.DataFrame:
+        return pl.DataFrame({"collocate": pl.Series(self.words, dtype=pl.String)}).with_row_index("type")
+
 
 @dataclass(frozen=True)
 class Blocks:
-    counts: sparse.csr_array  # hits, by block and type
-    types: Vocabulary
     periods: np.ndarray  # the positions in time of the bins that take part
     labels: np.ndarray  # each block's bin, as an index into `periods`
     strata: np.ndarray  # labels move only among blocks of one stratum
-
-    @cached_property
-    def distances(self) -> np.ndarray:
-        return cosine_distances(self.types.vectors)
-
-    @cached_property
-    def shares(self) -> sparse.csr_array:
-        """Each block's hits summing to one, so that blocks weigh equally."""
-        return sparse.csr_array(sparse.diags_array(1 / self.counts.sum(axis=1)) @ self.counts)
+    voices: pl.Series
 
     def shuffled(self, rng: np.random.Generator) -> np.ndarray:
         return shuffled(self.labels, self.strata, rng)
@@ -58,60 +50,93 @@ class Blocks:
     def resampled(self, rng: np.random.Generator) -> np.ndarray:
         """How often each block is drawn, when each bin's are drawn with replacement."""
         weights = np.zeros(len(self.labels))
-        for label, size in enumerate(np.bincount(self.labels)):
+        for label, size in enumerate(self.sizes):
             weights[self.labels == label] = rng.multinomial(size, np.full(size, 1 / size))
         return weights
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels)
+
+    def bin_weights(self) -> np.ndarray:
+        return self.sizes
+
+    @cached_property
+    def contrast(self) -> np.ndarray:
+        """Times the bins' values, the change from first to last on a weighted line through them."""
+        weights = self.bin_weights()
+        centred = self.periods - np.average(self.periods, weights=weights)
+        return weights * centred / (weights @ centred**2) * np.ptp(self.periods)
 
     def lacking(self) -> str | None:
         """Why no test is possible, if none is."""
         if not has_enough_blocks(self.labels):
-            return f"fewer than two bins have sampled hits with vectors from {FEWEST_BLOCKS} authors"
-        if len(self.types.words) < FEWEST_TYPES:
-            return f"fewer than {FEWEST_TYPES} different collocates have a vector"
+            return f"fewer than two bins have usable hits from {FEWEST_BLOCKS} authors"
         if not can_be_dealt(self.labels, self.strata):
             return f"comparable authors can be dealt to the bins in fewer than {FEWEST_ARRANGEMENTS:,} ways"
         return None
 
 
-def make_vocabulary(
-    vectors: "KeyedVectors",
-    collocates: Iterable[str],
-    others: Iterable[str] = (),
-    poles: Mapping[str, Sequence[str]] | None = None,
-) -> Vocabulary:
-    """Sentiment is standardised over the collocates, as in `collocate_sentiment`."""
-    from semchange_assets.vectors.polarity import score_sentiment
-    from semchange_assets.vectors.space import find_vector
+@dataclass(frozen=True)
+class CollocateBlocks(Blocks):
+    counts: sparse.csr_array  # hits, by block and type
+    types: Vocabulary
+    in_other_classes: np.ndarray  # each block's share of hits outside the commonest word class
 
-    own = set(collocates)
-    found = {
-        word: each for word in sorted({*own, *others}) if (each := find_vector(vectors, word)) is not None
-    }
-    sentiment = np.full(len(found), np.nan)
-    if poles:
-        raw = np.array(score_sentiment(vectors, list(found), **poles), dtype=float)
-        scale = raw[[word in own for word in found]]
-        if len(scale) > 1 and np.ptp(scale) > 0:
-            sentiment = (raw - scale.mean()) / scale.std(ddof=1)
-    matrix = np.array(list(found.values())).reshape(len(found), vectors.vector_size)
-    return Vocabulary(list(found), matrix, sentiment)
+    @cached_property
+    def hits(self) -> np.ndarray:
+        return self.counts.sum(axis=1)
+
+    @cached_property
+    def shares(self) -> sparse.csr_array:
+        """Each block's hits summing to one, so that blocks weigh equally."""
+        counts = self.counts
+        shares = counts.data / self.hits.repeat(np.diff(counts.indptr))
+        return sparse.csr_array((shares, counts.indices, counts.indptr), shape=counts.shape)
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        return unit(self.types.vectors.astype(float))
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        """Each block's mean unit vector. The product of two is the mean cosine between their hits."""
+        return self.shares @ self.units
+
+    def lacking(self) -> str | None:
+        if has_enough_blocks(self.labels) and len(self.types.words) < FEWEST_TYPES:
+            return f"fewer than {FEWEST_TYPES} different collocates have a vector"
+        return super().lacking()
 
 
-def with_periods(hits: pl.DataFrame, bins: Sequence[Any]) -> pl.DataFrame:
-    """Adds `voice` and `period` to hits with `author`, `doc_id` and `bin`."""
-    return hits.with_columns(
-        VOICE, period=pl.col("bin").replace_strict(bins, range(len(bins)), return_dtype=pl.Int64)
+def find_rows(vectors: WordVectors, hits: pl.DataFrame) -> dict[str, int]:
+    """Each collocate's row among the vectors, in the word class that most of its hits have."""
+    classes = hits.group_by("collocate", "collocate_pos").len().sort("collocate", "len", "collocate_pos")
+    usual = classes.unique("collocate", keep="last", maintain_order=True)
+    return {word: row for word, pos, _ in usual.iter_rows() if (row := vectors.row(word, pos)) is not None}
+
+
+def make_vocabulary(vectors: WordVectors, hits: pl.DataFrame) -> Vocabulary:
+    found = find_rows(vectors, hits)
+    rows = np.array(list(found.values()), int)
+    return Vocabulary(list(found), vectors.matrix[rows], vectors.sentiment(rows))
+
+
+def with_periods(rows: pl.DataFrame, bins: Sequence[Any], voice: pl.Expr = VOICE) -> pl.DataFrame:
+    """Adds `voice` and `period` to rows with `author`, `year` and `bin`."""
+    return rows.with_columns(
+        voice, period=pl.col("bin").replace_strict(bins, range(len(bins)), return_dtype=pl.Int64)
     )
 
 
 def usable_hits(hits: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
-    """Those with a vector, in bins that have enough authors."""
-    known = hits.filter(pl.col("collocate").is_in(vocabulary.words))
+    """Those with a vector, in bins that have enough authors, with their `type`."""
+    known = hits.join(vocabulary.places, on="collocate", maintain_order="left")
     return known.filter(pl.col("voice").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
 
 
-def make_blocks(hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None = None) -> Blocks:
-    """From hits with `period` (the bin's position), `voice` (author or anonymous text) and `collocate`.
+def make_blocks(hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None = None) -> CollocateBlocks:
+    """From hits with `period` (the bin's position), `voice`, `collocate` and `collocate_pos`.
 
     Prolific authors really differ from others, so strata are classes of size: 1, 2-3, 4-7 hits and so on.
     With `within`, they are also that column's values, and a block keeps only the hits of its commonest.
@@ -120,20 +145,25 @@ def make_blocks(hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None =
     if within:
         known = hits.drop_nulls(within).with_columns(fellows=pl.len().over(*block, within))
         hits = known.filter(pl.col(within) == pl.col(within).sort_by("fellows", within).last().over(block))
-    hits = usable_hits(hits, vocabulary).with_columns(
-        size_class=pl.len().over(block).log(2).add(1e-9).floor()
-    )
+    hits = usable_hits(hits, vocabulary)
 
-    def numbered(*columns: str) -> np.ndarray:
-        return hits.select(pl.struct(*columns).rank("dense").cast(pl.Int64) - 1).to_series().to_numpy()
+    def numbered(name: str) -> np.ndarray:
+        return hits[name].rank("dense").cast(pl.Int64).to_numpy()
 
-    rows, words = numbered(*block), sorted(set(hits["collocate"]))
-    first = np.unique(rows, return_index=True)[1]
+    keys = hits["period"].to_numpy() * (len(hits) + 1) + numbered("voice")
+    _, first, rows, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    chosen, columns = np.unique(hits["type"].to_numpy(), return_inverse=True)
     periods, labels = np.unique(hits["period"].to_numpy()[first], return_inverse=True)
-    counts = sparse.csr_array(
-        (np.ones(len(rows)), (rows, numbered("collocate"))), shape=(len(first), len(words))
+    classes = hits["collocate_pos"]
+    is_other = (classes != classes.drop_nulls().mode().min()).fill_null(False) if classes.count() else None
+    return CollocateBlocks(
+        periods,
+        labels,
+        np.log2(sizes + 0.5).astype(int) + (100 * numbered(within)[first] if within else 0),
+        hits["voice"].gather(first),
+        sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(first), len(chosen))),
+        Vocabulary(
+            [vocabulary.words[at] for at in chosen], vocabulary.vectors[chosen], vocabulary.sentiment[chosen]
+        ),
+        np.zeros(len(first)) if is_other is None else np.bincount(rows, is_other.to_numpy()) / sizes,
     )
-    place = {word: at for at, word in enumerate(vocabulary.words)}
-    chosen = [place[word] for word in words]
-    types = Vocabulary(words, vocabulary.vectors[chosen], vocabulary.sentiment[chosen])
-    return Blocks(counts, types, periods, labels, numbered("size_class", *filter(None, [within]))[first])

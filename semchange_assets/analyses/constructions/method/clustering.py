@@ -10,6 +10,7 @@ from numba import njit
 from semchange_assets.vectors.geometry import unit
 
 TIE = 1e-12  # silhouettes this close are equal, and the fewer clusters win
+NEARLY_ALIKE = 0.02
 
 
 def cosine_distances(vectors: np.ndarray) -> np.ndarray:
@@ -125,3 +126,60 @@ def best_cuts(distances: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, n
                 among[first, second] = distances[points[first], points[second]]
         best[row], scores[row] = best_cut(among)
     return best, scores
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _distances_among(units: np.ndarray, points: np.ndarray) -> np.ndarray:
+    among = np.zeros((len(points), len(points)))
+    for first in range(len(points)):
+        for second in range(first):
+            one, other, cosine = units[points[first]], units[points[second]], np.float32(0)
+            for axis in range(len(one)):
+                cosine += one[axis] * other[axis]
+            among[first, second] = among[second, first] = max(0.0, 1 - float(cosine))
+    return among
+
+
+@njit(cache=True, nogil=True)
+def mean_cut(distances: np.ndarray) -> float:
+    """As `best_cut`, but cuts that score nearly alike are averaged, since a trifle decides among them."""
+    if len(distances) < 3:
+        return 1.0
+    scores = silhouettes(distances, complete_linkage(distances))[2 : len(distances)]
+    total, weighted, highest = 0.0, 0.0, scores.max()
+    for k, score in enumerate(scores):
+        weight = np.exp((score - highest) / NEARLY_ALIKE)
+        total, weighted = total + weight, weighted + weight * (k + 2)
+    return weighted / total
+
+
+@njit(cache=True, nogil=True)
+def cuts_of_halves(
+    units: np.ndarray,
+    shares: tuple[np.ndarray, np.ndarray, np.ndarray],
+    members: np.ndarray,
+    count: int,
+    most: int,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """`count` times: which half of the members is drawn, and the `mean_cut` of `most` of their types.
+
+    `shares` are the arrays of a sparse matrix of blocks by types. Types are drawn by their shares.
+    """
+    bounds, types, amounts = shares
+    is_drawn, cuts = np.zeros((count, len(members)), np.bool_), np.empty(count)
+    weights, used = np.zeros(len(units)), np.empty(len(units), np.int64)
+    for replicate in range(count):
+        wanted, distinct = (len(members) + 1) // 2, 0
+        for place, block in enumerate(members):
+            if rng.random() * (len(members) - place) < wanted:
+                is_drawn[replicate, place], wanted = True, wanted - 1
+                for at in range(bounds[block], bounds[block + 1]):
+                    if not weights[types[at]]:
+                        used[distinct], distinct = types[at], distinct + 1
+                    weights[types[at]] += amounts[at]
+        waits = np.empty(distinct)
+        for at in range(distinct):
+            waits[at], weights[used[at]] = rng.standard_exponential() / weights[used[at]], 0
+        cuts[replicate] = mean_cut(_distances_among(units, used[np.argsort(waits, kind="mergesort")[:most]]))
+    return is_drawn, cuts

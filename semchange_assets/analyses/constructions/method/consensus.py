@@ -5,7 +5,7 @@ import polars as pl
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from semchange_assets.analyses.constructions.method.blocks import Blocks, Vocabulary
+from semchange_assets.analyses.constructions.method.blocks import CollocateBlocks, Vocabulary
 from semchange_assets.analyses.constructions.method.clustering import (
     best_cut,
     complete_linkage,
@@ -80,13 +80,13 @@ def cluster_shares(sampled: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame
     )
 
 
-def shift_drivers(blocks: Blocks, period: int) -> pl.DataFrame:
+def shift_drivers(blocks: CollocateBlocks, period: int) -> pl.DataFrame:
     """Each collocate's share before and from `period`, and its part of the energy distance between them."""
     is_later = blocks.periods[blocks.labels] >= period
     before, after = (blocks.shares[np.flatnonzero(side)].mean(axis=0) for side in (~is_later, is_later))
     moved = after - before
     # Centred, so that a part does not depend on how far its word lies from all the others.
-    pull, pooled = -blocks.distances @ moved, (before + after) / 2
+    pull, pooled = blocks.units @ (moved @ blocks.units), (before + after) / 2
     parts = moved * (pull - pooled @ pull)
     return pl.DataFrame(
         {

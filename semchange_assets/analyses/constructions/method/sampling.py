@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.blocks import WRITER
 from semchange_assets.inference.lots import lots
 
 
@@ -25,7 +25,7 @@ def sample_hits(
     if len(hits) < min_hits:
         return Sample(hits.clear(), 0.0)
     drawn = (
-        hits.with_columns(VOICE, lot=lots(seed, "attestation_id"))
+        hits.with_columns(WRITER, lot=lots(seed, "attestation_id"))
         .sort("lot")
         .with_columns(turn=pl.int_range(pl.len()).over("voice"))
     )
@@ -39,26 +39,3 @@ def sample_hits(
         chosen = drawn.sort("turn", "lot").head(max_hits)
     largest = chosen.group_by("voice").len()["len"].to_numpy().max()
     return Sample(chosen.select(hits.columns).sort("attestation_id"), largest / len(chosen))
-
-
-def draw_random_words(
-    hits: pl.DataFrame, tokens: pl.DataFrame, rng: np.random.Generator, tries: int = 3
-) -> pl.DataFrame:
-    """For each hit, lemmas of its collocate's class from its own text; several, as some have no vector.
-
-    `hits` needs `attestation_id`, `doc_id` and `collocate_pos`; `tokens` needs `doc_id`, `pos` and `lemma`.
-    """
-    pools = (
-        tokens.group_by("doc_id", collocate_pos="pos")
-        .agg("lemma")
-        .rows_by_key(["doc_id", "collocate_pos"], unique=True)
-    )
-    rows = [
-        (hit, draw, pool[0][at])
-        for hit, doc_id, pos in hits.select("attestation_id", "doc_id", "collocate_pos").iter_rows()
-        if (pool := pools.get((doc_id, pos)))
-        for draw, at in enumerate(rng.integers(len(pool[0]), size=tries).tolist())
-    ]
-    return pl.DataFrame(
-        rows, {"attestation_id": pl.String, "draw": pl.Int32, "word": pl.String}, orient="row"
-    )

@@ -1,166 +1,151 @@
-"""A study's verdicts, their controls, and its consensus clusters."""
+"""A study's verdicts with their controls, and its consensus clusters."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from semchange_assets.analyses.constructions.settings import StudySettings
+from semchange_assets.analyses.constructions.stages import frames
+from semchange_assets.analyses.constructions.stages.hits import SCOPE
 from semchange_assets.analyses.constructions.tables.change import (
+    AuthorValues,
     ChangeCurves,
     ChangeTests,
     ClusterShares,
+    ClusterValues,
     ConsensusClusters,
+    FrameStandings,
+    OrdinaryFrames,
     Robustness,
     ShiftDrivers,
 )
-from semchange_assets.analyses.constructions.tables.hits import CollocateSamples, RandomWords
+from semchange_assets.analyses.constructions.tables.hits import Attestations, CollocateSamples
 from semchange_assets.engine.build import Build
-from semchange_assets.engine.own_code import blamed_on
-from semchange_assets.engine.stage import Observe, Source, Stage
-from semchange_assets.foundation.stages.vectors import read_poles, read_vectors
-from semchange_assets.foundation.tables.vectors import Embeddings, PolarityAnchors
+from semchange_assets.engine.stage import Stage
+from semchange_assets.foundation.stages.vectors import read_word_vectors
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings
 from semchange_assets.project.folder import Project
-from semchange_assets.project.hashing import hash_value
 
 if TYPE_CHECKING:
-    from semchange_assets.analyses.constructions.method.blocks import Vocabulary
-    from semchange_assets.analyses.constructions.method.change import Procedure
+    from semchange_assets.analyses.constructions.method.evidence import Evidence
 
-_MEASURES = "the measures of your own"
+MODELLED_CLUSTERS = 3
 
 
 def stages(project: Project, study: StudySettings) -> Iterator[Stage]:
-    seed, own_measures = project.settings.seed, _own_measures(project)
-    evidence = (CollocateSamples, Embeddings, PolarityAnchors)
-    testing = {
-        "seed": seed,
-        "bins": project.bin_labels,
-        **study.model_dump(include={"permutations", "draws"}),
-    }
+    own_measures, dated = (
+        frames.own_measures(project),
+        {"seed": project.settings.seed, "bins": project.bin_labels},
+    )
+    if not study.hits:
+        yield frames.stage(project, study)
+    of_a_corpus = () if study.hits else (OrdinaryFrames, Attestations, Documents, TokenIndex)
     yield Stage(
-        makes=(ChangeTests, ChangeCurves, ShiftDrivers),
-        reads=evidence,
+        makes=(ChangeTests, ChangeCurves, Robustness, FrameStandings, ShiftDrivers, AuthorValues),
+        reads=(CollocateSamples, *frames.VECTORS, *of_a_corpus),
         build=_test,
+        version="2",
         cautions={"own_measures_work": "No measure of your own failed."} if own_measures else {},
-        settings=testing,
+        settings=dated | study.model_dump(include={"permutations", *SCOPE}),
         sources=own_measures,
     )
     yield Stage(
-        makes=(Robustness,),
-        reads=(*evidence, ChangeTests, RandomWords),
-        build=_control,
-        settings=testing,
-        sources=own_measures,
-    )
-    yield Stage(
-        makes=(ConsensusClusters, ClusterShares),
-        reads=(CollocateSamples, Embeddings),
+        makes=(ConsensusClusters, ClusterShares, ClusterValues),
+        reads=(CollocateSamples, Embeddings, ClassEmbeddings),
         build=_find_consensus,
-        settings={"seed": seed, **study.model_dump(include={"replicates", "draws"})},
+        version="2",
+        settings=dated | study.model_dump(include={"replicates", "draws"}),
     )
 
 
-def _own_measures(project: Project) -> dict[str, Observe]:
-    kinds = [kind for kind in project.kinds if kind.measures]
-    measures = {name: measure for kind in kinds for name, measure in kind.measures.items()}
-    files = project.own_code()
-    source = Source(
-        hash_value([kind.module and kind.module.hash for kind in kinds]),
-        {name: partial(_blaming, files, measure) for name, measure in measures.items()},
+def read_evidence(build: Build) -> "Evidence":
+    from semchange_assets.analyses.constructions.method.blocks import make_vocabulary, with_periods
+    from semchange_assets.analyses.constructions.method.evidence import Evidence
+    from semchange_assets.analyses.constructions.method.frequency import Writers
+
+    hits, writers, hit_texts = with_periods(build.read(CollocateSamples), build.settings.bins), None, None
+    if Documents in build.inputs:
+        writers = Writers(frames.searched_texts(build))
+        hit_texts = build.scan(Attestations).filter(status="kept").select("doc_id").collect().to_series()
+    vocabulary, own = (
+        make_vocabulary(read_word_vectors(build), hits),
+        build.sources.get(frames.OWN_MEASURES, {}),
     )
-    return {_MEASURES: lambda hashes: source} if kinds else {}
-
-
-def _blaming(files: set[Path], measure: Callable[..., float], *arguments: object) -> float:
-    with blamed_on(files):
-        return measure(*arguments)
-
-
-def _procedure(build: Build) -> "Procedure":
-    from semchange_assets.analyses.constructions.method.change import Procedure
-
-    workers, study = build.services.workers, build.settings
-    spread = workers.map if workers.is_remote else None
-    return Procedure(
-        study.seed, study.permutations, study.draws, workers.count, spread, build.sources.get(_MEASURES, {})
-    )
-
-
-def _hits(build: Build) -> pl.DataFrame:
-    from semchange_assets.analyses.constructions.method.blocks import with_periods
-
-    return with_periods(
-        build.read(CollocateSamples),
-        build.settings.bins,
-    )
-
-
-def _vocabulary(build: Build, collocates: Iterable[str], others: Iterable[str] = ()) -> "Vocabulary":
-    from semchange_assets.analyses.constructions.method.blocks import make_vocabulary
-
-    poles = read_poles(build) if PolarityAnchors in build.inputs else None
-    return make_vocabulary(read_vectors(build), collocates, others, poles)
+    return Evidence(hits, vocabulary, writers, hit_texts, build.settings.seed, own)
 
 
 def _test(build: Build) -> None:
-    from semchange_assets.analyses.constructions.method.blocks import FEWEST_BLOCKS_IN_A_BIN, make_blocks
-    from semchange_assets.analyses.constructions.method.change import change_tests
-    from semchange_assets.analyses.constructions.method.consensus import shift_drivers
+    from threadpoolctl import threadpool_limits
 
-    hits, labels = _hits(build), build.settings.bins
-    blocks = make_blocks(hits, _vocabulary(build, hits["collocate"]))
-    if left_out := sorted(set(hits["bin"]) - {labels[period] for period in blocks.periods}):
+    from semchange_assets.analyses.constructions.method.blocks import FEWEST_BLOCKS_IN_A_BIN
+    from semchange_assets.analyses.constructions.method.change import author_values, change_tests
+    from semchange_assets.analyses.constructions.method.consensus import shift_drivers
+    from semchange_assets.analyses.constructions.method.controls import run_controls
+    from semchange_assets.analyses.constructions.method.standing import movements, standing, with_verdict
+
+    evidence, labels = read_evidence(build), build.settings.bins
+    blocks = evidence.blocks
+    if left_out := sorted(set(evidence.hits["bin"]) - {labels[period] for period in blocks.periods}):
         build.note(
             f"Left out, with hits from fewer than {FEWEST_BLOCKS_IN_A_BIN} authors: {', '.join(left_out)}."
         )
-    rows = list(change_tests(blocks, _procedure(build), build.services.progress))
+    ordinary = build.read(OrdinaryFrames) if OrdinaryFrames in build.inputs else OrdinaryFrames.frame()
+    with threadpool_limits(1):  # so that the number of cores changes no digit
+        tests = change_tests(evidence, build.settings.permutations, build.services.progress)
+        controls = list(run_controls(tests, evidence))
+        standings = standing(dict(movements(evidence)), ordinary)
+        values = list(author_values(evidence, [row["measure"] for row in tests if "p_value" in row]))
+    rows = [with_verdict(test, controls, standings) for test in tests]
     for row in rows:
         row |= {"hits": int(blocks.counts.sum()), "blocks": len(blocks.labels)}
+        if row["measure"] == "frequency" and evidence.hit_texts is not None:
+            row |= {
+                "hits": len(evidence.hit_texts),
+                "blocks": len(evidence.measure("frequency").blocks.labels),
+            }
         if (period := row.get("period")) is not None:
             row["change_bin"] = labels[period]
             build.write(ShiftDrivers, shift_drivers(blocks, period))
-    for row in rows:
         if row.get("is_at_fault"):
             build.caution(
                 "own_measures_work", f"The measure {row['measure']} was not taken: {row['reason']}."
             )
-    build.write(ChangeTests, ChangeTests.frame(rows))
     curves = [
         {"measure": row["measure"], "bin": labels[period], "value": value, "lower": lower, "upper": upper}
         for row in rows
         for period, value, lower, upper in row.get("curve", [])
     ]
+    build.write(ChangeTests, ChangeTests.frame(rows))
     build.write(ChangeCurves, ChangeCurves.frame(curves).fill_nan(None))
-
-
-def _control(build: Build) -> None:
-    from semchange_assets.analyses.constructions.method.controls import Finding, run_controls
-
-    hits, drawn = _hits(build), build.read(RandomWords)
-    vocabulary = _vocabulary(build, hits["collocate"], drawn["word"])
-    usable = drawn.filter(pl.col("word").is_in(vocabulary.words)).group_by("attestation_id")
-    chosen = usable.agg(random_word=pl.col("word").sort_by("draw").first())
-    hits = hits.join(chosen, on="attestation_id", how="left", maintain_order="left")
-    tests = build.read(ChangeTests, "measure", "effect", "change_bin").rows()
-    rows: list[dict[str, object]] = []
-    for done, (measure, effect, change_bin) in enumerate(tests):
-        build.services.progress(done / len(tests))
-        finding = Finding(measure, effect, build.settings.bins.index(change_bin) if change_bin else None)
-        rows += run_controls(finding, hits, vocabulary, _procedure(build))
-    build.write(Robustness, Robustness.frame(rows))
+    build.write(Robustness, Robustness.frame(controls))
+    build.write(FrameStandings, standings)
+    if values:
+        build.write(AuthorValues, pl.concat(values))
 
 
 def _find_consensus(build: Build) -> None:
+    from semchange_assets.analyses.constructions.method.change import described
     from semchange_assets.analyses.constructions.method.consensus import cluster_collocates, cluster_shares
 
-    sampled = build.read(CollocateSamples, "bin", "collocate")
-    vocabulary = _vocabulary(build, sampled["collocate"])
-    if not vocabulary.words:
+    evidence, study = read_evidence(build), build.settings
+    if not evidence.vocabulary.words:
         build.note("No sampled collocate has a vector.")
         return
-    members = cluster_collocates(sampled, vocabulary, **build.settings)
+    members = cluster_collocates(
+        evidence.hits, evidence.vocabulary, seed=study.seed, replicates=study.replicates, draws=study.draws
+    )
     build.write(ConsensusClusters, members)
-    build.write(ClusterShares, cluster_shares(sampled, members))
+    build.write(ClusterShares, cluster_shares(evidence.hits, members))
+    if (blocks := evidence.blocks).lacking() or (count := members["cluster"].n_unique()) < 2:
+        return
+    clusters = pl.Series(blocks.types.words).replace_strict(members["collocate"], members["cluster"])
+    values = (
+        described(blocks, evidence.hits, blocks.shares @ (clusters == number).to_numpy()).with_columns(
+            outcome=pl.lit(f"cluster_{number}")
+        )
+        for number in range(1, min(count, MODELLED_CLUSTERS) + 1)
+    )
+    build.write(ClusterValues, pl.concat(values))

@@ -32,10 +32,8 @@ from semchange_assets.search.query import is_query, marks_collocate, parse_query
 if TYPE_CHECKING:
     from semchange_assets.analyses.constructions.method.attestations import Search
 
-SEARCH_SETTINGS = {
-    *("phrase", "query", "collocate", "side", "window", "exclude", "exclude_collocates"),
-    *("start", "end", "corpora", "genres"),
-}
+SCOPE = {"start", "end", "corpora", "genres"}
+SEARCH_SETTINGS = {"phrase", "query", "collocate", "side", "window", "exclude", "exclude_collocates", *SCOPE}
 
 
 def stages(project: Project, name: str, study: StudySettings) -> Iterator[Stage]:
@@ -127,7 +125,7 @@ def _search(build: Build) -> None:
         words = int(index.texts.join(texts, on="doc_id", how="semi")["words"].sum())
         hits = judge_hits(index, find_hits(index, search, texts["doc_id"]), search)
         if found := len(hits):
-            described = texts.select("doc_id", "year", "author", "title", "genre", "corpus")
+            described = texts.select("doc_id", "year", "author", "title", "genre", "source", "corpus")
             dated = with_lines(with_passages(build.scan, hits)).join(described, on="doc_id")
             build.write(
                 FoundHits,

@@ -1,22 +1,19 @@
-"""A study's `collocate_samples`, and the random words that they are compared with."""
+"""A study's `collocate_samples`."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.sampling import draw_random_words, sample_hits
+from semchange_assets.analyses.constructions.method.sampling import sample_hits
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.hits import (
     Attestations,
     CollocateSamples,
-    RandomWords,
     SampleLimits,
 )
 from semchange_assets.engine.build import Build
-from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.stage import Stage
-from semchange_assets.foundation.tables.corpus import TaggedTokens
 
 
 def stages(study: StudySettings, seed: int) -> Iterator[Stage]:
@@ -31,14 +28,6 @@ def stages(study: StudySettings, seed: int) -> Iterator[Stage]:
         settings=sampling,
         cautions={"author_cap_met": "No author has more of the bin's sample than `max_author_share`."},
     )
-    if not study.hits:
-        yield Stage(
-            makes=(RandomWords,),
-            reads=(CollocateSamples, Attestations, TaggedTokens),
-            build=_draw_random_words,
-            per_bin=True,
-            settings={"seed": seed},
-        )
 
 
 def bin_rng(build: Build) -> np.random.Generator:
@@ -70,26 +59,3 @@ def _sample(build: Build) -> None:
             f"construction to hold that to {study.max_author_share:.0%}.",
         )
     build.write(CollocateSamples, sample.hits)
-
-
-def _draw_random_words(build: Build) -> None:
-    found = build.read(Attestations, "attestation_id", "doc_id", "collocate_pos", "collocate_position")
-    hits = found.join(
-        build.read(CollocateSamples, "attestation_id"), on="attestation_id", maintain_order="left"
-    )
-    if hits.is_empty():
-        return
-    collocates = found.select("doc_id", position="collocate_position").lazy()
-    is_wanted = pl.col("doc_id").is_in(hits["doc_id"].implode()) & pl.col("pos").is_in(
-        hits["collocate_pos"].implode()
-    )
-    rng, drawn = bin_rng(build), []
-    for piece in build.pieces(TaggedTokens):
-        tokens = (
-            scan_files([piece.path], TaggedTokens)
-            .filter(is_wanted)
-            .select("doc_id", "position", "pos", "lemma")
-        )
-        others = tokens.join(collocates, on=["doc_id", "position"], how="anti", maintain_order="left")
-        drawn.append(draw_random_words(hits, others.collect(), rng))
-    build.write(RandomWords, pl.concat(drawn))

@@ -7,13 +7,18 @@ import polars as pl
 from semchange_assets.engine.columns import FINITE, SHARE, bin_column, study_column
 from semchange_assets.engine.table import Table, column
 
+VERDICTS = ["changed", "drift", "beyond_chance", "no_evidence", "too_little_data"]
+
 
 def _measure_column(**checks: Any) -> Any:
-    return column("optimal_k, sentiment, diversity, shift, or a measure of your own.", **checks)
+    return column(
+        "shift, diversity, frequency, productivity, word_class, optimal_k, sentiment, or one of your own.",
+        **checks,
+    )
 
 
 class ChangeTests(Table):
-    """A measure of change, tested against the same measure with the dates shuffled among authors."""
+    """A measure of change, tested against shuffled dates, against ordinary frames, and under controls."""
 
     study: str = study_column()
     measure: str = _measure_column(unique=True)
@@ -24,7 +29,9 @@ class ChangeTests(Table):
     )
     lower: float = column("The lower end of a 95% interval that resamples authors.", nullable=True, **FINITE)
     upper: float = column("Its upper end.", nullable=True, **FINITE)
-    direction: str = column("up or down; apart for shift.", nullable=True, isin=["up", "down", "apart"])
+    direction: str = column(
+        "up or down; apart for shift; empty for optimal_k.", nullable=True, isin=["up", "down", "apart"]
+    )
     change_bin: str = bin_column("For shift, the first bin after the cut.", nullable=True)
     p_value: float = column(
         "The permutation test's p; two-sided, except for shift.", nullable=True, gt=0, le=1
@@ -32,12 +39,16 @@ class ChangeTests(Table):
     p_adjusted: float = column(
         "The same, Holm-adjusted over the study's measures.", nullable=True, gt=0, le=1
     )
-    verdict: str = column(
-        "changed, no_evidence or too_little_data.", isin=["changed", "no_evidence", "too_little_data"]
+    verdict: str = column("One of the [verdicts](constructions.md#reading-the-result).", isin=VERDICTS)
+    reason: str = column("Why it is only drift or beyond chance, or what is lacking.", nullable=True)
+    percentile: float = column(
+        "The percentage of ordinary frames that move less than this in every measure.",
+        nullable=True,
+        ge=0,
+        le=100,
     )
-    reason: str = column("What is lacking, if there is too little data.", nullable=True)
     hits: pl.Int64 = column("The sampled hits that took part.", ge=0)
-    blocks: pl.Int64 = column("Their blocks: one author in one bin, or an anonymous text.", ge=0)
+    blocks: pl.Int64 = column("Their blocks: one author in one bin, or a few years’ anonymous texts.", ge=0)
 
     @staticmethod
     def check_a_verdict_has_its_p_value_or_its_reason() -> pl.Expr:
@@ -46,15 +57,58 @@ class ChangeTests(Table):
         return pl.when(is_lacking).then(pl.col("reason").is_not_null()).otherwise(tested)
 
 
+class FrameMovements(Table):
+    """An ordinary frame's movement in one measure, for all studies of its shape."""
+
+    phrase: str = column("The frame's words.")
+    hits: pl.Int64 = column("Its matches.", ge=1)
+    measure: str = _measure_column()
+    movement: float = column(
+        "The [comparable form](methods.md#ordinary-frames) of the effect.",
+        **FINITE,
+    )
+
+    key = ("phrase", "measure")
+
+
+class OrdinaryFrames(FrameMovements):
+    """A phrase of a study's shape and frequency from the same texts, and how far it moves in one measure."""
+
+    study: str = study_column()
+
+
+class FrameStandings(Table):
+    """A study or one of its ordinary frames, and how unusual its movement in one measure is."""
+
+    study: str = study_column()
+    phrase: str = column("The frame's words; empty for the study itself.", nullable=True)
+    measure: str = _measure_column()
+    movement: float = column("As in `ordinary_frames`.", **FINITE)
+    score: float = column("How far that lies beyond the frames' median, in robust standard deviations.", ge=0)
+
+
+class AuthorValues(Table):
+    """One author's part in one measure in one bin: what the posteriors take as an observation."""
+
+    study: str = study_column()
+    outcome: str = column("The measure, as in `change_tests`.")
+    bin: str = bin_column()
+    author: str = column("The author, or a few years’ anonymous texts.")
+    genre: str = column("Their commonest genre in the bin.", nullable=True)
+    source: str = column("Their commonest collection.", nullable=True)
+    corpus: str = column("Their commonest corpus.")
+    value: float = column("A jackknife pseudo-value. Their mean in a bin is the measure there.", **FINITE)
+
+    key = ("outcome", "bin", "author")
+
+
 class ChangeCurves(Table):
     """A measure in a bin, and the band in which it lies when the dates are shuffled."""
 
     study: str = study_column()
     measure: str = _measure_column()
     bin: str = bin_column("The bin; for shift, the first bin after the cut.")
-    value: float = column(
-        "The measure; for sentiment, the mean of the collocates new in the bin.", nullable=True
-    )
+    value: float = column("The measure.", nullable=True)
     lower: float = column("Its 2.5th percentile under shuffling.", nullable=True, **FINITE)
     upper: float = column("Its 97.5th percentile.", nullable=True, **FINITE)
 
@@ -67,8 +121,8 @@ class Robustness(Table):
     study: str = study_column()
     measure: str = _measure_column()
     control: str = column(
-        "within_genre, within_corpus, without_top_collocate or against_random_words.",
-        isin=["within_genre", "within_corpus", "without_top_collocate", "against_random_words"],
+        "within_genre, within_source, within_corpus or without_top_collocate.",
+        isin=["within_genre", "within_source", "within_corpus", "without_top_collocate"],
     )
     outcome: str = column(
         "holds if p is at most 0.05 and the direction is the same; fails; or untestable.",
@@ -83,7 +137,7 @@ class Robustness(Table):
 
 
 class ShiftDrivers(Table):
-    """A collocate, and its part in the shift. It means something only if the shift's verdict is `changed`."""
+    """A collocate, and its part in the shift. It means something only if the shift is beyond chance."""
 
     study: str = study_column()
     collocate: str = column("The collocate's lemma.", unique=True)
@@ -117,3 +171,10 @@ class ClusterShares(Table):
     share: float = column("Their share of the bin's sampled hits that have a vector.", ge=0, le=1)
 
     key = ("cluster", "bin")
+
+
+class ClusterValues(AuthorValues):
+    """One author's use of one of the three commonest clusters in one bin, for the posteriors."""
+
+    outcome: str = column("The cluster, as in cluster_1.")
+    value: float = column("The cluster's share of the author's sampled hits.", ge=0, le=1 + 1e-9)

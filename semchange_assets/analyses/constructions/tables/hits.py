@@ -35,6 +35,7 @@ class _DatedHit(_Hit):
     author: str = column("The text's author.", nullable=True)
     title: str = column("The text's title.", nullable=True)
     genre: str = column("The text's genre.", nullable=True)
+    source: str = column("The text's collection.", nullable=True)
     corpus: str = column("The text's corpus.")
     reading: str = column("The researcher's own category.", nullable=True)
 
@@ -127,21 +128,11 @@ class CollocateSamples(Table):
     doc_id: str = doc_column()
     collocate: str = column("The collocate's lemma.", **NOT_EMPTY)
     collocate_pos: str = column("Its Universal part of speech.", nullable=True)
+    year: pl.Int32 = column("The text's year.")
     author: str = column("The text's author.", nullable=True)
     genre: str = column("The text's genre.", nullable=True)
+    source: str = column("The text's collection.", nullable=True)
     corpus: str = column("The text's corpus.")
-
-
-class RandomWords(Table):
-    """A word of the collocate's class, drawn from a sampled hit's own text, to compare the hit with."""
-
-    study: str = study_column()
-    bin: str = bin_column()
-    attestation_id: str = column("The hit, as in `attestations`.")
-    draw: pl.Int32 = column("The draw's number. The first word that has a vector is used.", ge=0)
-    word: str = column("The word's lemma.", **NOT_EMPTY)
-
-    key = ("attestation_id", "draw")
 
 
 class BootstrapClusterStats(Table):
@@ -181,11 +172,14 @@ class CollocateSentiment(Table):
     collocate: str = column("The collocate's lemma.", unique=True)
     first_bin: str = bin_column("The first bin whose sample has it.")
     raw_sentiment: float = column(
-        "Mean cosine with the positive anchors less that with the negative; empty without a vector.",
+        "Mean cosine with the other positive anchors less that with the negative; empty without a vector.",
         nullable=True,
         ge=-2,
         le=2,
     )
     sentiment: float = column(
-        "The same, standardised over the study's collocates.", nullable=True, ge=-1e3, le=1e3
+        "The same, less that of words of like frequency, and standardised over the study's collocates.",
+        nullable=True,
+        ge=-1e3,
+        le=1e3,
     )

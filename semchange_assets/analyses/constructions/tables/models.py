@@ -1,4 +1,4 @@
-"""The regressions on time. They describe a trend's shape, and are not a test that there is one."""
+"""The regressions on time."""
 
 import polars as pl
 
@@ -8,15 +8,17 @@ from semchange_assets.engine.table import Table, column
 
 class _ModelTable(Table):
     study: str = study_column()
-    outcome: str = column("optimal_k or sentiment.", isin=["optimal_k", "sentiment"])
+    outcome: str = column(
+        "As in `author_values`. With `paper_regression`, also paper_optimal_k and paper_sentiment."
+    )
     model: str = column(
-        "linear or mono (monotonic) in time; +s controls for the number of types.",
+        "linear or mono (monotonic) in time; in paper_optimal_k, +s controls for the number of types.",
         isin=["linear", "mono", "linear+s", "mono+s"],
     )
 
 
 class PosteriorSummaries(_ModelTable):
-    """A parameter of a regression on time. The intervals describe a shape, and do not test for change."""
+    """A parameter of a regression on time. Whether the trend is more than drift is in `change_tests`."""
 
     parameter: str = column(
         "intercept, slope (per bin), total_effect, sigma, size_slope, or a bin's share[...] of the effect."
@@ -42,7 +44,7 @@ class ModelComparison(_ModelTable):
     waic_se: float = column("Its standard error.", ge=0)
     p_waic: float = column("The effective number of parameters.", ge=0)
     weight: float = column("The model's WAIC weight; an outcome's sum to 1.", ge=0, le=1)
-    looic: float = column("PSIS-LOO on the deviance scale.", **FINITE)
+    looic: float = column("PSIS-LOO on the deviance scale. Like WAIC, it leaves out whole authors.", **FINITE)
     looic_se: float = column("Its standard error.", ge=0)
     max_pareto_k: float = column("The worst Pareto k; above 0.7 neither criterion is reliable.")
     divergences: pl.Int64 = column("Divergent transitions; should be 0.", ge=0)

@@ -31,7 +31,12 @@ def train_contexts(texts: Texts, words: list[str], seed: int, threads: int = 1) 
     rows, contexts = np.arange(len(words)), np.arange(min(len(words), CONTEXTS), dtype=np.int32)
     counts = count_pairs(stream, np.where(rows < CONTEXTS, rows, -1), WINDOW)
     return factorise(
-        [Addend(*counts, contexts, rows, rows)], len(words), len(contexts), DIMENSIONS, seed, threads
+        [Addend(counts.ends, counts.pairs, counts.totals, contexts, rows, rows)],
+        len(words),
+        len(contexts),
+        DIMENSIONS,
+        seed,
+        threads,
     )
 
 

@@ -31,12 +31,14 @@ def describe_changes(space: Space, words: list[str], cuts: np.ndarray) -> tuple[
             candidates = np.flatnonzero(side.is_attested[:CANDIDATES])
             for own in np.array_split(chosen, -(-len(chosen) // CHUNK)):
                 for row, nearest in zip(own, _nearest(vectors[own], others[candidates]), strict=True):
-                    lists[name][row] = [words[at] for at in candidates[nearest] if at != row][:NEIGHBOURS]
+                    lists[name][row] = [
+                        *dict.fromkeys(words[at] for at in candidates[nearest] if words[at] != words[row])
+                    ][:NEIGHBOURS]
     return pl.DataFrame(lists, schema=dict.fromkeys(LISTS, pl.List(pl.String))), own_steps
 
 
 def _nearest(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
-    remoteness, count = -vectors @ others.T, min(NEIGHBOURS + 1, len(others))
+    remoteness, count = -vectors @ others.T, min(NEIGHBOURS + 4, len(others))
     if not count:
         return np.zeros((len(vectors), 0), int)
     best = np.argpartition(remoteness, count - 1, axis=1)[:, :count]

@@ -13,8 +13,12 @@ from semchange_assets.analyses.ranking.method.movement import FEWEST_BLOCKS, FEW
 from semchange_assets.analyses.ranking.method.profiles import MOST_USES, gather_profiles
 from semchange_assets.analyses.ranking.method.spelling import find_twins
 from semchange_assets.analyses.ranking.method.survey import Dating, Survey
+from semchange_assets.analyses.ranking.method.text import LEMMA
 from semchange_assets.inference.significance import ALPHA, with_verdicts
 from semchange_assets.vectors.geometry import unit
+
+PEERS = 1000  # the words nearest in frequency
+UNUSUAL = 95
 
 
 class Ranking(NamedTuple):
@@ -44,8 +48,9 @@ def rank(survey: Survey, runs: dict[Dating, Movement]) -> Ranking:
             p_values.append(chance(within_genre=True).p_values(runs[Dating(True, 0)], best))
         elif survey.has_genres:  # and each lies in a period of its own
             p_values.append(np.ones(len(best)))
-        lists, steps = describe_changes(space, survey.words, cuts)
-        twins, directions = find_twins(survey.words, uses, steps, space.pooled), unit(steps @ space.axes.T)
+        lemmas = [word.rpartition("/")[0] for word in survey.words]
+        lists, steps = describe_changes(space, lemmas, cuts)
+        twins, directions = find_twins(lemmas, uses, steps, space.pooled), unit(steps @ space.axes.T)
     words = lists.with_columns(
         word=pl.Series(survey.words),
         uses=uses,
@@ -59,7 +64,7 @@ def rank(survey: Survey, runs: dict[Dating, Movement]) -> Ranking:
     ranked = words.join(unranked, on="word", how="anti").sort("score", "word", descending=[True, False])
     if not survey.is_testable:
         ranked = ranked.with_columns(p_value=None, p_any_genre=None)
-    ranked = with_verdicts(ranked.with_row_index("rank", 1))
+    ranked = with_drift(with_verdicts(ranked.with_row_index("rank", 1)))
 
     is_after, rows, places = find_examples(survey.material, dating, cuts, directions)
     examples = survey.texts.locate(places).with_columns(
@@ -79,7 +84,23 @@ def rank(survey: Survey, runs: dict[Dating, Movement]) -> Ranking:
     by_period, examples = (
         rows.join(ranked, on="word", how="semi", maintain_order="left") for rows in (by_period, examples)
     )
-    return Ranking(ranked, by_period, examples, unranked)
+    parted = {"word": LEMMA, "pos": pl.col("word").str.extract(r"/([A-Z]+)$")}
+    return Ranking(*(rows.with_columns(**parted) for rows in (ranked, by_period, examples, unranked)))
+
+
+def with_drift(words: pl.DataFrame) -> pl.DataFrame:
+    """Between centuries every common word moves beyond chance, so a change must also outdo its peers'."""
+    by_uses, percentiles = words.sort("uses", "word"), []
+    scores = by_uses["score"].to_numpy()
+    for at, score in enumerate(scores):
+        first = max(0, min(at - PEERS // 2, len(scores) - PEERS))
+        percentiles.append(100 * (scores[first : first + PEERS] < score).mean())
+    is_drift = (pl.col("verdict") == "changed") & (pl.col("percentile") < UNUSUAL)
+    return (
+        by_uses.with_columns(percentile=pl.Series(percentiles, dtype=pl.Float64))
+        .with_columns(verdict=pl.when(is_drift).then(pl.lit("drift")).otherwise("verdict"))
+        .sort("rank")
+    )
 
 
 def _unranked(survey: Survey, words: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -88,6 +109,7 @@ def _unranked(survey: Survey, words: pl.DataFrame) -> Iterator[pl.DataFrame]:
         return rows.select("word", "uses", "score", kind=pl.lit(kind), reason=text)
 
     yield because(survey.names.with_columns(score=None), "name", "it is mostly a proper name")
+    yield because(survey.foreign.with_columns(score=None), "foreign", "it is mostly Latin or French")
     authors = f" by {FEWEST_BLOCKS} authors" if survey.is_testable else ""
     yield because(
         words.filter(pl.col("score").is_null()),

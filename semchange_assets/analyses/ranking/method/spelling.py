@@ -55,7 +55,11 @@ def find_twins(words: list[str], uses: np.ndarray, steps: np.ndarray, pooled: np
             alike[likeness(word)].append(number)
         for group in alike.values():
             for own in group:
-                others = [other for other in group if other != own and uses[other] >= LEAST_USES * uses[own]]
+                others = [
+                    other
+                    for other in group
+                    if words[other] != words[own] and uses[other] >= LEAST_USES * uses[own]
+                ]
                 if others and steps[own].any() and not twins[own]:
                     pulls, rivals = (
                         np.abs(pooled[others] @ steps[own]),

@@ -10,6 +10,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from semchange_assets.analyses.ranking.method.contexts import SIZE, Contexts
+from semchange_assets.analyses.ranking.method.foreign import is_foreign
 from semchange_assets.analyses.ranking.method.movement import Movement, Space
 from semchange_assets.analyses.ranking.method.profiles import Material, gather_profiles
 from semchange_assets.analyses.ranking.method.text import Texts
@@ -18,7 +19,7 @@ from semchange_assets.inference.blocks import VOICE, can_be_tested, group_bins, 
 MOST_RANKED, FEWEST_RANKED = 25_000, 20
 STRETCHES = 20  # of each text, where there are too few authors to shuffle
 BYTES_IN_A_TASK, MOST_DATINGS_IN_A_TASK = 800 << 20, 7
-_PLAIN_WORD = r"^\p{L}\p{M}*[\p{L}'-][\p{L}\p{M}'_-]*$"
+_PLAIN_WORD = r"^\p{L}\p{M}*[\p{L}'-][\p{L}\p{M}'_-]*/[A-Z]+$"
 
 
 class Dating(NamedTuple):
@@ -32,6 +33,7 @@ class Survey:
     material: Material
     words: list[str]  # those to rank
     names: pl.DataFrame  # frequent enough, but mostly names
+    foreign: pl.DataFrame
     blocks: pl.DataFrame
     periods: pl.DataFrame  # `bin`, the first of each, and `years`
     is_testable: bool
@@ -39,23 +41,35 @@ class Survey:
 
     @classmethod
     def of(
-        cls, texts: Texts, documents: pl.DataFrame, vocabulary: pl.DataFrame, min_uses: int, seed: int
+        cls,
+        texts: Texts,
+        documents: pl.DataFrame,
+        vocabulary: pl.DataFrame,
+        min_uses: int,
+        seed: int,
+        is_english: bool = True,
     ) -> "Survey":
-        """`documents` has `doc_id`, `bin`, `author` and `genre`; `vocabulary` has its vectors."""
+        """`documents` has `doc_id`, `bin`, `year`, `author` and `genre`; `vocabulary` has its vectors."""
         dated, periods = group_bins(texts.spans.join(documents, on="doc_id", maintain_order="left"))
         spans, blocks = make_blocks(dated.with_columns(VOICE), "length")
         if not (is_testable := can_be_tested(blocks)):
             spans, blocks = make_blocks(_stretches(dated), "length")
         uses, as_name = pl.col("uses"), pl.col("as_name")
-        plain = vocabulary.with_row_index("id").filter(pl.col("word").str.contains(_PLAIN_WORD))
-        chosen = plain.filter(uses >= min_uses, uses > as_name).head(MOST_RANKED)
         counts = vocabulary["uses"].to_numpy()
         vectors = vocabulary["vector"].explode().to_numpy().reshape(len(vocabulary), -1)
+        plain = (
+            vocabulary.with_row_index("id")
+            .with_columns(is_foreign=is_foreign(vocabulary, vectors) & is_english)
+            .filter(pl.col("word").str.contains(_PLAIN_WORD), uses >= min_uses)
+        )
+        chosen = plain.filter(uses > as_name, is_foreign=False).head(MOST_RANKED)
         with threadpool_limits(1):
             contexts = Contexts.of(vectors, counts)
         material = Material(Texts(texts.path, spans), contexts, chosen["id"].to_numpy(), counts, len(periods))
-        names = plain.filter(uses >= min_uses, uses <= as_name).select("word", "uses")
-        return cls(texts, material, chosen["word"].to_list(), names, blocks, periods, is_testable, seed)
+        names = plain.filter(uses <= as_name).select("word", "uses")
+        foreign = plain.filter(uses > as_name, is_foreign=True).select("word", "uses")
+        words = chosen["word"].to_list()
+        return cls(texts, material, words, names, foreign, blocks, periods, is_testable, seed)
 
     def lacking(self) -> str | None:
         if len(self.periods) < 2:

@@ -9,20 +9,29 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.tagging.names import is_name
-from semchange_assets.vectors.text import SENTENCE_END, prepare_word
+from semchange_assets.vectors.text import NUMBER, SENTENCE_END, prepare_word
 
 NAME, PAUSE, RARE = "<NAME>", "<PAUSE>", "<RARE>"
-_WORD, _NAME, _PAUSE, _KINDS = range(4)
-FEWEST_USES, MOST_WORDS = 5, 40_000
+_KINDS = [*sorted(UNIVERSAL_POS), NAME]
+FEWEST_USES, MOST_WORDS = 5, 50_000
+LEAST_IN_A_CLASS = 0.05  # of a lemma's uses; fewer may be the tagger's mistakes, and join its commonest class
+
+LEMMA = pl.col("word").str.replace(r"/[A-Z]+$", "")  # a word is a lemma with its class, as in train/NOUN
 
 
 def number_tokens(tokens: pl.DataFrame, first: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The words with their counts, and each text as bytes that index those rows, from `first`."""
     lemmas = tokens["lemma"].rechunk().to_arrow().dictionary_encode()
     tokens = tokens.with_columns(code=lemmas.indices.to_numpy(), text=pl.col("doc_id").rle_id())
-    kinds = pl.when(pl.col("pos") == "PUNCT").then(_PAUSE).when(is_name("text", "code")).then(_NAME)
-    keys = tokens.select(pl.col("code") * _KINDS + kinds.otherwise(_WORD)).to_series().to_numpy()
+    pos = pl.col("pos").replace("AUX", "VERB")
+    kinds = pl.when((pos != "PUNCT") & is_name("text", "code")).then(pl.lit(NAME)).otherwise(pos)
+    keys = (
+        tokens.select(pl.col("code") * len(_KINDS) + kinds.cast(pl.Enum(_KINDS)).to_physical())
+        .to_series()
+        .to_numpy()
+    )
     uses = np.bincount(keys)
     numbers, used = (np.cumsum(uses > 0) - 1 + first).astype("<i4")[keys], np.flatnonzero(uses)
     texts, sentences, start = [], tokens["sentence"].to_numpy(), 0
@@ -31,21 +40,21 @@ def number_tokens(tokens: pl.DataFrame, first: int = 0) -> tuple[pl.DataFrame, p
         ends = np.append(np.flatnonzero(np.diff(sentences[own])) + 1, length)
         texts.append((doc_id, np.insert(numbers[own], ends, SENTENCE_END).tobytes()))
         start += length
-    words = [
-        PAUSE if kind == _PAUSE else _prepared(lemma)
-        for lemma, kind in zip(lemmas.dictionary.take(used // _KINDS).to_pylist(), used % _KINDS, strict=True)
-    ]
+    own_kinds = [_KINDS[kind] for kind in used % len(_KINDS)]
+    words = [*map(_word, lemmas.dictionary.take(used // len(_KINDS)).to_pylist(), own_kinds)]
     return (
-        pl.DataFrame({"word": words, "name": used % _KINDS == _NAME, "uses": uses[used]}),
+        pl.DataFrame({"word": words, "name": np.array(own_kinds) == NAME, "uses": uses[used]}),
         pl.DataFrame(texts, schema={"doc_id": pl.String, "numbers": pl.Binary}, orient="row"),
     )
 
 
 @lru_cache(1 << 17)
-def _prepared(lemma: str) -> str:
+def _word(lemma: str, kind: str) -> str:
     """With accents as people type them. A corpus's own lemmas may have parts, as in `plane_nn`."""
     parts = [prepare_word(part) or "" for part in lemma.split("_")]
-    return unicodedata.normalize("NFC", "_".join(parts)) if all(parts) else RARE
+    if kind == "PUNCT" or not all(parts) or parts == [NUMBER]:
+        return PAUSE if kind == "PUNCT" else NUMBER if all(parts) else RARE
+    return f"{unicodedata.normalize('NFC', '_'.join(parts))}/{'NOUN' if kind == NAME else kind}"
 
 
 def choose_vocabulary(lemmas: pl.LazyFrame) -> pl.DataFrame:
@@ -56,6 +65,13 @@ def choose_vocabulary(lemmas: pl.LazyFrame) -> pl.DataFrame:
         .agg(uses=uses.filter(~pl.col("name")).sum(), as_name=uses.filter("name").sum())
         .sort("uses", "word", descending=[True, False])
         .collect(engine="streaming")
+    )
+    is_minor = (uses < LEAST_IN_A_CLASS * uses.sum().over(LEMMA)) | (uses < FEWEST_USES)
+    counted = (
+        counted.with_columns(word=pl.when(is_minor).then(pl.first("word").over(LEMMA)).otherwise("word"))
+        .group_by("word")
+        .sum()
+        .sort("uses", "word", descending=[True, False])
     )
     kept = counted.filter(uses >= FEWEST_USES, pl.col("word") != RARE).head(MOST_WORDS)
     others = [
@@ -96,10 +112,13 @@ def write_texts(parts: Iterable[tuple[pl.DataFrame, pl.DataFrame]], words: list[
     """Joins the results of `number_tokens`, with each word numbered by its place in `words`."""
     spans, start, rare = [], 0, words.index(RARE)
     places = pl.DataFrame({"word": words}).with_row_index("id")
+    commonest = places.select(lemma=LEMMA, usual="id").unique("lemma", keep="first")
     with path.open("wb") as file:
         for lemmas, texts in parts:
             named = lemmas.select(word=pl.when("name").then(pl.lit(NAME)).otherwise("word"))
-            ids = named.join(places, on="word", how="left", maintain_order="left")["id"].fill_null(rare)
+            found = named.with_columns(lemma=LEMMA).join(places, on="word", how="left", maintain_order="left")
+            found = found.join(commonest, on="lemma", how="left", maintain_order="left")
+            ids = found.select(pl.coalesce("id", "usual", rare)).to_series()
             lookup = np.append(ids.to_numpy(), SENTENCE_END).astype(np.int32)
             for doc_id, numbers in texts.select("doc_id", "numbers").iter_rows():
                 length = file.write(lookup[np.frombuffer(numbers, "<i4")].tobytes()) // 4

@@ -57,7 +57,7 @@ class Listings:
     first_row: int
     companions: Sequence[Sequence[str]]
     years: np.ndarray
-    voices: np.ndarray  # an author, or an anonymous text
+    voices: np.ndarray  # an author, or the anonymous texts of a few years
     genres: np.ndarray  # 0 if unknown
     corpora: np.ndarray
 

@@ -1,0 +1,70 @@
+"""Where a construction stands among ordinary frames, and the verdicts that follow."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from semchange_assets.analyses.constructions.method.change import Row
+from semchange_assets.analyses.constructions.method.evidence import Evidence
+from semchange_assets.project.errors import SemchangeError
+
+FEWEST_FRAMES = 20
+UNUSUAL = 90  # the percentile from which a movement is more than drift
+QUARTILE = 0.6745  # in standard deviations
+
+_FAILURES = {
+    "within_genre": "it does not hold within genres",
+    "within_source": "it does not hold within sources",
+    "within_corpus": "it does not hold within corpora",
+    "without_top_collocate": "it does not hold without '{collocate}'",
+}
+
+
+def movements(evidence: Evidence) -> Iterator[tuple[str, float]]:
+    for name in evidence.names:
+        with suppress(SemchangeError):  # a fault in the user's measure is reported by the study's own test
+            if not evidence.lacking(name):
+                yield name, evidence.measure(name).movement()
+
+
+def standing(study: Mapping[str, float], frames: pl.DataFrame) -> pl.DataFrame:
+    """`phrase`, `measure`, `movement`, `score` and `percentile`; the study's rows have no `phrase`.
+
+    A score is a movement's distance from the frames' median, in their robust standard deviations. Its
+    percentile is among the frames' highest scores, so that more measures bring no more false alarms.
+    """
+    own = pl.DataFrame(list(study.items()), {"measure": pl.String, "movement": pl.Float64}, orient="row")
+    frames = frames.join(own, on="measure", how="semi").filter(pl.len().over("measure") >= FEWEST_FRAMES)
+    movement = pl.col("movement")
+    quartiles = {"low": 0.25, "middle": 0.5, "high": 0.75}
+    usual = frames.group_by("measure").agg(
+        least=movement.std() / 4,  # for a measure in which most frames do not move at all
+        **{name: movement.quantile(at, "linear") for name, at in quartiles.items()},
+    )
+    rows = pl.concat([own, frames], how="diagonal").join(usual, on="measure").sort("phrase", "measure")
+    # Each side has its own spread. Standing still while the others move is no change.
+    side = pl.when(movement > pl.col("middle")).then("high").otherwise("low") - pl.col("middle")
+    spread = pl.max_horizontal(side.abs() / QUARTILE, "least") + 1e-9
+    beyond = (movement - pl.col("middle")) * movement.sign() / spread
+    rows = rows.with_columns(score=beyond.clip(0).round(9))
+    highest = np.sort(rows.drop_nulls("phrase").group_by("phrase").agg(pl.max("score"))["score"].to_numpy())
+    below = np.searchsorted(highest, rows["score"].to_numpy())
+    return rows.drop("least", *quartiles).with_columns(percentile=100 * below / (len(highest) + 1))
+
+
+def with_verdict(test: Row, controls: Sequence[Row], standings: pl.DataFrame) -> Row:
+    """A row of `change_tests`, judged against its controls and the frames."""
+    own = standings.filter(pl.col("phrase").is_null(), measure=test["measure"])
+    percentile = own["percentile"].item() if len(own) else None
+    if test["verdict"] != "beyond_chance":
+        return test | {"percentile": percentile}
+    failed = (row for row in controls if row["measure"] == test["measure"] and row["outcome"] == "fails")
+    reasons = ["ordinary frames move as much"] if percentile is not None and percentile < UNUSUAL else []
+    reasons += (_FAILURES[row["control"]].format_map(row) for row in failed)
+    if reasons:
+        return test | {"percentile": percentile, "verdict": "drift", "reason": "; ".join(reasons)}
+    if percentile is None:
+        return test | {"reason": f"there are not {FEWEST_FRAMES} ordinary frames to compare it with"}
+    return test | {"percentile": percentile, "verdict": "changed"}
