@@ -2,16 +2,21 @@
 
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from semchange_assets.cli.status import remarks
 from semchange_assets.engine.graph import Graph
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.stage import Stage
+from semchange_assets.engine.workers import compiling_ahead
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
 from semchange_assets.report.terminal import console
+
+if TYPE_CHECKING:
+    from semchange_assets.cli.progress import RunDisplay
 
 
 def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str] = ()) -> None:
@@ -35,13 +40,10 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         messages.print("Nothing to do: everything is up to date.")
         return
 
-    # Only now, since Dagster takes seconds to import.
-    from semchange_assets.cli.progress import RunDisplay
-    from semchange_assets.defs.driver import drive
-
-    display = RunDisplay(lineage.graph)
-    with display.bar:
-        drive(lineage, targets, display)
+    is_first_run = project.workers > 1 and not lineage.store.records()
+    ahead = (lineage.graph.stages[step.stage].compile for step in verdicts if is_first_run)
+    with compiling_ahead([*dict.fromkeys(filter(None, ahead))]):
+        display = _drive(lineage, targets)
     lineage.tidy()
     verdicts = lineage.plan(targets)
     for line in remarks(lineage, verdicts, lambda record: record.step not in display.noted):
@@ -57,6 +59,17 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         raise (SettingsError if is_settings else SemchangeError)(
             "\n".join([*display.failure_messages(), summary])
         )
+
+
+def _drive(lineage: Lineage, targets: Sequence[Step]) -> "RunDisplay":
+    # Only now, since Dagster takes seconds to import.
+    from semchange_assets.cli.progress import RunDisplay
+    from semchange_assets.defs.driver import drive
+
+    display = RunDisplay(lineage.graph)
+    with display.bar:
+        drive(lineage, targets, display)
+    return display
 
 
 def _followers(graph: Graph, targets: Sequence[Step]) -> list[Step]:

@@ -63,6 +63,7 @@ class Stage:
     shows_warnings: bool = False  # those of its inputs, which can change while their rows do not
     follows_its_inputs: bool = False  # built unasked, by any run that builds all that it reads
     can_do_without: Collection[str] = ()  # stages whose failure it reports, and does not wait on
+    compile: Callable[[], object] | None = None  # fills a cache on disk, so it may be called ahead, elsewhere
     show: "Callable[[Lineage], list[Path]] | None" = (
         None  # writes files outside the store; gives those held open
     )

@@ -93,3 +93,23 @@ def _prepare_worker(lifeline: Connection) -> None:
         os._exit(0)
 
     threading.Thread(target=die_with_the_run, daemon=True).start()
+
+
+@contextmanager
+def compiling_ahead(tasks: Sequence[Callable[[], object]]) -> Iterator[None]:
+    """On whatever core is idle meanwhile. A step that gets there first compiles for itself."""
+    context = multiprocessing.get_context("spawn")
+    watched, lifeline = context.Pipe(duplex=False)
+    if tasks:
+        context.Process(target=_compile, args=(tasks, watched), daemon=True).start()
+    with lifeline:
+        yield
+
+
+def _compile(tasks: Sequence[Callable[[], object]], lifeline: Connection) -> None:
+    _prepare_worker(lifeline)
+    with suppress(Exception):  # the step itself will report it
+        if hasattr(os, "nice"):
+            os.nice(5)
+        for task in tasks:
+            task()

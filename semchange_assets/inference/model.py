@@ -119,7 +119,7 @@ def _build_model() -> Any:
 
 
 @cache
-def _compiled_model() -> tuple[Any, Any]:
+def compiled_model() -> tuple[Any, Any]:
     """The model, and its log density with gradient for a position of any length.
 
     `nutpie.compile_pymc_model` would fix the length, and so need compiling for each number of bins.
@@ -156,7 +156,7 @@ def log_density(design: Design, priors: Priors) -> Iterator[LogDensity]:
         "later_width": widths.sum() - widths.cumsum()[:-1],
     }
     with _MODEL_IN_USE:
-        model, function = _compiled_model()
+        model, function = compiled_model()
         for name, value in data.items():
             model[name].set_value(np.array(value, dtype=float))
 

@@ -6,8 +6,10 @@ are run again from the other; if not they stay apart, and R-hat shows that the d
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from semchange_assets.inference.design import Design, least_squares
 from semchange_assets.inference.model import LogDensity, from_positions, log_density, to_position
@@ -88,7 +90,7 @@ def _run_chain(density: LogDensity, start: np.ndarray, draws: int, rng: np.rando
         make_initial_point_fn=lambda _: jittered,
     )
     for acceptance in TARGET_ACCEPTANCES:
-        trace = nutpie.sample(
+        trace: Any = nutpie.sample(
             target,
             draws=draws,
             tune=TUNING_DRAWS,
@@ -98,10 +100,11 @@ def _run_chain(density: LogDensity, start: np.ndarray, draws: int, rng: np.rando
             target_accept=acceptance,
             save_warmup=False,
             progress_bar=False,
+            return_raw_trace=True,  # turning it into ArviZ's form would take as long as sampling
         )
-        divergences = int(trace["sample_stats"]["diverging"].sum())
+        values, statistics = (pl.DataFrame(chains[0]).tail(draws) for chains in trace.get_arrow_trace())
+        divergences = int(statistics["diverging"].sum())
         if divergences == 0:
             break
-    return Chain(
-        trace["posterior"]["position"].values[0], trace["sample_stats"]["logp"].values[0], divergences
-    )
+    positions = values["position"].explode().to_numpy().reshape(draws, -1)
+    return Chain(positions, statistics["logp"].to_numpy(), divergences)

@@ -20,6 +20,7 @@ from semchange_assets_tests.small_project import add_text, build, edit_settings,
 CORRECTED = "select year, author, left_context, collocate from attestations where corrected order by all"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [None, ("attestation_id", "corrected_collocate", "exclude")])
 def test_corrections_follow_their_texts_into_a_new_folder(project, columns):
     sheet = workbook(project)
@@ -41,6 +42,7 @@ def test_corrections_follow_their_texts_into_a_new_folder(project, columns):
     assert rows(project, CORRECTED) == before
 
 
+@pytest.mark.slow
 def test_corrections_that_are_not_applied_are_named_on_every_run(project, capsys):
     (project / "to_death.review.csv").write_text("attestation_id,corrected_collocate,exclude\nh123,,x")
     (project / "former.review.csv").write_text("attestation_id,corrected_collocate,exclude\nh456,,x")
@@ -51,6 +53,7 @@ def test_corrections_that_are_not_applied_are_named_on_every_run(project, capsys
     assert "Nothing to do" in said
 
 
+@pytest.mark.slow
 def test_the_latest_word_wins_and_no_column_vanishes(project):
     sheet = workbook(project)
     (project / "to_death.review.xlsx").unlink()
@@ -153,6 +156,7 @@ def test_a_refused_demo_leaves_nothing(tmp_path):
     assert [path.name for path in tmp_path.rglob("*")] == ["data", "mine.txt"]
 
 
+@pytest.mark.slow
 def test_a_workbook_in_the_making_is_not_beside_the_settings(project, monkeypatch):
     before, seen, write = {*project.iterdir(), project / "data"}, [], review._write
     monkeypatch.setattr(review, "_write", lambda *given: (write(*given), seen.append(set(project.iterdir()))))

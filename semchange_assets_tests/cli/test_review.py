@@ -79,6 +79,7 @@ def correct(root):
     return sheet, {(row["attestation_id"], *change) for row, change in zip(sheet, changes, strict=False)}
 
 
+@pytest.mark.slow
 def test_corrections_change_exactly_their_hits_and_outlast_everything(built_copy):
     root, before, was = built_copy, publications(built_copy), set(rows(built_copy, HITS))
     sheet, changes = correct(root)
@@ -108,6 +109,7 @@ def test_corrections_change_exactly_their_hits_and_outlast_everything(built_copy
     assert changes <= set(rows(root, HITS))
 
 
+@pytest.mark.slow
 def test_a_workbook_saved_by_libreoffice(built_copy, tmp_path):
     if not shutil.which("soffice"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("LibreOffice is not on PATH")
@@ -145,6 +147,7 @@ def test_an_unclear_correction_is_named_and_its_file_left_alone(project, lines, 
     assert path.read_text() == text
 
 
+@pytest.mark.slow
 def test_text_stays_text_in_every_spreadsheet(project, tmp_path):
     add_text(project, "new.txt", 1710, "Author F", "=1+1 they stabbed him to death <b>now</b>.")
     (project / "texts.csv").write_text((project / "texts.csv").read_text().replace("Tale new.txt", "=2+2"))

@@ -120,8 +120,7 @@ def test_a_changed_setting_reruns_only_its_study(built_copy):
     semchange(built_copy, "run")
     stages = {stage for stage, _ in rebuilt(built_copy, before)}
     assert stages == {
-        f"to_death/{name}"
-        for name in ("bootstrap_cluster_stats", "posterior_summaries", "consensus_clusters", "figures")
+        f"to_death/{name}" for name in ("bootstrap_cluster_stats", "consensus_clusters", "figures")
     } | {"report"}
 
 

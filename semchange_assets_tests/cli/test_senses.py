@@ -43,7 +43,7 @@ def test_a_word_without_senses_says_why(tracked, word, why):
 def test_a_word_that_is_not_tracked_is_looked_up_all_the_same(tracked, tmp_path):
     root = write_sense_project(tmp_path)
     edit_settings(root, "[senses]", '[senses]\nwords = "sand"')
-    build(root, "sense_events")
+    build(root, "sense_events", "token_index")
     assert rows(root, "select distinct word from sense_events") == [("sand",)]
     assert semchange(root, "word", "rock").stdout == semchange(tracked, "word", "rock").stdout
 

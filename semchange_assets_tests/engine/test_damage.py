@@ -27,6 +27,7 @@ KINDS = {
     "store/tagged_tokens/1700-1749/attempt.json": False,
     "store/tagged_tokens/1700-1749/*/shard.json": False,
     "store/tagged_tokens/1750-1799/*/tagged_tokens.parquet": True,
+    "store/token_index/1700-1749/*/part_tokens.arrow": True,
     "store/documents/all/*/parsed_passages.parquet": True,
     "report/index.html": False,
     "report/methods.txt": False,

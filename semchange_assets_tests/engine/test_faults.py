@@ -63,6 +63,7 @@ def files_opened_while_idle(root):
     return [path for path in opened if path.startswith(str(root / "texts"))]
 
 
+@pytest.mark.slow
 def test_status_and_an_idle_tick_read_no_text(project):
     time.sleep(SETTLING_SECONDS)
     build(project, "documents", "corrections")

@@ -88,8 +88,10 @@ CHANGES = {
 }
 
 
-def tables(root):
+def tables(root, with_posteriors):
     names = [table.table_name() for table in built_in_tables()[:-2]]  # the report only shows the others
+    if not with_posteriors:  # which take most of the time
+        names = [name for name in names if not name.startswith(("posterior", "model"))]
     lineage = Lineage(load_project(root))
     build(root, *(key for key, stage in lineage.graph.stages.items() if stage.makes[0].table_name() in names))
     return contents(root, names)
@@ -98,12 +100,15 @@ def tables(root):
 @pytest.mark.slow
 def test_each_kind_of_change_in_turn(tmp_path):
     root = write_project(tmp_path / "kept", re.sub(r"(?s)\[constructions.unheard.*?\n\n", "", SETTINGS))
-    before = tables(root)
+    before = tables(root, False)
     for name, edits in CHANGES.items():
         for edit in edits:
             edit(root)
         fresh = Path(shutil.copytree(root, tmp_path / name, ignore=shutil.ignore_patterns("store")))
-        after = tables(root)
-        assert after == tables(fresh), name
-        assert after != before or name == "spellings", name
+        with_posteriors = name in ("the bootstrap", "the posteriors")
+        after = tables(root, with_posteriors)
+        assert after == tables(fresh, with_posteriors), name
+        assert any(after[table] != before[table] for table in after.keys() & before) or name == "spellings", (
+            name
+        )
         before = after

@@ -160,6 +160,7 @@ def test_malformed_arguments_are_refused(y, period):
         fit_trends(y, period, BINS, None, seed=1)
 
 
+@pytest.mark.slow
 def test_prints_nothing_where_there_is_no_compiler(tmp_path):
     script = (
         "import numpy as np; from semchange_assets.inference.trends import fit_trends;"

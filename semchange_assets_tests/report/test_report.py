@@ -75,6 +75,7 @@ def test_every_figure_has_its_files_and_the_methods_their_settings(built):
         assert used in methods
 
 
+@pytest.mark.slow
 def test_text_stays_text_and_an_unquoted_corpus_stays_out(built_copy, page):
     with opened(page, built_copy) as lines:
         page.get_by_role("button", name="See the sentences").nth(1).click()

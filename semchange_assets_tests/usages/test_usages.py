@@ -148,6 +148,7 @@ def test_a_prolific_author_gets_no_more_than_a_turn():
     assert spread_over_authors(candidates, 8, 1)["voice"].value_counts()["count"].to_list() == [2] * 4
 
 
+@pytest.mark.slow
 def test_the_encoder_reads_the_target_at_the_chosen_layer(small_model):
     import torch
     from transformers import AutoModel, AutoTokenizer

@@ -29,6 +29,7 @@ def stage() -> Stage:
         reads=(TaggedTokens,),
         build=_index,
         per_bin=True,
+        follows_its_inputs=True,  # so that tagged text can be searched
     )
 
 

@@ -183,3 +183,9 @@ def cuts_of_halves(
             waits[at], weights[used[at]] = rng.standard_exponential() / weights[used[at]], 0
         cuts[replicate] = mean_cut(_distances_among(units, used[np.argsort(waits, kind="mergesort")[:most]]))
     return is_drawn, cuts
+
+
+def compile_kernels() -> None:
+    points, rng = np.arange(3), np.random.default_rng(0)
+    best_cuts(cosine_distances(np.eye(3)), np.ones((1, 3), bool))
+    cuts_of_halves(np.eye(3, dtype=np.float32), (np.arange(4), points, np.ones(3)), points, 1, 3, rng)

@@ -194,7 +194,7 @@ class OptimalK(Measure[CollocateBlocks]):
     ) -> tuple[np.ndarray, np.ndarray]:
         """Which of the members each replicate has, and its number of clusters."""
         shares = self.blocks.shares
-        arrays = shares.indptr, shares.indices, shares.data
+        arrays = shares.indptr.astype(int, copy=False), shares.indices.astype(int, copy=False), shares.data
         return cuts_of_halves(self._units, arrays, members, count, self._equal_types, rng)
 
     def read(self, labels: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> Reading:

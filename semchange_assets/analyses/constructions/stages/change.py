@@ -47,6 +47,7 @@ def stages(project: Project, study: StudySettings) -> Iterator[Stage]:
         makes=(ChangeTests, ChangeCurves, Robustness, FrameStandings, ShiftDrivers, AuthorValues),
         reads=(CollocateSamples, *frames.VECTORS, *of_a_corpus),
         build=_test,
+        compile=_compile,
         version="2",
         cautions={"own_measures_work": "No measure of your own failed."} if own_measures else {},
         settings=dated | study.model_dump(include={"permutations", *SCOPE}),
@@ -59,6 +60,12 @@ def stages(project: Project, study: StudySettings) -> Iterator[Stage]:
         version="2",
         settings=dated | study.model_dump(include={"replicates", "draws"}),
     )
+
+
+def _compile() -> None:
+    from semchange_assets.analyses.constructions.method.clustering import compile_kernels
+
+    compile_kernels()
 
 
 def read_evidence(build: Build) -> "Evidence":

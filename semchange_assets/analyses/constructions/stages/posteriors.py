@@ -31,6 +31,7 @@ def stage(project: Project, study: StudySettings) -> Stage:
         reads=(*OBSERVED, *(OF_THE_PAPER.values() if study.paper_regression else ())),
         build=_fit,
         version="3",
+        compile=_compile,
         settings={
             "seed": project.settings.seed,
             "bins": project.bin_labels,
@@ -42,6 +43,12 @@ def stage(project: Project, study: StudySettings) -> Stage:
             "no_divergences": "No transition diverged.",
         },
     )
+
+
+def _compile() -> None:
+    from semchange_assets.inference.model import compiled_model
+
+    compiled_model()
 
 
 def _values(scan: Scan) -> pl.DataFrame:
