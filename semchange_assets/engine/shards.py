@@ -111,11 +111,11 @@ def map_arrays(shard: Path, table: type[Table]) -> dict[str, np.ndarray]:
     """A mapped table's columns, which are read from disk only where they are used."""
     import pyarrow as pa
 
-    with pa.memory_map(str(shard / f"{table.table_name()}.arrow")) as file:
-        batch = pa.ipc.open_file(file).get_batch(0)
+    with pa.memory_map(f"{shard}/{table.table_name()}.arrow") as file:
+        batch = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False)).get_batch(0)
     return {
-        column.name: np.frombuffer(batch[column.name].buffers()[1], str(column.type).lower(), batch.num_rows)
-        for column in table.columns()
+        name: np.frombuffer(column.buffers()[1], str(column.type), len(column))
+        for name, column in zip(batch.schema.names, batch.columns, strict=True)
     }
 
 

@@ -62,6 +62,7 @@ class Table:
             delattr(cls, name)
 
     @classmethod
+    @cache
     def table_name(cls) -> str:
         return to_snake(cls.__name__)
 

@@ -33,18 +33,17 @@ def _open(shard: Path) -> "Index":
     from semchange_assets.search.index import Index, Lexicon
 
     texts = read_beside(shard, TokenIndex)
-    folders = dict(texts.select("part", "folder").iter_rows())
-
-    def load(part: int) -> "Arrays":
-        return _map(shard.with_name(folders[part]))
-
+    parent = shard.parent
+    folders = {part: parent / name for part, name in texts.select("part", "folder").unique().iter_rows()}
     lexicon = Lexicon(read_beside(shard, LexiconValues), map_arrays(shard, LexiconTypes))
-    return Index(lexicon, map_arrays(shard, LexiconParts), texts, load)
+    return Index(
+        lexicon, map_arrays(shard, LexiconParts), texts, lambda part, name: _map(folders[part], name)
+    )
 
 
-@lru_cache(maxsize=48)  # what has been read of a mapped part counts as memory until it is dropped
-def _map(part: Path) -> "Arrays":
-    return map_arrays(part, PartTokens) | map_arrays(part, PartPassages)
+@lru_cache(maxsize=64)  # what has been read of a mapped part counts as memory until it is dropped
+def _map(part: Path, name: str) -> "Arrays":
+    return map_arrays(part, {"tokens": PartTokens, "passages": PartPassages}[name])
 
 
 def with_passages(scan: Scan, places: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,7 @@ it does not change with the others. The lexicon numbers the types of all parts. 
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -100,7 +100,7 @@ class Lexicon:
         """By type."""
         match test:
             case Value(column):
-                return test.passed_by(self.values[column]).to_numpy()[self.codes[column]]
+                return test.passed_by(self.values[column]).to_numpy().take(self.codes[column])
             case Not(inner):
                 return ~self.passes(inner)
             case AllOf(tests):
@@ -126,12 +126,12 @@ class Part:
     start: int
     types: np.ndarray  # the lexicon's number of each of its own
     ends: np.ndarray
-    load: Callable[[], Arrays]
+    load: Callable[[str], Arrays]  # "tokens" or "passages"
 
     @property
     def arrays(self) -> Arrays:
-        """`token`, `char_start` and `by_type` by row; `start` and `passage` by passage."""
-        return self.load()
+        """`token`, `char_start` and `by_type` by row."""
+        return self.load("tokens")
 
 
 class Index:
@@ -140,7 +140,7 @@ class Index:
         lexicon: Lexicon,
         part_types: Arrays,
         texts: pl.DataFrame,
-        load: Callable[[int], Arrays],
+        load: Callable[[int, str], Arrays],
     ) -> None:
         self.lexicon, self.texts = lexicon, texts
         self._text_starts = np.append(texts["start"].to_numpy(), int(texts["tokens"].sum()))
@@ -166,7 +166,7 @@ class Index:
             Lexicon(joined.values, arrays(joined.types)),
             arrays(joined.part_types),
             joined.texts,
-            [{**arrays(part.tokens), **arrays(part.passages)} for part in parts].__getitem__,
+            cache(lambda number, name: arrays(getattr(parts[number], name))),
         )
 
     def by_part(self, rows: np.ndarray) -> Iterator[tuple[Part, slice]]:
@@ -208,8 +208,8 @@ class Index:
         lasts, text = rows if lasts is None else lasts, self.text_of(rows)
         passage, char_start, last_start = np.empty((3, len(rows)), np.int32)
         for part, own in self.by_part(rows):
-            arrays, local = part.arrays, rows[own] - part.start
-            passage[own] = arrays["passage"][np.searchsorted(arrays["start"], local, "right") - 1]
+            arrays, passages, local = part.arrays, part.load("passages"), rows[own] - part.start
+            passage[own] = passages["passage"][np.searchsorted(passages["start"], local, "right") - 1]
             char_start[own], last_start[own] = (
                 arrays["char_start"][each[own] - part.start] for each in (rows, lasts)
             )

@@ -59,10 +59,10 @@ class _Matcher:
         ]
         found = [np.empty((0, 3), np.int64)]
         for part in self.index.parts:
-            if len(types := np.flatnonzero(needs[rarest][part.types])):
+            if len(types := np.flatnonzero(needs[rarest].take(part.types))):
                 tokens, rows = part.arrays["token"], postings(part.arrays["by_type"], part.ends, types)
                 for offset, need in beside:
-                    rows = rows[need[part.types[tokens.take(rows + offset, mode="clip") >> 1]]]
+                    rows = rows[need.take(part.types.take(tokens.take(rows + offset, mode="clip") >> 1))]
                 if len(rows):
                     found.append(
                         self.within(
@@ -106,7 +106,7 @@ class _Matcher:
                 return np.any([self._needed(option) for option in options], axis=0)
 
     def _uses(self, types: np.ndarray | None) -> float:
-        return np.inf if types is None else self.index.lexicon.uses.sum(where=types)
+        return np.inf if types is None else self.index.lexicon.uses @ types
 
 
 def _options(pattern: Pattern) -> list[Series]:

@@ -66,8 +66,9 @@ class Value:
         text, minds_case = self.text, self.column == "form" and not self.any_case
         if self.any_accent:
             text, candidates = _without_accents(pl.Series([text])).item(), _without_accents(candidates)
-        if text.isalnum() and (minds_case or self.column in ("norm", "lemma")):  # several times as fast
-            return candidates == (text if minds_case else text.lower())
+        words = (text if minds_case else text.lower()).split("|")
+        if all(map(str.isalnum, words)) and (minds_case or self.column in ("norm", "lemma")):  # far faster
+            return candidates == words[0] if len(words) == 1 else candidates.is_in(words)
         return candidates.str.contains(f"(?{'-i' if minds_case else 'i'})^(?:{text})$")
 
     def among(self, candidates: Sequence[str]) -> list[str]:

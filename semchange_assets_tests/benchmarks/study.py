@@ -84,7 +84,7 @@ def run(folder, reference, spacy):
     print("\nbaseline CPU s:", ", ".join(f"{name} {seconds:,.0f}" for name, seconds in parts.items()))
     print(f"ratio {by_clock / cost.seconds:.1f} by the clock, {baseline / cost.cpu_seconds:.1f} by CPU time")
 
-    tests = sum(timed_step(whole, name) for name in ("change_tests", "robustness"))
+    tests = timed_step(whole, "change_tests")
     print(
         f"tests and controls: {tests:.0f} CPU s, {tests / parts['scikit-learn']:.2f} of the scikit-learn loop"
     )
