@@ -56,8 +56,8 @@ def write_demo(folder):
 
 def reordered(texts, seed, has_authors):
     """Each president's addresses stay in a row."""
-    order = texts.select(pl.col("author").unique().sort().shuffle(seed)).with_row_index("turn")
-    dealt = texts.join(order, on="author").sort("turn", "year", "doc_id").with_columns(texts["year"].sort())
+    order = texts.select(pl.col("author").unique().sort().shuffle(seed)).with_row_index("place")
+    dealt = texts.join(order, on="author").sort("place", "year", "doc_id").with_columns(texts["year"].sort())
     first = 1790 + (pl.col("year") - 1790) // 40 * 40
     return dealt.with_columns(
         bin=pl.format("{}-{}", first, first + 39), author="author" if has_authors else pl.lit(None, pl.String)
@@ -76,6 +76,7 @@ def alarms(scan, bins, seed, has_authors):
     beyond, excludes = [], []
     for hits in every.collect().join(texts, on="doc_id").partition_by("study"):
         sample = pl.concat(sample_hits(each, seed=seed).hits for each in hits.partition_by("bin"))
+        sample = with_periods(sample, bins)  # a sample counts each anonymous text as an author
         own = Evidence(sample, make_vocabulary(vectors, sample), Writers(texts), hits["doc_id"], seed)
         with threadpool_limits(1):
             tests = [row for row in change_tests(own) if "p_value" in row]
