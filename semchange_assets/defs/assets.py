@@ -21,6 +21,7 @@ from semchange_assets.project.errors import SemchangeError
 
 PANDERA = "pandera"
 _BACKFILL_TAG = "dagster/backfill"
+_PARTITION_TAG = "dagster/partition"
 
 Events = Iterator[dg.MaterializeResult | dg.AssetCheckResult]
 
@@ -103,7 +104,11 @@ def _description(table: type[Table]) -> str:
 def _materialize(context: dg.AssetExecutionContext, stage: Stage, step: Step) -> Events:
     lineage: Lineage = context.resources.project
     observer: Observer = context.resources.observer
-    if _BACKFILL_TAG in context.run.tags and (why := _other_bins_wanted(lineage, step)):
+    # The UI makes a backfill of several bins, and a plain run of one.
+    is_for_some_bins = _BACKFILL_TAG in context.run.tags or (
+        _PARTITION_TAG in context.run.tags and not stage.per_bin
+    )
+    if is_for_some_bins and (why := _other_bins_wanted(lineage, step)):
         yield from _left_out(context, why)
         return
     if context.selected_asset_keys:

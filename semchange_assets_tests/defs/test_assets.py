@@ -40,6 +40,14 @@ def checks(result):
     return {(each.asset_key.path[-1], each.check_name): each for each in result.get_asset_check_evaluations()}
 
 
+@pytest.mark.slow
+def test_materializing_all_for_one_bin_leaves_out_what_needs_the_others(project):
+    job = build_definitions(Lineage(load_project(project))).resolve_implicit_global_asset_job_def()
+    result = job.execute_in_process(partition_key=BIN)
+    assert rows(project, "select distinct bin from attestations") == [(BIN,)]
+    assert "the job `process_bin`" in checks(result)["embeddings", "pandera"].description
+
+
 @pytest.fixture(scope="module")
 def lineage(tmp_path_factory):
     settings = f'{SETTINGS}[discovery]\n[usages]\nwords = "rock"\n'
