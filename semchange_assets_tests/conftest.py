@@ -59,9 +59,9 @@ def small_model():
 
 
 @pytest.fixture(scope="session")
-def planted(tmp_path_factory, small_model):
+def planted(tmp_path_factory):
     usages = (
-        f'[usages]\nmodel = "{small_model}"\nlayer = 6\nper_bin = 48\ncontrols = 4\n'
+        "[usages]\nper_bin = 48\ncontrols = 4\ntop = 2\n"
         'words = ["Engine", "basket/noun", "court", "telegraph", "unicorn"]\n'
         "[vectors]\ndimensions = 8\n"
     )

@@ -87,8 +87,8 @@ def write_project(root, settings=SETTINGS):
     return root
 
 
-def write_sense_project(root):
-    """Eight authors a decade. From 1750, half of them list rock with jazz."""
+def write_sense_project(root, is_only_listed=False):
+    """Eight authors a decade. From 1750, half of them list rock with jazz, and use it so elsewhere."""
     (root / "semchange.toml").write_text(
         'workers = 1\n[bins]\nstart = 1700\nend = 1799\nwidth = 50\n[corpora.tales]\npath = "texts.jsonl"\n'
         "[cleaning]\ndrop_duplicates = false\n[senses]\nslice = 10\ncurvature = 0.9\nvector_similarity = 1\n"
@@ -97,7 +97,11 @@ def write_sense_project(root):
         for year in range(1700, 1800, 10):
             for number in range(8):
                 text = "The widow sat on a hard rock. We saw sand, rock and gravel."
-                text += " She liked jazz, rock and opera." if year >= 1750 and number % 2 else ""
+                if year >= 1750 and number % 2:
+                    text += "\n\nShe liked jazz, rock and opera."
+                    text += " The band played loud rock on their guitars at the concert." * (
+                        not is_only_listed
+                    )
                 name = f"{year}-{number}"
                 print(
                     json.dumps(

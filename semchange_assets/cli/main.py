@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.project.setting_types import word_and_class
 from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.tagging.commands import tagger
 
@@ -60,6 +61,7 @@ def semchange() -> None:
     """
 
 
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _bins_option = click.option(
     "--bin", "bins", multiple=True, metavar="1700-1749", help="Only this bin. May be repeated."
 )
@@ -247,7 +249,10 @@ def count(
 @click.argument("words", metavar="WORD", nargs=-1, required=True)
 @click.option("--all", "everything", is_flag=True, help="Every sense, not only the commonest.")
 def word(words: tuple[str, ...], everything: bool) -> None:
-    """Print a word's frequency, its typical company, its rank by change, and its senses over time."""
+    """Print a word's senses over time, its frequency, its typical company and its rank by change.
+
+    WORD is a lemma, or a lemma and a class: train/NOUN.
+    """
     from semchange_assets.cli.word import print_word
     from semchange_assets.registry import load_project
 
@@ -272,6 +277,29 @@ def export(table: str, file: Path, force: bool) -> None:
 @semchange.group(cls=_WithAnalyses)
 def evaluate() -> None:
     """Score the project's results against what you know to be true."""
+
+
+@evaluate.command()
+@click.argument("file", type=_FILE)
+def senses(file: Path) -> None:
+    """Look for the events in FILE, a table of term, kind, year and, optionally, words."""
+    from semchange_assets.cli.evaluation import print_sense_evaluation
+
+    print_sense_evaluation(_Session().project(), file)
+
+
+@semchange.command()
+@click.argument("file", type=_FILE)
+@click.option("--year", type=click.IntRange(1, 9999), required=True, help="When the text was written.")
+@click.option(
+    "--word", "asked", multiple=True, type=word_and_class, help="Read this word's uses too. May be repeated."
+)
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: in data/gloss/.")
+def gloss(file: Path, year: int, asked: tuple[str, ...], output: Path | None) -> None:
+    """Write a text as a page that marks the words whose senses then differed from the latest ones."""
+    from semchange_assets.cli.gloss import write_gloss
+
+    write_gloss(_Session().project(), file, year, output, list(dict.fromkeys(asked)))
 
 
 @semchange.command()

@@ -12,6 +12,7 @@ from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.questions import word_profile
 from semchange_assets.foundation.quoting import quote
 from semchange_assets.project.folder import Project
+from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.report.terminal import console, grid, heading, plain, printable, printed_forms, quoted
 from semchange_assets.search.sketch import RELATIONS, Sketch
 
@@ -19,8 +20,10 @@ MOST_COMPANIONS = 5
 
 
 def print_word(project: Project, word: str, everything: bool) -> None:
-    lineage = Lineage(project)
-    profile, out = word_profile(lineage, word)._replace(everything=everything), console()
+    lineage, pos = Lineage(project), ""
+    if word.rpartition("/")[2].upper() in UNIVERSAL_POS and "/" in word:
+        word, _, pos = word.rpartition("/")
+    profile, out = word_profile(lineage, word)._replace(everything=everything, pos=pos.upper()), console()
     word, sketch = profile.word, profile.sketch
     if sketch.uses.is_empty():
         hint = f" It is a form of {' and '.join(sketch.lemmas[:3])}." if sketch.lemmas else ""
@@ -28,12 +31,17 @@ def print_word(project: Project, word: str, everything: bool) -> None:
             plain(f"The lemma '{word}' does not occur in the studied texts, so it has no senses.{hint}")
         )
         return
+
+    def print_analyses(leading: bool) -> None:
+        for analysis in (each for each in project.analyses if each.leads_a_word == leading):
+            with blamed_on(project.own_code()):
+                for part in analysis.about_word(lineage, profile):
+                    out.print(printable(part))
+
+    print_analyses(leading=True)
     for part in _profile(word, sketch, profile.scan, profile.texts):
         out.print(part)
-    for analysis in project.analyses:
-        with blamed_on(project.own_code()):
-            for part in analysis.about_word(lineage, profile):
-                out.print(printable(part))
+    print_analyses(leading=False)
     for kind in project.kinds:
         if kind.about_word is not Analysis.about_word and not kind.configured(project):
             out.print(

@@ -1,6 +1,6 @@
 """The door by which every analysis enters, ours and the user's alike."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
@@ -15,8 +15,9 @@ from semchange_assets.project.settings import SettingsSection
 if TYPE_CHECKING:
     import click
 
+    from semchange_assets.corpus.gold_senses import Expected
     from semchange_assets.engine.lineage import Lineage
-    from semchange_assets.report.parts import Figure, Section
+    from semchange_assets.report.parts import Figure, Gloss, Section
 
 RESERVED = ("notes", "status", "figures", "report")  # no name for a table of the user's
 
@@ -34,6 +35,8 @@ class Analysis(Generic[OwnSettings]):
     readers: ClassVar[Mapping[str, Callable[..., Any]]] = {}  # by the name that a corpus gives as `format`
     measures: ClassVar[Mapping[str, Callable[..., float]]] = {}  # of a bin's collocates
     shows_named_words: ClassVar[bool] = False  # those of other analyses
+    ranking: ClassVar[type[Table] | None] = None  # with rank, word, pos and verdict; others show its top
+    leads_a_word: ClassVar[bool] = False  # its part of `semchange word` comes first
     module: ClassVar[OwnModule | None] = None  # set for the user's
 
     def __init__(self, project: Project, name: str, settings: OwnSettings) -> None:
@@ -61,6 +64,16 @@ class Analysis(Generic[OwnSettings]):
 
     def about_word(self, lineage: "Lineage", word: Any) -> Iterable[Any]:
         """Its part of `semchange word`."""
+        return ()
+
+    def glosses(
+        self, lineage: "Lineage", words: Collection[str], year: int, asked: Sequence[str]
+    ) -> "Iterable[Gloss]":
+        """Its part of `semchange gloss`. Words come with and without a class; `asked` are of --word."""
+        return ()
+
+    def score_senses(self, lineage: "Lineage", expected: "Sequence[Expected]") -> Iterable[Any]:
+        """Its part of `semchange evaluate senses`."""
         return ()
 
     @classmethod

@@ -44,6 +44,7 @@ def ready_batches(graph: Graph, verdicts: Plan) -> list[RunBatch]:
     others = {step: it for step, it in verdicts.items() if not graph.stages[step.stage].can_do_without}
     for step, verdict in (others if any(it.ready for it in others.values()) else verdicts).items():
         group = groups[jobs[step.stage], step.bin]
-        if verdict.ready or (verdict.waits_for and all(source in group for source in verdict.waits_for)):
+        follows = step in others and verdict.waits_for and all(each in group for each in verdict.waits_for)
+        if verdict.ready or follows:
             group.append(step)
     return [RunBatch(job, bin, steps) for (job, bin), steps in groups.items() if steps]

@@ -28,7 +28,7 @@ class Lineage:
             (stage for each in project.analyses for stage in each.own_stages), project.bin_labels
         )
         self.store = Store(project.data)
-        self._file_hashes = FileHashes(project.data / "file_hashes.json")
+        self.file_hashes = FileHashes(project.data / "file_hashes.json")
         self._observed: dict[str, dict[str, Source]] = {}
         self.unobservable: dict[str, SemchangeError] = {}
         self.held_open: list[Path] = []  # by other programs, so that they still show earlier results
@@ -43,10 +43,10 @@ class Lineage:
                 self._observed[key] = self._look_at_sources(self.graph.stages[key])
             except SemchangeError as error:
                 self.unobservable[key] = error
-        self._file_hashes.save()
+        self.file_hashes.save()
 
     def _look_at_sources(self, stage: Stage) -> dict[str, Source]:
-        return {name: observe(self._file_hashes) for name, observe in stage.sources.items()}
+        return {name: observe(self.file_hashes) for name, observe in stage.sources.items()}
 
     def tidy(self) -> list[Step]:
         """Withdraw what the settings no longer name, and delete old files. Returns the steps withdrawn."""
@@ -178,7 +178,7 @@ class Lineage:
             stage.build(build)
         if _hashes(self._look_at_sources(stage)) != _hashes(sources):
             raise SemchangeError("Its source files changed during the run. Run again.")
-        self._file_hashes.save()
+        self.file_hashes.save()
         declared = {table.table_name() for table in (*stage.makes, *stage.keeps)}
         for name in {name for shard in build.shards for name in shard.files} - declared:
             raise SemchangeError(f"The stage wrote {name}, which is in neither its `makes` nor its `keeps`.")

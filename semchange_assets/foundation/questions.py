@@ -230,6 +230,7 @@ class WordProfile(NamedTuple):
     texts: pl.DataFrame  # the studied rows of `documents`
     scan: Scan
     everything: bool = False  # whether long lists are wanted whole
+    pos: str = ""  # the class, if one was asked for
 
 
 def word_profile(lineage: Lineage, word: str) -> WordProfile:

@@ -28,6 +28,13 @@ def holm(p_values: Sequence[float]) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
+def benjamini_hochberg(p_values: pl.Series) -> pl.Series:
+    """Empty ones stay so. SciPy's takes a second to import, which `word` cannot spare."""
+    p, rank = pl.col("p").cast(pl.Float64), pl.col("p").rank("max")
+    rows = pl.DataFrame({"p": p_values}).with_row_index().sort("p", descending=True)
+    return rows.with_columns((p * p.count() / rank).cum_min()).sort("index")["p"]
+
+
 def verdict_fits_p() -> pl.Expr:
     verdict, p = pl.col("verdict"), pl.col("p_adjusted")
     return (
@@ -39,20 +46,12 @@ def verdict_fits_p() -> pl.Expr:
 
 def with_verdicts(words: pl.DataFrame) -> pl.DataFrame:
     """From `p_any_genre` and `p_value`, which also allows for genre. Both are empty for an untested word."""
-    from scipy.stats import false_discovery_control  # slow to import
-
-    def adjusted(name: str) -> pl.Expr:
-        values, tested = words[name].cast(pl.Float64).clone(), words[name].is_not_null().arg_true()
-        if len(tested):
-            values = values.scatter(tested, false_discovery_control(values.drop_nulls().to_numpy()))
-        return pl.lit(values)
-
-    return words.with_columns(p_adjusted=adjusted("p_value")).with_columns(
+    return words.with_columns(p_adjusted=benjamini_hochberg(words["p_value"])).with_columns(
         verdict=pl.when(pl.col("p_adjusted").is_null())
         .then(pl.lit("too_little_data"))
         .when(pl.col("p_adjusted") <= ALPHA)
         .then(pl.lit("changed"))
-        .when(adjusted("p_any_genre") <= ALPHA)
+        .when(benjamini_hochberg(words["p_any_genre"]) <= ALPHA)
         .then(pl.lit("genre"))
         .otherwise(pl.lit("no_evidence"))
     )

@@ -97,6 +97,15 @@ class Headline(NamedTuple):
     opens: Opens | None = None
 
 
+class Gloss(NamedTuple):
+    """What the reading aid says of a word."""
+
+    word: str  # a lemma, or a lemma and its class: train/NOUN
+    then: str
+    line: Mapping[str, Any] | None  # an example from that time
+    since: Sequence[str]
+
+
 @dataclass
 class Section:
     anchor: str

@@ -25,7 +25,7 @@ from semchange_assets.report.tables import Figures, Report, ReportContents
 if TYPE_CHECKING:
     from semchange_assets.engine.lineage import Lineage
 
-VERSION = "3"
+VERSION = "4"
 _ANALYSIS = "its code"
 _UNREPORTED: Any = {
     "workers": True,

@@ -12,11 +12,13 @@ from semchange_assets_tests.benchmarks import (
     discovery,
     drill,
     histories,
+    paper_events,
     queries,
     scale,
     senses,
     study,
     tagging,
+    usages,
     vectors,
 )
 
@@ -51,6 +53,8 @@ in_a_run = click.option("--in-a-run", default=5, show_default=True, help="Kills 
 benchmarks.command("drill", help=drill.__doc__)(in_a_run(click.pass_obj(drill.run)))
 benchmarks.command("calibration", help=calibration.__doc__)(click.pass_obj(calibration.run))
 benchmarks.command("histories", help=histories.__doc__)(reference(click.pass_obj(histories.run)))
+benchmarks.command("usages", help=usages.__doc__)(reference(seed(click.pass_obj(usages.run))))
+benchmarks.command("paper-events", help=paper_events.__doc__)(reference(click.pass_obj(paper_events.run)))
 
 if __name__ == "__main__":
     benchmarks()

@@ -47,7 +47,6 @@ COMMANDS = [
     ["kwic", "of the"],
     ["count", "to death", "--by", "genre"],
     ["count", '@[pos="ADJ"] [lemma="king"]'],
-    ["word", "train"],
     ["status"],
     ["findings"],
 ]
@@ -117,7 +116,8 @@ def run(folder, reference, python):
     theirs = subprocess.run(
         [python, "-c", THEIRS], input=given, stdout=subprocess.PIPE, text=True, check=True
     )
-    query_seconds(scan, QUERIES[7])  # loads the kernels
+    for query in QUERIES:  # loads the kernels, and brings the files into memory, as the rival's tokens are
+        query_seconds(scan, query)
     ratios = []
     for query, seconds in zip(QUERIES, map(float, theirs.stdout.split()), strict=True):
         ours, hits = query_seconds(scan, query)

@@ -10,8 +10,13 @@ import pytest
 from playwright.sync_api import expect
 
 from semchange_assets.analyses.ranking.evaluation import print_ranking_evaluation
+from semchange_assets.analyses.usages.lookup import look_up
+from semchange_assets.analyses.usages.tables import UsageChange, UsageVectors
 from semchange_assets.cli.findings import print_findings
+from semchange_assets.cli.running import run_project
 from semchange_assets.cli.word import print_word
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import load_project
 from semchange_assets_tests.planted_project import TOPICS, write_planted_project
@@ -117,7 +122,7 @@ def test_usages_find_the_new_sense_and_its_share(planted):
     found = verdicts(planted, "usage_change")
     assert found["engine"] == ("changed", "1800-1849")
     assert {word: verdict for word, (verdict, _) in found.items() if word != "engine"} == {
-        "basket/NOUN": "no_evidence", "court": "genre",
+        "basket/NOUN": "no_evidence", "court": "genre", "fellow/NOUN": "changed",
         "telegraph": "too_little_data", "unicorn": "too_little_data",
     }  # fmt: skip
     shares = rows(
@@ -135,7 +140,7 @@ def test_the_terminal_shows_both(planted, capsys):
         "by change",
         "It moves most at 1800-1849",
         "After:",
-        "Usages of engine",
+        "Senses of engine",
         "Sense 2",
         "[engine]",
     ):
@@ -155,12 +160,12 @@ def test_the_report_leads_from_both_to_sentences(planted, page):
             (page.locator('[data-chart="word-change"] .mark-rect.role-mark path').first, "fellow|engine"),
             (page.locator('[data-chart$="-court"] .mark-rect.role-mark path').first, "court"),
         ):
-            opener.click()
+            opener.click(force=True)  # an interval lies over its bar, and opens the same lines
             expect(lines.locator("mark").first).to_have_text(re.compile(word))
             page.keyboard.press("Escape")
     methods = (planted / "data" / "report" / "methods.txt").read_text(encoding="utf-8")
     assert "20 runs with the dates shuffled" in methods
-    assert re.search("revision [0-9a-f]{12}, layer 6, pooling word", methods)
+    assert "embedded by semchange's English encoder" in methods
 
 
 def test_a_ranking_is_scored_against_truth_files(planted, tmp_path, monkeypatch, capsys):
@@ -181,11 +186,14 @@ def test_a_ranking_is_scored_against_truth_files(planted, tmp_path, monkeypatch,
         assert part in said
 
 
-def test_without_the_extra_only_usages_fail_and_say_how_to_install_it(planted, tmp_path):
+def test_without_the_extra_only_a_named_model_fails_and_says_how_to_install_it(planted, tmp_path):
     copy = shutil.copytree(planted, tmp_path / "copy")
     edit_settings(copy, "per_bin = 48", "per_bin = 5")
     edit_settings(copy, "[discovery]", "[discovery]\nshuffles = 5")
     command = [sys.executable, "-c", WITHOUT_THE_EXTRA, "run", "word_change", "usage_change"]
+    done = subprocess.run(command, env=environment(copy), capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "set()\n")
+    edit_settings(copy, "[usages]", '[usages]\nmodel = "some/encoder"')
     done = subprocess.run(command, env=environment(copy), capture_output=True, text=True)
     assert (done.returncode, "Traceback" in done.stderr, done.stdout) == (2, False, "set()\n")
     assert 'pip install ".[contextual]"' in done.stderr
@@ -198,6 +206,36 @@ def test_without_the_extra_only_usages_fail_and_say_how_to_install_it(planted, t
 def test_a_wrong_model_is_named(planted, small_model, tmp_path, model, message):
     copy = shutil.copytree(planted, tmp_path / "copy")
     (copy / "empty").mkdir()
-    edit_settings(copy, small_model, model)
+    edit_settings(copy, "[usages]", f'[usages]\nmodel = "{model}"')
     with pytest.raises(SemchangeError, match=message):
         build(copy, "usage_vectors")
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_named_model_or_another_languages_own_vectors_find_the_sense(
+    planted, small_model, tmp_path, is_named
+):
+    copy = shutil.copytree(planted, tmp_path / "copy")
+    edit_settings(copy, "[discovery]\n", "")
+    edit_settings(copy, ', "basket/noun", "court", "telegraph", "unicorn"', ', "basket/noun"')
+    if is_named:
+        edit_settings(copy, "[usages]", f'[usages]\nmodel = "{small_model}"\nlayer = 6')
+    project = load_project(copy)
+    project.settings.__dict__["language"] = "en" if is_named else "de"  # without tagging anew
+    lineage = Lineage(load_project(copy))
+    lineage.published(Embeddings)
+    lineage.project = project
+    scan = look_up(lineage, project.settings.usages, ["engine", "basket/NOUN"], print)
+    assert scan(UsageChange).collect()["verdict"].to_list() == ["changed", "no_evidence"]
+    wanted = "revision [0-9a-f]{12}, layer 6, pooling word" if is_named else "own vectors"
+    assert re.search(wanted, scan(UsageVectors).collect()["encoder"][0])
+
+
+def test_a_failed_ranking_costs_the_usages_only_its_words(planted, tmp_path, monkeypatch):
+    copy = shutil.copytree(planted, tmp_path / "copy")
+    edit_settings(copy, "[discovery]", "[discovery]\nshuffles = 5")
+    monkeypatch.setattr("semchange_assets.analyses.ranking.method.ranking.rank", None)
+    with pytest.raises(SemchangeError):
+        run_project(load_project(copy))
+    assert "fellow/NOUN" not in verdicts(copy, "usage_change")
+    assert "Senses over time" in (copy / "data" / "report" / "index.html").read_text(encoding="utf-8")

@@ -219,7 +219,8 @@ def test_an_analysis_can_be_removed(built_copy, tmp_path, name):
         assert done.returncode == 0, done.stderr
         said += done.stdout
     assert ("Findings for to_death" in said, " review " in said) == (name != "constructions",) * 2
-    assert ("Senses of rock" in said) == (name != "senses")
+    assert ("Senses of rock from lists" in said) == (name != "senses")
+    assert ("sampled uses" in said) == (name != "usages")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

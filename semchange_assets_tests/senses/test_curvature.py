@@ -29,6 +29,8 @@ def networkx_clusters(edges, slice_start, curvature, min_edge_count):
             counts[pair] += count
     graph = nx.Graph(pair for pair, count in counts.items() if count >= min_edge_count)
     core = {term for term, coefficient in nx.clustering(graph).items() if coefficient >= curvature}
+    blocks = [block for block in nx.biconnected_components(graph.subgraph(core)) if len(block) > 2]
+    core -= {term for one, other in combinations(blocks, 2) for term in one & other}
     return [
         (f"{slice_start}:{number}", slice_start, term, term in component)
         for number, component in enumerate(sorted(nx.connected_components(graph.subgraph(core)), key=min), 1)
@@ -65,6 +67,13 @@ def test_an_ambiguous_word_is_given_back_to_each_sense():
     edges = frame_of((1990, pair, 1) for terms in lists for pair in combinations(terms, 2))
     rock = cluster_slices(edges, start=1900, slice_years=25).filter(term="rock")
     assert rock.rows() == [(f"1975:{number}", 1975, "rock", False) for number in (1, 2, 3)]
+
+
+def test_a_word_that_joins_two_long_lists_has_two_senses():
+    lists = [("crane", *"abcde"), ("crane", *"vwxyz")]
+    edges = frame_of((1990, pair, 1) for terms in lists for pair in combinations(terms, 2))
+    clusters = cluster_slices(edges, start=1900, slice_years=25).group_by("cluster_id").agg("term")
+    assert sorted(map(set, clusters["term"]), key=min) == list(map(set, lists))
 
 
 @pytest.mark.parametrize("edges", [[], [(1700, "ab", 1)]])

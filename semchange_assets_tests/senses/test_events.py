@@ -9,14 +9,14 @@ from scipy.stats import fisher_exact, hypergeom
 
 from semchange_assets.analyses.senses.method.curvature import cluster_slices
 from semchange_assets.analyses.senses.method.events import propose_events
-from semchange_assets.analyses.senses.method.exact_tests import Tally, fisher
-from semchange_assets.analyses.senses.method.exact_tests import tests_that_count as factor
 from semchange_assets.analyses.senses.method.graph import count_edges
 from semchange_assets.analyses.senses.method.history import trace_histories
 from semchange_assets.analyses.senses.method.listings import find_listings
 from semchange_assets.analyses.senses.method.paths import build_paths
 from semchange_assets.analyses.senses.method.term_vectors import TermVectors
 from semchange_assets.analyses.senses.method.units import build_units, clusters_by_word, track
+from semchange_assets.inference.exact_tests import Tally, fisher
+from semchange_assets.inference.exact_tests import tests_that_count as factor
 from semchange_assets_tests.senses.test_units_and_paths import TAPE, frame_of
 
 STONE, MUSIC = ["sand", "rock", "clay"], ["jazz", "rock", "pop"]
@@ -124,7 +124,7 @@ def music_from_1750(year, number):
 
 def test_a_new_sense_is_confirmed_on_the_authors_outside_its_slice():
     events, evidence, uses = history(music_from_1750)
-    (event,) = events.filter("confirmed").to_dicts()
+    (event,) = events.filter("company").to_dicts()
     assert (event["kind"], event["year"], event["terms"]) == ("novel_unrelated", 1750, ["jazz", "pop"])
     counts = [event[f"{name}_{side}"] for side in ("before", "after") for name in ("with_terms", "authors")]
     assert counts == [0, 60, 24, 48]
@@ -132,13 +132,15 @@ def test_a_new_sense_is_confirmed_on_the_authors_outside_its_slice():
         fisher_exact([[24, 24], [0, 60]], alternative="greater").pvalue
     )
     assert (event["within_genre"], event["within_corpus"]) == ("holds", "holds")
-    assert evidence["companions"].to_list() == [["pop", "jazz"]] * 30
+    assert evidence["companions"].to_list() == [["pop", "jazz"]] * 24
+    assert (event["before_until"], event["after_from"], evidence["year"].min()) == (1749, 1760, 1760)
+    assert uses["clustered"].all()
     assert dict(uses["unit_id"].value_counts().rows()) == {"rock:1": 90, "rock:2": 30}
 
 
 def test_a_lost_sense_is_confirmed():
     events = history(lambda year, number: [MUSIC if year < 1750 and number % 2 else STONE]).events
-    assert events.filter("confirmed").select("kind", "year", "terms").rows() == [
+    assert events.filter("company").select("kind", "year", "terms").rows() == [
         ("lost", 1750, ["jazz", "pop"])
     ]
 
@@ -153,13 +155,13 @@ def test_a_sense_that_comes_with_a_genre_is_not_confirmed():
         return [STONE]
 
     (event,) = history(lists, genre).events.filter(pl.col("p_adjusted") <= 0.05).to_dicts()
-    assert (event["within_genre"], event["confirmed"]) == ("fails", False)
-    assert history(lists).events["confirmed"].any()
+    assert (event["within_genre"], event["company"]) == ("fails", False)
+    assert history(lists).events["company"].any()
 
 
 @pytest.mark.parametrize("genre", [lambda year, _: None, lambda year, _: "new" if year >= 1750 else "old"])
 def test_a_control_that_cannot_be_run_says_so(genre):
-    assert history(music_from_1750, genre).events.filter("confirmed")["within_genre"].to_list() == [
+    assert history(music_from_1750, genre).events.filter("company")["within_genre"].to_list() == [
         "untestable"
     ]
 
@@ -168,7 +170,7 @@ def test_one_author_cannot_confirm_a_sense():
     def author(year, number):
         return "the one" if year >= 1750 and number % 2 else f"{year}-{number}"
 
-    assert not history(music_from_1750, author_of=author).events["confirmed"].any()
+    assert not history(music_from_1750, author_of=author).events["company"].any()
 
 
 def test_a_stray_early_cluster_does_not_date_the_sense():
@@ -194,8 +196,8 @@ def test_a_sense_is_also_tested_with_terms_like_its_own():
     vectors = TermVectors.from_table(
         pl.DataFrame({"word": list(words), "vector": np.array(list(words.values())).tolist()})
     )
-    assert not history(lists).events["confirmed"].any()
-    assert history(lists, vectors=vectors).events.filter("confirmed")["terms"].to_list() == [
+    assert not history(lists).events["company"].any()
+    assert history(lists, vectors=vectors).events.filter("company")["terms"].to_list() == [
         ["opera", "jazz", "pop"]
     ]
 

@@ -6,14 +6,14 @@ from scipy.stats import permutation_test
 
 from semchange_assets.analyses.usages.evaluation import print_usage_evaluation
 from semchange_assets.analyses.usages.method.change import measure_change, shift
-from semchange_assets.analyses.usages.method.clusters import cluster_usages, describe_senses
-from semchange_assets.analyses.usages.method.controls import choose_controls, compare, with_drift
-from semchange_assets.analyses.usages.method.encoder import Encoder
-from semchange_assets.analyses.usages.method.sampling import find_uses, spread_over_authors, write_usages
+from semchange_assets.analyses.usages.method.controls import choose_controls
+from semchange_assets.analyses.usages.method.keywords import describe_senses
+from semchange_assets.analyses.usages.method.named_model import NamedModel
 from semchange_assets.corpus.gold_change import read_dwug, read_truth
-from semchange_assets.inference.significance import with_verdicts
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.search.index import Index
+from semchange_assets.search.usages import find_uses, spread_over_authors, write_usages
+from semchange_assets.vectors.encoder import CompanyEncoder, EnglishEncoder, default_encoder
 from semchange_assets.vectors.geometry import unit
 
 BANKS = [
@@ -78,19 +78,6 @@ def test_a_shift_is_the_distance_across_less_that_between_other_authors_within()
     assert shift(with_vectors(usages, vectors)[:65], "1750-1799") is None
 
 
-def test_a_shift_that_all_words_share_is_drift():
-    rng = np.random.default_rng(1)
-    controls = [with_vectors(*authored(rng, 2, authors=40, uses=1, habit=0)) for _ in range(12)]
-    words = []
-    for size in (1.5, 5):
-        usages, vectors = authored(rng, size, authors=40, habit=0)
-        compared = compare(with_vectors(usages, vectors), controls, "1750-1799")
-        words.append(measure_change(usages, vectors, 99, 1) | compared)
-    tested = with_verdicts(pl.DataFrame(words))
-    assert tested["verdict"].to_list() == ["changed", "changed"]
-    assert with_drift(tested)["verdict"].to_list() == ["drift", "changed"]
-
-
 def test_choosing_a_control_word_leaves_the_other_controls():
     tokens = pl.LazyFrame({"lemma": [f"w{letter}" for letter in "abcdefgh"], "pos": ["NOUN"] * 7 + ["DET"]})
     tokens = tokens.with_columns(bin=pl.lit("1700-1749"), uses=1)
@@ -99,18 +86,10 @@ def test_choosing_a_control_word_leaves_the_other_controls():
     assert choose_controls(tokens, [first.partition("/")[0]], 4, 1) == others[:4]
 
 
-def test_clusters_are_found_only_where_there_are_some():
-    rng = np.random.default_rng(1)
-    cloud, truth = rng.normal(size=(90, 60)), np.repeat([2, 1, 3], [30, 50, 10])
-    assert cluster_usages(unit(cloud + 9 * np.eye(60)[truth]), 8, 1).labels.tolist() == truth.tolist()
-    assert set(cluster_usages(unit(cloud), 8, 1).labels) == {1}
-    assert set(cluster_usages(unit(np.ones((20, 4))), 8, 1).labels) == {1}
-
-
 def test_a_cluster_that_is_only_a_form_says_so():
     targets = ["Eggs", "eggs", "egg", "egg", "bank", "banks", "bank", "banks"]
     uses = pl.DataFrame({"word": ["egg"] * 4 + ["bank"] * 4, "sense": [1, 1, 2, 2] * 2, "target": targets})
-    senses = describe_senses(uses.with_columns(voice="target", company=pl.lit(["big"])))
+    senses = describe_senses(uses.with_columns(name=None, voice="target", company=pl.lit(["big"])))
     assert senses["form"].to_list() == [None, None, "eggs", "egg"]
 
 
@@ -148,6 +127,29 @@ def test_a_prolific_author_gets_no_more_than_a_turn():
     assert spread_over_authors(candidates, 8, 1)["voice"].value_counts()["count"].to_list() == [2] * 4
 
 
+def test_the_shipped_encoder_tells_senses_apart_whatever_it_reads_beside_them():
+    vectors = EnglishEncoder().embed(frame(BANKS))
+    cosines = vectors @ vectors.T
+    assert min(cosines[0, 1], cosines[2, 3]) > cosines[:2, 2:].max() + 0.1
+    assert EnglishEncoder().embed(frame(BANKS[2:3]))[0].tolist() == vectors[2].tolist()
+    odd = EnglishEncoder().embed(frame([("", "\u200b", ""), ("猫" * 300, "bank", "!" * 300)]))
+    assert np.linalg.norm(odd, axis=1) == pytest.approx(1, abs=1e-4)
+
+
+def test_another_language_is_read_by_its_own_vectors():
+    embeddings = pl.DataFrame(
+        {"word": ["geld", "zins", "park"], "vector": [[1.0, 0.0], [1.0, 0.1], [0.0, 1.0]]}
+    )
+    encoder = default_encoder("de", lambda: embeddings)
+    assert isinstance(encoder, CompanyEncoder)
+    money, interest, park, _ = encoder.embed(
+        pl.DataFrame({"company": [["geld", "xx"], ["zins"], ["park"], []]})
+    )
+    assert money @ interest > 0.9 > 0 > money @ park
+    with pytest.raises(SettingsError, match="need word vectors"):
+        default_encoder("de", embeddings.clear)
+
+
 @pytest.mark.slow
 def test_the_encoder_reads_the_target_at_the_chosen_layer(small_model):
     import torch
@@ -166,9 +168,9 @@ def test_the_encoder_reads_the_target_at_the_chosen_layer(small_model):
             tokens[len(tokenizer.tokenize(before)) :][: len(tokenizer.tokenize(target))].mean(axis=0)
         )
     slow = unit(np.array(targets))
-    assert Encoder(small_model).embed(frame(usages)) == pytest.approx(slow, abs=1e-4)
+    assert NamedModel(small_model).embed(frame(usages)) == pytest.approx(slow, abs=1e-4)
     with pytest.raises(SettingsError, match="has 6 layers"):
-        Encoder(small_model, layer=7)
+        NamedModel(small_model, layer=7)
 
 
 def test_a_model_with_markers_gets_them_and_is_pooled_over_the_sentence(small_model, tmp_path):
@@ -182,8 +184,8 @@ def test_a_model_with_markers_gets_them_and_is_pooled_over_the_sentence(small_mo
         part.save_pretrained(tmp_path)
     with torch.no_grad():
         states = model(**tokenizer("She paid her money into the <t> bank </t>.", return_tensors="pt"))
-    encoder = Encoder(str(tmp_path))
-    assert encoder.describe() == "layer 6, pooling marked"
+    encoder = NamedModel(str(tmp_path))
+    assert encoder.describe() == f"{tmp_path.name}, layer 6, pooling marked"
     assert encoder.embed(frame(BANKS))[2] == pytest.approx(unit(states[0][0].mean(dim=0).numpy()), abs=1e-4)
 
 
@@ -206,11 +208,11 @@ def write_dwug(folder):
     return folder
 
 
-def test_usages_are_scored_against_a_dwug_folder(small_model, tmp_path, capsys):
+def test_usages_are_scored_against_a_dwug_folder(tmp_path, capsys):
     assert {target for word in read_dwug(write_dwug(tmp_path)) for target in word.usages["target"]} == {
         "bank"
     }
-    print_usage_evaluation(None, tmp_path, small_model, None, None)
+    print_usage_evaluation(None, tmp_path, None, None, None)
     assert "all: Spearman 1.000 on 5 words" in capsys.readouterr().out
     uses = tmp_path / "data" / "bank0" / "uses.csv"
     uses.write_text("Identifier\tgrouping\tcontext\tindexes_target_token\n1\t1\tA bank\t1:5\n")

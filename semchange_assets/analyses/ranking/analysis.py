@@ -34,6 +34,7 @@ class Ranking(Analysis[DiscoverySettings]):
     references = REFERENCES
     tables = (ContextVectors, *stages.RANKING)
     shows_named_words = True
+    ranking = WordChange
 
     def stages(self) -> Iterator[Stage]:
         return stages.stages(self.settings, self.project.settings.seed, self.project.settings.language)

@@ -1,15 +1,12 @@
 """What sense tracking registers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
-
-import click
 
 from semchange_assets.analyses.senses.settings import SenseSettings
 from semchange_assets.analyses.senses.stages import clusters, histories
 from semchange_assets.analyses.senses.tables import Coordinations, SenseClusters, SenseEvents
-from semchange_assets.engine.analysis import Analysis, Session
+from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
@@ -18,7 +15,8 @@ from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 
 if TYPE_CHECKING:
-    from semchange_assets.report.parts import Figure, Section
+    from semchange_assets.corpus.gold_senses import Expected
+    from semchange_assets.report.parts import Figure, Gloss, Section
 
 REFERENCES = {
     "Dorow et al.": "Dorow, B., Widdows, D., Ling, K., Eckmann, J.-P., Sergi, D. & Moses, E. (2005). Using "
@@ -29,9 +27,6 @@ REFERENCES = {
 }
 
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-
 class Senses(Analysis[SenseSettings]):
     section = "senses"
     Settings = SenseSettings
@@ -40,7 +35,7 @@ class Senses(Analysis[SenseSettings]):
 
     def stages(self) -> Iterator[Stage]:
         yield from clusters.stages(self.project, self.settings)
-        yield from histories.stages(self.settings)
+        yield from histories.stages(self.project, self.settings)
 
     def shows(self) -> Sequence[type[Table]]:
         return (*self.tables, Documents, CleanedCorpus, TokenIndex)
@@ -57,7 +52,24 @@ class Senses(Analysis[SenseSettings]):
         from semchange_assets.analyses.senses.lookup import look_up_senses
         from semchange_assets.analyses.senses.terminal import senses_of
 
-        return senses_of(word, look_up_senses(lineage, [word.word]))
+        return senses_of(word, look_up_senses(lineage, self.settings, [word.word]))
+
+    def glosses(
+        self, lineage: Lineage, words: Collection[str], year: int, asked: Sequence[str]
+    ) -> "Iterator[Gloss]":
+        from semchange_assets.analyses.senses.glosses import gloss_words
+        from semchange_assets.analyses.senses.lookup import look_up_senses
+
+        nouns = {word.removesuffix("/NOUN") for word in words if word.endswith("/NOUN")}
+        return gloss_words(
+            look_up_senses(lineage, self.settings, nouns), year, self.project.settings.unquoted_corpora()
+        )
+
+    def score_senses(self, lineage: Lineage, expected: "Sequence[Expected]") -> Iterable[Any]:
+        from semchange_assets.analyses.senses.evaluation import score
+        from semchange_assets.analyses.senses.lookup import look_up_senses
+
+        return score(look_up_senses(lineage, self.settings, {each.term for each in expected}), expected)
 
     def report(self, scan: Scan) -> "Section":
         from semchange_assets.analyses.senses.section import SenseReport
@@ -75,29 +87,3 @@ class Senses(Analysis[SenseSettings]):
             from semchange_assets.analyses.senses.section import event_counts
 
             yield event_counts(scan(table).select("confirmed", "year").collect())
-
-    @classmethod
-    def commands(cls) -> Mapping[str, click.Command]:
-        return {"gloss": gloss, "evaluate senses": evaluate}
-
-
-@click.command()
-@click.argument("file", type=_FILE)
-@click.option("--year", type=click.IntRange(1, 9999), required=True, help="When the text was written.")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: in data/gloss/.")
-@click.pass_obj
-def gloss(session: Session, file: Path, year: int, output: Path | None) -> None:
-    """Write a text as a page that marks the words whose senses then differed from the latest ones."""
-    from semchange_assets.analyses.senses.gloss import write_gloss
-
-    write_gloss(session.project(), file, year, output)
-
-
-@click.command()
-@click.argument("file", type=_FILE)
-@click.pass_obj
-def evaluate(session: Session, file: Path) -> None:
-    """Look for the events in FILE, a table of term, kind, year and, optionally, words."""
-    from semchange_assets.analyses.senses.evaluation import print_sense_evaluation
-
-    print_sense_evaluation(session.project(), file)

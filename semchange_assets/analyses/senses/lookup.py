@@ -4,21 +4,17 @@ from collections.abc import Collection
 
 import polars as pl
 
-from semchange_assets.analyses.senses.stages.histories import TRACKED, sources, track_words
+from semchange_assets.analyses.senses.settings import SenseSettings
+from semchange_assets.analyses.senses.stages.histories import TRACKED, sources, track_words, with_general
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import CleanedCorpus
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.project.errors import SettingsError
 
 
-def look_up_senses(lineage: Lineage, words: Collection[str]) -> Scan:
+def look_up_senses(lineage: Lineage, own: SenseSettings, words: Collection[str]) -> Scan:
     """The sense tables for these words alone, and the tables that lead back to their sentences."""
-    settings = getattr(lineage.project.settings, "senses", None)
-    if not settings:
-        raise SettingsError(
-            "Senses are not tracked. Add a line [senses] to semchange.toml, and use `semchange run`."
-        )
+    settings = with_general(lineage.project, own)
     if settings.words and not set(words) <= set(settings.words):
         return track_words(settings, lineage.published(CleanedCorpus, TokenIndex, *sources(settings)), words)
     return of_words(lineage.published(CleanedCorpus, TokenIndex, *sources(settings), *TRACKED), words)

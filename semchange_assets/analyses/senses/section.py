@@ -23,7 +23,7 @@ from semchange_assets.analyses.senses.tables import (
 from semchange_assets.analyses.senses.wording import (
     CAVEAT,
     commonest_companions,
-    confirmed_events,
+    company_changes,
     state_event,
 )
 from semchange_assets.engine.scan import Scan
@@ -44,7 +44,7 @@ CAPTION = (
     "A row is a unit, named by its path, its number and the terms that the word is most listed with. Bars "
     "are the slices "
     "in "
-    "which it formed a cluster. Triangles are confirmed events: up for a gain, down for a loss."
+    "which it formed a cluster. Triangles are changes of sense or of company: up for a gain, down for a loss."
 )
 
 
@@ -89,8 +89,13 @@ def event_counts(events: pl.DataFrame) -> Figure:
 class SenseReport:
     def __init__(self, scan: Scan, settings: Settings, own: SenseSettings) -> None:
         self.scan, self.settings = scan, settings
-        self.events = confirmed_events(scan)
-        ranked = self.events.sort("p_adjusted", "word")["word"].unique(maintain_order=True).to_list()
+        self.events = company_changes(scan)
+        ranked = (
+            self.events.filter("confirmed")
+            .sort("p_adjusted", "word")["word"]
+            .unique(maintain_order=True)
+            .to_list()
+        )
         self.changed_words, self.all_words = (
             len(ranked),
             scan(SenseUnits).select(pl.col("word").n_unique()).collect().item(),
@@ -102,9 +107,9 @@ class SenseReport:
     def section(self) -> Section:
         section = Section(
             "senses",
-            "Senses",
+            "Senses from lists",
             headlines=list(map(self._headline, self.headline_words)),
-            remark=f"{self.changed_words:,} of {self.all_words:,} words have a confirmed event",
+            remark=f"{self.changed_words:,} of {self.all_words:,} words have a confirmed change of sense",
             caveat=CAVEAT,
             html=render("analyses/senses/templates/section.html", timeline_caption=CAPTION),
             script=(Path(__file__).with_name("templates") / "section.js").read_text(encoding="utf-8"),
@@ -117,12 +122,15 @@ class SenseReport:
         headline = partial(Headline, word=word, word_opens={"word": word})
         if word not in self.words:
             return headline("It is in no cluster of nouns listed together.", "no senses", "too_little_data")
-        if not (events := sorted(self.words[word]["events"], key=lambda event: event["p"])):
+        if not (
+            events := sorted(
+                self.words[word]["events"], key=lambda event: (not event["confirmed"], event["p"])
+            )
+        ):
             return headline("No change of sense is confirmed.", "no_evidence")
         more = f"It has {len(events) - 1} more event(s)." if len(events) > 1 else ""
-        return headline(
-            events[0]["text"], "confirmed", "changed", caveat=more, opens={"event": events[0]["id"]}
-        )
+        verdict = ("confirmed", "changed") if events[0]["confirmed"] else ("company", "qualified")
+        return headline(events[0]["text"], *verdict, caveat=more, opens={"event": events[0]["id"]})
 
     def _choose_units(self) -> pl.DataFrame:
         """Those with confirmed events first, then the most used; words in the same order."""
@@ -130,7 +138,11 @@ class SenseReport:
             self.scan(SenseUnits)
             .select("word", "unit_id", "first_year", "last_year")
             .join(self.scan(SensePaths).drop("word"), on="unit_id")
-            .join(self.scan(SenseUses).group_by("unit_id").len("uses"), on="unit_id", how="left")
+            .join(
+                self.scan(SenseUses).group_by("unit_id").agg(pl.col("clustered").any(), uses=pl.len()),
+                on="unit_id",
+                how="left",
+            )
             .with_columns(
                 pl.col("uses").fill_null(0),
                 has_event=pl.col("unit_id").is_in(self.events["unit_id"].implode()),
@@ -151,6 +163,9 @@ class SenseReport:
                 "unit_id",
                 descending=True,
             )
+            .filter(
+                pl.col("has_event") | pl.col("clustered")
+            )  # the others have no sentence from the years drawn
             .filter(pl.col("has_event") | (pl.int_range(pl.len()).over("word") < MOST_UNITS_OF_A_WORD))
             .collect()
         )
@@ -204,6 +219,7 @@ class SenseReport:
                     "unit": event["unit_id"],
                     "year": event["year"],
                     "kind": event["kind"],
+                    "confirmed": event["confirmed"],
                     "p": event["p_adjusted"],
                     "direction": "gain" if event["kind"] in RISES else "loss",
                     "text": state_event(event),
@@ -242,7 +258,13 @@ class SenseReport:
         of_events = spread_over_time(shown.rename({"event_id": "key"}), ["key"], LINES_OF_AN_EVENT)
         each = max(2, min(MOST_LINES_OF_A_UNIT, (MOST_LINES - len(of_events)) // max(1, len(self.units))))
         of_units = spread_over_time(
-            self._of_units(SenseUses).rename({"unit_id": "key"}).collect(), ["key"], each
+            self._of_units(SenseUses)
+            .filter("clustered")
+            .drop("clustered")
+            .rename({"unit_id": "key"})
+            .collect(),
+            ["key"],
+            each,
         )
         lines = withhold(
             quote_tokens(self.scan, pl.concat([of_events, of_units])), self.settings.unquoted_corpora()

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import polars as pl
 
-from semchange_assets.engine.columns import NOT_EMPTY, SHARE, bin_column, doc_column
+from semchange_assets.engine.columns import FINITE, NOT_EMPTY, SHARE, bin_column, doc_column
 from semchange_assets.engine.table import Table, column
 
 EVENT_KINDS = [
@@ -103,21 +103,38 @@ class SenseEvents(Table):
     unit_id: str = column("The unit, as in `sense_units`.")
     terms: Annotated[pl.List, pl.String()] = column("The terms gained or lost, commonest first.")
     partners: Annotated[pl.List, pl.String()] = column("For a split or merge, the other side's terms.")
-    authors_before: pl.Int32 = column("Authors who list the word before the event's slice.", ge=0)
+    before_until: pl.Int32 = column(
+        "The last year that counts as before. The years that suggested it do not count."
+    )
+    after_from: pl.Int32 = column("The first year that counts as after.")
+    authors_before: pl.Int32 = column("Authors who list the word up to `before_until`.", ge=0)
     with_terms_before: pl.Int32 = column("Those of them who list it with the event's terms.", ge=0)
-    authors_after: pl.Int32 = column("Authors who list the word after the event's slice.", ge=0)
+    authors_after: pl.Int32 = column("Authors who list the word from `after_from` on.", ge=0)
     with_terms_after: pl.Int32 = column("Those of them who list it with the event's terms.", ge=0)
     p_value: float = column("Fisher's one-sided p; empty if there is no test.", **SHARE)
     p_adjusted: float = column("The same, Bonferroni-adjusted over the word's tested events.", **SHARE)
     within_genre: str = _control_column("genre")
     within_corpus: str = _control_column("corpus")
-    confirmed: bool = column("Whether it passed the test and failed no control.")
+    company: bool = column("Whether it passed the test and failed no control: the word's company changed.")
+    likeness: float = column(
+        "The cosine of its lists' terms with those of the other side.", nullable=True, **FINITE
+    )
+    other_uses_shift: float = column(
+        "How far the word's uses outside lists move with it.", nullable=True, **FINITE
+    )
+    other_uses_p: float = column("The p of that, Benjamini-Hochberg-adjusted across words.", **SHARE)
+    confirmed: bool = column("Whether the other uses move with it too, so that it is a change of sense.")
     reason: str = column("Why it is not confirmed.", nullable=True)
 
     @staticmethod
     def check_confirmed_events_passed_and_others_have_a_reason() -> pl.Expr:
         passed = (pl.col("p_adjusted") <= 0.05) & pl.all_horizontal(pl.col("^within_.*$") != "fails")
+        passed &= pl.col("company") & (pl.col("other_uses_p") <= 0.05)
         return pl.when("confirmed").then(passed.fill_null(False)).otherwise(pl.col("reason").is_not_null())
+
+
+class CompanyChanges(SenseEvents):
+    """An event that passed on the lists, before the adjustment across words."""
 
 
 class _ListedWord(Table):
@@ -130,7 +147,7 @@ class _ListedWord(Table):
 
 
 class SenseEvidence(_ListedWord):
-    """A list that shows a confirmed event: after a gain, or before a loss."""
+    """A list that is counted for a change of company: after a gain, or before a loss."""
 
     event_id: str = column("The event, as in `sense_events`.")
 
@@ -139,5 +156,6 @@ class SenseUses(_ListedWord):
     """A use of a word in a list, and the unit that the list fits best."""
 
     unit_id: str = column("The unit, as in `sense_units`.")
+    clustered: bool = column("Whether it fits a cluster that the unit has in the list's own slice.")
 
     key = ("doc_id", "position")

@@ -9,6 +9,7 @@ from semchange_assets.analyses.senses.lookup import of_words
 from semchange_assets.analyses.senses.tables import Coordinations, SenseEvents, SenseEvidence
 from semchange_assets.analyses.senses.wording import (
     CAVEAT,
+    company_changes,
     confirmed_events,
     path_shares,
     state_event,
@@ -29,10 +30,12 @@ def findings(whole: Scan, words: list[str] | None) -> Iterator[RenderableType]:
     if not words:
         changed = confirmed_events(whole).sort("p_adjusted", "word")["word"].unique(maintain_order=True)
         tracked = whole(SenseEvents).select(pl.col("word").n_unique()).collect().item()
-        yield heading(f"{len(changed):,} of the {tracked:,} words with senses have a confirmed event")
+        yield heading(
+            f"{len(changed):,} of the {tracked:,} words with clusters have a confirmed change of sense"
+        )
         words = changed.head(MOST_WORDS).to_list()
     scan = of_words(whole, words)
-    paths, events = summarise_paths(scan), confirmed_events(scan)
+    paths, events = summarise_paths(scan), company_changes(scan)
     for word in words:
         if (own := paths.filter(word=word)).is_empty():
             yield f"\nNo senses for {word}: it is in no cluster of nouns listed together."
@@ -40,13 +43,14 @@ def findings(whole: Scan, words: list[str] | None) -> Iterator[RenderableType]:
         shown = (
             f", the {SENSES_OF_A_FINDING} most used of {len(own)}" if len(own) > SENSES_OF_A_FINDING else ""
         )
-        yield heading(f"Senses of {word}{shown}")
+        yield heading(f"Senses of {word} from lists{shown}")
         rows = own.head(SENSES_OF_A_FINDING).select(
             "first_year", "last_year", "uses", pl.col("terms").list.join(", ")
         )
         yield grid(["first clustered", "last", "lists", "listed with"], sorted(rows.rows()))
         stated = [
-            plain(state_event(event)) for event in events.filter(word=word).sort("p_adjusted").to_dicts()
+            plain(state_event(event))
+            for event in events.filter(word=word).sort(~pl.col("confirmed"), "p_adjusted").to_dicts()
         ]
         yield from stated[:MOST_EVENTS] or ["No change of sense is confirmed."]
         if len(stated) > MOST_EVENTS:
@@ -55,14 +59,14 @@ def findings(whole: Scan, words: list[str] | None) -> Iterator[RenderableType]:
 
 
 def senses_of(profile: WordProfile, scan: Scan) -> Iterator[RenderableType]:
-    word, sketch, texts, _, everything = profile
-    yield heading("Senses")
+    word, sketch, texts, everything = profile.word, profile.sketch, profile.texts, profile.everything
+    yield heading("Senses from lists")
     paths, nouns = summarise_paths(scan), len(sketch.uses.filter(pos="NOUN"))
     if paths.is_empty():
         listed = scan(Coordinations).filter(term=word).join(texts.lazy(), on="doc_id", how="semi").collect()
-        yield plain(f"No senses for {word}: {_why_none(nouns, len(listed))}")
+        yield plain(f"None for {word}: {_why_none(nouns, len(listed))}")
         return
-    covered, events = int(paths["uses"].sum()), confirmed_events(scan)
+    covered, events = int(paths["uses"].sum()), company_changes(scan)
     yield (
         f"The senses cover {covered:,} of the {len(sketch.uses):,} uses "
         f"({covered / len(sketch.uses):.1%}). One sense may appear as several."
@@ -71,7 +75,7 @@ def senses_of(profile: WordProfile, scan: Scan) -> Iterator[RenderableType]:
     shown = paths if everything else paths.filter(is_shown)
     uses = uses_by_path(scan).join(shown.lazy().select("path_id", "terms"), on="path_id").collect()
     typical = uses.filter(
-        pl.col("companions").list.set_intersection(pl.col("terms").list.head(3)).list.len() > 0
+        "clustered", pl.col("companions").list.set_intersection(pl.col("terms").list.head(3)).list.len() > 0
     )
     examples = quote_tokens(scan, spread_over_time(typical, ["path_id"], EXAMPLES))
     for path in shown.iter_rows(named=True):
@@ -89,13 +93,13 @@ def senses_of(profile: WordProfile, scan: Scan) -> Iterator[RenderableType]:
         rows.append([bin, own["uses"].sum(), *(f"{share.get(name, 0):.0%}" for name in names)])
     yield grid(["bin", "lists", *(name.rpartition(":")[2] for name in names)], rows)
 
-    yield heading("Confirmed events")
+    yield heading("Changes of sense or of company")
     evidence = quote_tokens(scan, spread_over_time(scan(SenseEvidence).collect(), ["event_id"], EXAMPLES))
     for event in events.iter_rows(named=True):
         yield plain(f"{state_event(event)} [{event['path_id']}]")
         yield from map(quoted, evidence.filter(event_id=event["event_id"]).iter_rows(named=True))
-    others = len(scan(SenseEvents).filter(~pl.col("confirmed"), pl.col("kind") != "existing").collect())
-    yield f"{'None. ' if events.is_empty() else ''}{others:,} suggested event(s) are not confirmed."
+    others = len(scan(SenseEvents).filter(~pl.col("company"), pl.col("kind") != "existing").collect())
+    yield f"{'None. ' if events.is_empty() else ''}{others:,} other suggested event(s) are not borne out."
     yield f"\n{CAVEAT}"
 
 

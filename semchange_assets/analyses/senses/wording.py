@@ -11,19 +11,18 @@ from semchange_assets.engine.scan import Scan
 
 MOST_TERMS = 6
 CAVEAT = (
-    "Senses come from nouns in lists, which are a small part of a word's uses. An event may be a change in "
-    "what "
-    "people wrote about, and its date is when it showed as a cluster."
+    "Lists of nouns are a small part of a word's uses, and an event's date is when it showed as a cluster. "
+    "A change of company may be one in what people wrote about."
 )
 
 _HAPPENINGS = {
-    "novel_unrelated": "new company, perhaps a new sense",
-    "novel_related": "new company, related to an earlier sense",
+    "novel_unrelated": "a new sense",
+    "novel_related": "a new sense, related to an earlier one",
     "broadening": "a sense broadens",
     "narrowing": "a sense narrows",
     "split": "a sense splits",
     "merge": "two senses merge",
-    "lost": "lost company, perhaps a lost sense",
+    "lost": "a sense is lost",
 }
 
 
@@ -69,6 +68,11 @@ def confirmed_events(scan: Scan) -> pl.DataFrame:
     return scan(SenseEvents).filter("confirmed").sort("word", "year", "event_id").collect()
 
 
+def company_changes(scan: Scan) -> pl.DataFrame:
+    """The confirmed events among them."""
+    return scan(SenseEvents).filter("company").sort("word", "year", "event_id").collect()
+
+
 def state_event(event: Mapping[str, Any]) -> str:
     """With the controls that could not be run."""
     is_lost = event["kind"] in FALLS
@@ -78,9 +82,16 @@ def state_event(event: Mapping[str, Any]) -> str:
         terms += f" together with {', '.join(event['partners'][:MOST_TERMS])}"
     untested = [name for name in ("genre", "corpus") if event[f"within_{name}"] == "untestable"]
     caveat = f" It could not be tested within {' or within '.join(untested)}." if untested else ""
+    company = f"{'lost' if is_lost else 'new'} company"
+    what = _HAPPENINGS[event["kind"]] if event["confirmed"] else company
+    others = (
+        "Its other uses move with it"
+        if event["confirmed"]
+        else f"No change of sense is shown, since {event['reason']}"
+    )
     return (
-        f"{when}: {_HAPPENINGS[event['kind']]} ({terms}). Listed so by {event['with_terms_before']} of "
-        f"{event['authors_before']} authors before and {event['with_terms_after']} of "
-        f"{event['authors_after']} "
-        f"after (adjusted p = {event['p_adjusted']:.2g}).{caveat}"
+        f"{when}: {what} ({terms}). Listed so by {event['with_terms_before']} of {event['authors_before']} "
+        f"authors up to {event['before_until']} and {event['with_terms_after']} of "
+        f"{event['authors_after']} from {event['after_from']} on (adjusted p = {event['p_adjusted']:.2g}). "
+        f"{others}.{caveat}"
     )

@@ -1,25 +1,27 @@
 """What the usages register."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 import click
 
 from semchange_assets.analyses.usages import stages
-from semchange_assets.analyses.usages.settings import UsageSettings
-from semchange_assets.analyses.usages.tables import UsageSamples, UsageSenseShares, UsageVectors
-from semchange_assets.engine.analysis import Analysis, Session
+from semchange_assets.analyses.usages.commands import evaluate, name_sense, rebuild_encoder, warn
+from semchange_assets.analyses.usages.settings import NAMES_FILE, UsageSettings
+from semchange_assets.analyses.usages.tables import UsageChange, UsageSamples, UsageSenseShares, UsageVectors
+from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.project.folder import SETTINGS_FILE, current_folder
+from semchange_assets.project.errors import SemchangeError
+from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
-    from semchange_assets.report.parts import Figure, Section
+    from semchange_assets.corpus.gold_senses import Expected
+    from semchange_assets.report.parts import Figure, Gloss, Section
 
 REFERENCES = {
     "Giulianelli et al.": "Giulianelli, M., Del Tredici, M. & Fernández, R. (2020). Analysing lexical "
@@ -32,9 +34,27 @@ class Usages(Analysis[UsageSettings]):
     Settings = UsageSettings
     references = REFERENCES
     tables = (UsageSamples, UsageVectors, *stages.FINDINGS)
+    leads_a_word = True
 
-    def stages(self) -> Iterator[Stage]:
-        return stages.stages(self.project, self.settings)
+    @classmethod
+    def configured(cls, project: Project) -> list[Self]:
+        """Even without its section, since `word` reads any word."""
+        return super().configured(project) or [
+            cls(project, cls.section, UsageSettings.model_validate({}))
+        ] * bool(project.settings.corpora)
+
+    def stages(self) -> Iterable[Stage]:
+        if not self.is_reported():
+            return ()
+        others = [word for each in self.project.analyses for word in each.words() if word not in self.words()]
+        words = [*dict.fromkeys([*self.settings.words, *(word for word in others if " " not in word)])]
+        return stages.stages(self.project, self.settings, words, self._rankings())
+
+    def is_reported(self) -> bool:
+        return bool(self._rankings()) or getattr(self.project.settings, self.section) is not None
+
+    def _rankings(self) -> list[type[Table]]:
+        return [each.ranking for each in self.project.analyses if each.ranking and self.settings.top]
 
     def shows(self) -> Sequence[type[Table]]:
         return (*self.tables, Documents, CleanedCorpus, TokenIndex)
@@ -42,15 +62,47 @@ class Usages(Analysis[UsageSettings]):
     def words(self) -> Sequence[str]:
         return [word.partition("/")[0] for word in self.settings.words]
 
+    def own_files(self) -> Sequence[str]:
+        return [NAMES_FILE]
+
     def findings(self, scan: Scan) -> Iterable[Any]:
         from semchange_assets.analyses.usages.terminal import usages_of
 
         return usages_of(scan)
 
     def about_word(self, lineage: Lineage, word: Any) -> Iterable[Any]:
+        from semchange_assets.analyses.usages.lookup import look_up_lemma
         from semchange_assets.analyses.usages.terminal import usages_of
 
-        return usages_of(lineage.published(*self.shows()), word.word)
+        if " " in word.word:
+            return ()
+        entry = f"{word.word}/{word.pos}" if word.pos else word.word
+        try:
+            return usages_of(*look_up_lemma(lineage, self.settings, entry, warn))
+        except SemchangeError as error:  # the rest of `word` needs less
+            return [f"Its senses cannot be shown. {error}"]
+
+    def glosses(
+        self, lineage: Lineage, words: Collection[str], year: int, asked: Sequence[str]
+    ) -> "Iterator[Gloss]":
+        from semchange_assets.analyses.usages.glosses import gloss_words
+        from semchange_assets.analyses.usages.lookup import look_up
+
+        scans = [lineage.published(*self.shows())] if self.is_reported() else []
+        built = {word for scan in scans for word in scan(UsageChange).collect()["word"]}
+        if others := [word for word in asked if word not in built]:
+            scans.append(look_up(lineage, self.settings, others, warn))
+        for scan in scans:
+            yield from gloss_words(scan, words, year, self.project.settings.unquoted_corpora())
+
+    def score_senses(self, lineage: Lineage, expected: "Sequence[Expected]") -> Iterable[Any]:
+        from semchange_assets.analyses.usages.expected import score
+        from semchange_assets.analyses.usages.lookup import look_up
+
+        scan = look_up(
+            lineage, self.settings, sorted({each.term for each in expected if " " not in each.term}), warn
+        )
+        return score(scan, expected, max(each.last - each.first + 1 for each in self.project.bins))
 
     def report(self, scan: Scan) -> "Section":
         from semchange_assets.analyses.usages.section import usage_section
@@ -71,20 +123,4 @@ class Usages(Analysis[UsageSettings]):
 
     @classmethod
     def commands(cls) -> Mapping[str, click.Command]:
-        return {"evaluate usages": evaluate}
-
-
-@click.command()
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--model", help="A name on Hugging Face, or a folder. Default: as under [usages].")
-@click.option("--layer", type=click.IntRange(0))
-@click.option("--pooling", type=click.Choice(["word", "marked"], case_sensitive=False))
-@click.pass_obj
-def evaluate(
-    session: Session, folder: Path, model: str | None, layer: int | None, pooling: str | None
-) -> None:
-    """Score a contextual model against a DWUG folder of judged usages. Needs no project."""
-    from semchange_assets.analyses.usages.evaluation import print_usage_evaluation
-
-    has_project = not model and (current_folder() / SETTINGS_FILE).exists()
-    print_usage_evaluation(session.project() if has_project else None, folder, model, layer, pooling)
+        return {"evaluate usages": evaluate, "name-sense": name_sense, "rebuild-encoder": rebuild_encoder}

@@ -7,14 +7,17 @@ from semchange_assets.engine.scan import Scan
 
 def describe(scan: Scan, usages: UsageSettings) -> str:
     encoders = scan(UsageVectors).select("encoder").head(1).collect()["encoder"]
-    encoder = "".join(f" ({each})" for each in encoders)
-    model = usages.model.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    if encoders.is_empty():
+        return ""
     return (
         f"Up to {usages.per_bin} uses of each chosen word were sampled from each bin, evenly over authors, "
-        f"and embedded by {model}{encoder}. Change is the average "
-        "pairwise cosine distance across a cut between bins (Giulianelli et al. 2020). Its excess over the "
-        f"distances within the two sides was tested by {usages.permutations:,} permutations of the dates "
-        "among authors, also within genre where the data allowed, with the Benjamini-Hochberg adjustment. "
-        f"A change also had to exceed the upper quartile of {usages.controls} random common words. "
-        f"The uses were clustered by k-means, at the best silhouette up to {usages.max_senses} clusters."
+        f"and embedded by {encoders[0]}. What {usages.controls} random common words shared in a bin was "
+        "taken off as its style. Groups of uses were found without the dates, and joined unless they "
+        "differed in meaning and history, and each use was then assigned by a mixture with its own weights "
+        "in each bin. A sense's rise or fall was proposed on half of the authors, and tested on the "
+        f"others by {usages.permutations:,} permutations of the dates, with the "
+        "Benjamini-Hochberg adjustment over all words' senses. It was confirmed if its odds changed "
+        "fourfold, it moved the word further than the median of the random words, and it did not "
+        "fail within genre. Graded change is the average pairwise cosine distance across a cut between bins "
+        "(Giulianelli et al. 2020)."
     )

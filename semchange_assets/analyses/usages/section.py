@@ -2,24 +2,46 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
+import altair as alt
 import polars as pl
 
 from semchange_assets.analyses.usages.tables import UsageChange, UsageSenses, UsageSenseShares
 from semchange_assets.analyses.usages.wording import (
     USAGE_CAVEAT,
     name_sense,
-    state_usage_change,
+    notable_events,
+    state_history,
     typical_usages,
 )
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
-from semchange_assets.report.charts import heat_map
+from semchange_assets.report.charts import ACCENT, ROWS, SHADES, by_bin
 from semchange_assets.report.lines import spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Section
 from semchange_assets.report.verdicts import word_headline
 
-LINES_OF_A_SENSE = 16
+LINES_OF_A_SENSE, HEADLINE_EVENTS = 16, 2
+
+
+def _panels() -> Any:
+    share = alt.Y(
+        "share:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format=".0%", values=[0, 0.5, 1])
+    )
+    base = alt.Chart(width=380, height=56).encode(x=by_bin())
+    hints = [
+        "label:N",
+        "bin:O",
+        "authors:Q",
+        *(alt.Tooltip(f"{name}:Q", format=".0%") for name in ("share", "lower", "upper")),
+    ]
+    header = alt.Header(labelOrient="top", labelAnchor="start", labelAngle=0, labelPadding=2, labelLimit=380)
+    return alt.layer(
+        base.mark_bar(color=ACCENT, cursor="pointer").encode(y=share, tooltip=hints),
+        base.mark_rule(color=SHADES[-1], strokeWidth=1.5).encode(y="lower:Q", y2="upper:Q"),
+        data=ROWS,
+    ).facet(row=alt.Row("label:N", title=None, header=header), spacing=8)
 
 
 def sense_shares(scan: Scan) -> list[Figure]:
@@ -36,9 +58,9 @@ def sense_shares(scan: Scan) -> list[Figure]:
             Figure(
                 f"usages-{number}-{re.sub(r'[^a-z0-9]+', '-', word.lower())}",
                 word,
-                "A row is a cluster of usages, named by the words that set it apart.",
-                heat_map("label", "share of the bin's sample"),
-                shares.select("label", "bin", "uses", "share", key=_sense_key()),
+                "Each sense's share of the sampled uses, with a 95% interval that counts authors.",
+                _panels(),
+                shares.select("label", "bin", "uses", "authors", "share", "lower", "upper", key=_sense_key()),
             )
         )
     return figures
@@ -50,13 +72,17 @@ def _sense_key() -> pl.Expr:
 
 def usage_section(scan: Scan, unquoted: Collection[str]) -> Section:
     changes, figures = scan(UsageChange).collect().to_dicts(), sense_shares(scan)
+    events = notable_events(scan)
     section = Section(
         "usages",
-        "Usages",
-        hint="Click a row to read its sentences."
+        "Senses over time",
+        hint="Click a bar to read its sentences."
         if figures
         else "There is too little text to draw anything.",
-        headlines=[word_headline(row, state_usage_change(row), False) for row in changes],
+        headlines=[
+            word_headline(row, " ".join(state_history(row, events)[:HEADLINE_EVENTS]), False)
+            for row in changes
+        ],
         caveat=USAGE_CAVEAT,
     )
     usages = dated(scan, typical_usages(scan)).with_columns(key=_sense_key())

@@ -1,16 +1,21 @@
 """What `[usages]` may say."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from semchange_assets.project.setting_types import Count, FilePath, Number, as_list, lower, word_and_class
 from semchange_assets.project.settings import SettingsSection
 
+NAMES_FILE = "sense_names.toml"
+
 
 class ModelSettings(SettingsSection):
-    model: FilePath = Field(
-        "pierluigic/xl-lexeme", description="An encoder's name on Hugging Face, or a folder that holds one."
+    model: FilePath | None = Field(
+        None,
+        description="An encoder's name on Hugging Face, or a folder that holds one. Needs the extra "
+        "`contextual`. By default the shipped model for English, and the corpus's own vectors for another "
+        "language.",
     )
     layer: Annotated[int, Field(ge=0), Number] | None = Field(
         None,
@@ -22,21 +27,33 @@ class ModelSettings(SettingsSection):
         "in `<t>` tags and averages the sentence.",
     )
 
+    @model_validator(mode="after")
+    def _need_a_model(self) -> Self:
+        if not self.model and (self.layer is not None or self.pooling):
+            raise ValueError("`layer` and `pooling` belong to a named `model`. Name one, or remove them")
+        return self
+
 
 class UsageSettings(ModelSettings):
-    """[Usages](usages.md) of chosen words, read by a contextual model. Needs the extra `contextual`."""
+    """[Senses from all of a word's uses](usages.md). With `[discovery]`, it runs even if absent."""
 
     words: Annotated[
         list[Annotated[str, AfterValidator(word_and_class)]],
-        Field(min_length=1),
         BeforeValidator(as_list),
         AfterValidator(lambda words: list(dict.fromkeys(words))),
-    ] = Field(description='Lemmas of any class, or of one: `["nice", "train/NOUN"]`.')
+    ] = Field(
+        [],
+        description='Lemmas of any class, or of one: `["nice", "train/NOUN"]`. Those under [senses] are '
+        "added.",
+    )
+    top: Annotated[int, Field(ge=0), Number] = Field(
+        10, description="Nouns, verbs, adjectives and adverbs that are added from the top of the ranking."
+    )
     per_bin: Count = Field(100, description="Most usages of a word sampled from a bin.")
     controls: Annotated[Count, Field(ge=4)] = Field(
-        12, description="Random words, each with a quarter of `per_bin`, whose shift a change must exceed."
+        12, description="Random words, which show each bin's style, and whose shift a change must exceed."
     )
-    max_senses: Count = Field(8, description="Most clusters of a word's usages.")
+    max_senses: Count = Field(8, description="Most senses of a word.")
     permutations: Annotated[Count, Field(ge=999)] = Field(
         999, description="Shuffles of the dates in each test."
     )

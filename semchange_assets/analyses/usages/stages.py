@@ -1,61 +1,87 @@
 """From `usage_samples` to `usage_change` and `usage_senses`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from semchange_assets.analyses.usages.settings import UsageSettings
+from semchange_assets.analyses.usages.settings import NAMES_FILE, UsageSettings
 from semchange_assets.analyses.usages.tables import (
     UsageChange,
+    UsageEvents,
     UsageSamples,
     UsageSenses,
     UsageSenseShares,
     UsageSenseUses,
     UsageVectors,
 )
-from semchange_assets.engine.build import Build, ShardJob
+from semchange_assets.engine.build import Build, Declared, ShardJob
 from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Source, Stage
-from semchange_assets.foundation.stored_index import count_words, open_indexes
+from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.inference.blocks import VOICE, WRITER
+from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
 
-FINDINGS = (UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses)
-_KEY = ["word", "doc_id", "position"]
+if TYPE_CHECKING:
+    from semchange_assets.vectors.encoder import Encoder
+
+FINDINGS = (UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses, UsageEvents)
+ENCODING_VERSION = "2"  # raise it with the shipped model's
+OPEN_CLASSES = ["NOUN", "VERB", "ADJ", "ADV"]
 
 
-def stages(project: Project, settings: UsageSettings) -> Iterator[Stage]:
-    seed = project.settings.seed
+def with_general(project: Project, settings: UsageSettings) -> Declared:
+    return Declared(settings.model_dump() | project.settings.model_dump(include={"seed", "language"}))
+
+
+def own_vectors(project: Project, settings: UsageSettings) -> list[type[Table]]:
+    """What the encoder needs of the corpus."""
+    return [] if settings.model or project.settings.language == "en" else [Embeddings]
+
+
+def stages(
+    project: Project, settings: UsageSettings, words: Sequence[str], rankings: Sequence[type[Table]]
+) -> Iterator[Stage]:
+    every = with_general(project, settings) | {"words": list(words)}
+
+    def only(*names: str) -> dict[str, object]:
+        return {name: every[name] for name in names}
+
+    model, encoding = (
+        {"the model": partial(observe_model, project, settings.model)},
+        ("model", "layer", "pooling", "language"),
+    )
     yield Stage(
         makes=(UsageSamples,),
-        version="3",
-        reads=(TokenIndex, Documents),
+        version="4",
+        reads=(TokenIndex, Documents, *rankings),
+        can_do_without=[table.table_name() for table in rankings],
         build=_sample,
-        settings={
-            "seed": seed,
-            "language": project.settings.language,
-            **settings.model_dump(include={"words", "per_bin", "controls"}),
-        },
+        settings=only("seed", "language", "words", "top", "per_bin", "controls"),
     )
     yield Stage(
         makes=(UsageVectors,),
-        reads=(UsageSamples,),
+        version=ENCODING_VERSION,
+        reads=(UsageSamples, *own_vectors(project, settings)),
         build=_embed,
-        settings=settings.model_dump(include={"model", "layer", "pooling"}),
-        sources={"the model": partial(_observe_model, project, settings.model)},
+        settings=only(*encoding),
+        sources=model,
     )
     yield Stage(
         makes=FINDINGS,
-        reads=(UsageVectors, UsageSamples, Documents),
+        version="2",
+        reads=(UsageVectors, UsageSamples, Documents, Embeddings),
         build=_analyse,
-        settings={"seed": seed, **settings.model_dump(include={"words", "max_senses", "permutations"})},
+        settings=only("seed", "words", "max_senses", "permutations", *encoding),
+        sources=model | {NAMES_FILE: partial(_observe_names, project.root / NAMES_FILE)},
+        cautions={"names_applied": f"Does every name in {NAMES_FILE} find its sense?"},
     )
 
 
@@ -69,89 +95,72 @@ def locate_model(project: Project, written: str) -> str:
     return written
 
 
-def _observe_model(project: Project, written: str, hashes: FileHashes) -> Source:
-    model = locate_model(project, written)
-    files = sorted(Path(model).glob("[!.]*.*")) if Path(model).is_absolute() else []
+def observe_model(project: Project, written: str | None, hashes: FileHashes) -> Source:
+    model = written and locate_model(project, written)
+    files = sorted(Path(model).glob("[!.]*.*")) if model and Path(model).is_absolute() else []
     return Source(hash_value({path.name: hashes.of(path) for path in files}), model)
 
 
-def _sample(build: Build) -> None:
-    from semchange_assets.analyses.usages.method.controls import choose_controls, control_quota
-    from semchange_assets.analyses.usages.method.encoder import require_extra
-    from semchange_assets.analyses.usages.method.sampling import find_uses, spread_over_authors, write_usages
+def _observe_names(path: Path, hashes: FileHashes) -> Source:
+    return Source(hashes.of(path) if path.is_file() else "", path)
 
-    require_extra()
-    settings, samples = build.settings, []
-    voices = (
-        build.scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", WRITER).collect()
-    )
-    counts = count_words(build.scan, "lemma", voices["doc_id"]).lazy()
-    controls = choose_controls(counts, settings.words, settings.controls, settings.seed)
-    for index in open_indexes(build.scan).values():
-        for words, most in ((settings.words, settings.per_bin), (controls, control_quota(settings.per_bin))):
-            if words:
-                chosen = spread_over_authors(
-                    find_uses(index, words).join(voices, on="doc_id"), most, settings.seed
-                )
-                samples.append(write_usages(index, chosen, settings.language != "en"))
-    found = {word for sample in samples for word in sample["word"]}
-    if absent := [word for word in settings.words if word not in found]:
+
+def _sample(build: Build) -> None:
+    from semchange_assets.analyses.usages.reading import sample
+
+    words = list(build.settings.words)
+    for ranking in (each for each in build.stage.reads[2:] if each.table_name() not in build.failures):
+        ranked = build.scan(ranking).filter(
+            pl.col("pos").is_in(OPEN_CLASSES), pl.col("verdict") != "no_evidence"
+        )
+        top = ranked.sort("rank").head(build.settings.top).select("word", "pos").collect()
+        words += [f"{word}/{pos}" for word, pos in top.rows() if not {word, f"{word}/{pos}"} & {*words}]
+    samples = sample(build.scan, build.settings, words)
+    if absent := [word for word in build.settings.words if word not in samples["word"]]:
         build.note(f"No use was found of {', '.join(absent)}. Give each word in its dictionary form.")
-    if samples:
-        build.write(UsageSamples, pl.concat(samples).sort("word", "bin", "doc_id", "position"))
+    build.write(UsageSamples, samples)
+
+
+def _encoder(build: Build) -> "Encoder":
+    from semchange_assets.analyses.usages.reading import open_encoder
+
+    return open_encoder(build.scan, build.settings, build.sources["the model"], build.services.workers.count)
+
+
+def _vectors(encoder: "Encoder", usages: pl.DataFrame) -> Iterator[Batch]:
+    from semchange_assets.analyses.usages.reading import embedded
+
+    yield UsageVectors, embedded(encoder, usages)
 
 
 def _embed(build: Build) -> None:
-    from semchange_assets.analyses.usages.method.encoder import Encoder
+    from semchange_assets.vectors.encoder import EnglishEncoder
 
-    build.services.workers.release()  # the model wants their memory
-    model, settings = build.sources["the model"], build.settings
-    encoder = Encoder(model, settings.layer, settings.pooling, build.services.workers.count)
-
-    def vectors(usages: pl.DataFrame) -> Iterator[Batch]:
-        yield (
-            UsageVectors,
-            usages.with_columns(
-                encoder=pl.lit(encoder.describe()), vector=pl.Series(encoder.embed(usages)).arr.to_list()
-            ),
-        )
-
-    by_word = build.read(UsageSamples, *_KEY, "before", "target", "after").partition_by("word")
+    if build.settings.model:
+        build.services.workers.release()  # the model wants their memory
+    encoder = _encoder(build)
     # With the model's revision, or after an update on the hub a new word would be unlike the old ones.
-    identity = [settings.model, encoder.describe(), build.fingerprint.inputs["the model"]]
+    inputs = {
+        name: hash for name, hash in build.fingerprint.inputs.items() if UsageSamples.table_name() not in name
+    }
+    identity = [build.settings.model, encoder.describe(), inputs]
     build.compute(
-        [ShardJob([identity, hash_value(own.rows())], partial(vectors, own)) for own in by_word], here=True
+        [
+            ShardJob([identity, hash_value(own.rows())], partial(_vectors, encoder, own))
+            for own in build.read(UsageSamples).partition_by("word")
+        ],
+        here=not isinstance(encoder, EnglishEncoder),
     )
 
 
 def _analyse(build: Build) -> None:
-    from semchange_assets.analyses.usages.method.clusters import describe_senses, share_by_bin
-    from semchange_assets.analyses.usages.method.controls import with_drift
-    from semchange_assets.analyses.usages.method.history import analyse_word
-    from semchange_assets.inference.significance import with_verdicts
+    from semchange_assets.analyses.usages.names_file import read_names
+    from semchange_assets.analyses.usages.reading import trace
 
-    settings, changes, assigned = build.settings, [], []
-    texts = build.scan(Documents).select("doc_id", "genre", VOICE)
-
-    def read(wanted: pl.Expr) -> pl.DataFrame:
-        own = build.scan(UsageVectors).filter(wanted).join(build.scan(UsageSamples), on=_KEY)
-        return own.join(texts, on="doc_id").sort(_KEY).collect()
-
-    controls = read(~pl.col("word").is_in(settings.words)).partition_by("word")
-    for number, word in enumerate(settings.words):
-        build.services.progress(number / len(settings.words))
-        usages = read(pl.col("word") == word)
-        changes.append({"word": word, "uses": len(usages)})
-        if len(usages):
-            change, uses = analyse_word(
-                usages, controls, settings.max_senses, settings.permutations, settings.seed
-            )
-            changes[-1] |= change
-            assigned.append(uses)
-    schema = UsageChange.polars_schema() | {"p_any_genre": pl.Float64()}
-    build.write(UsageChange, with_drift(with_verdicts(pl.DataFrame(changes, schema=schema))))
-    if assigned:
-        uses = pl.concat(assigned)
-        build.write(UsageSenses, describe_senses(uses))
-        build.write(UsageSenseShares, share_by_bin(uses))
-        build.write(UsageSenseUses, uses)
+    sampled = build.read(UsageSamples, "word", "is_control").filter(is_control=False)["word"]
+    words = [*dict.fromkeys([*build.settings.words, *sampled])]
+    names, warn = read_names(build.sources[NAMES_FILE]), partial(build.caution, "names_applied")
+    for table, rows in trace(
+        build.scan, build.settings, words, names, partial(_encoder, build), warn
+    ).items():
+        build.write(table, rows)

@@ -5,35 +5,70 @@ from typing import Any
 
 import polars as pl
 
-from semchange_assets.analyses.usages.tables import UsageSenseUses
+from semchange_assets.analyses.usages.method.events import GENRE
+from semchange_assets.analyses.usages.tables import UsageEvents, UsageSenses, UsageSenseUses
 from semchange_assets.engine.scan import Scan
-from semchange_assets.report.verdicts import state_verdict
 
 NAMED = 4
 USAGE_CAVEAT = (
-    "A cluster of usages may be a sense, an inflected form, a construction or a topic. The model learnt from "
-    "present-day text, and the style of a period alone can set its usages apart."
+    "A model finds these senses in a sample. One may be a construction or a topic, and a few uses are "
+    "misread, so read the sentences before you cite a date."
 )
-
-
-def state_usage_change(row: Mapping[str, Any]) -> str:
-    if row["apd"] is None:
-        return "Its uses lie in one bin." if row["uses"] else "No use of it was found."
-    shift = "" if row["shift"] is None else f", which is {row['shift']:.3f} more than within its sides"
-    if shift and row["ordinary_shift"] is not None:
-        shift += f" (three in four control words stay under {row['ordinary_shift']:.3f})"
-    return (
-        f"Its {row['uses']:,} sampled uses differ most clearly at {row['change_bin']}: their average "
-        f"distance across that cut is {row['apd']:.3f}{shift}. {state_verdict(row)}"
-    )
+_HAPPENINGS = {
+    "novel_unrelated": "arises",
+    "novel_related": "arises, near to another sense,",
+    "broadening": "spreads",
+    "narrowing": "recedes",
+    "lost": "dies out",
+}
+_WITHOUT_EVENTS = {
+    "drift": "Its uses differ by period beyond chance, but no sense is confirmed to rise or fall.",
+    "no_evidence": "No sense is confirmed to rise or fall.",
+    "too_little_data": "There are too few authors or bins for a test.",
+}
 
 
 def name_sense(row: Mapping[str, Any]) -> str:
-    form = f" (the form “{row['form']}”)" if row["form"] else ""
-    return f"{row['sense']}{form} {', '.join(row['keywords'][:NAMED])}".strip()
+    form = f"the form “{row['form']}”" if row["form"] else ""
+    words = row["name"] or ", ".join(filter(None, [form, *row["keywords"][:NAMED]]))
+    return f"{row['sense']} ({words})" if words else str(row["sense"])
+
+
+def notable_events(scan: Scan) -> pl.DataFrame:
+    """Those that are confirmed, or would be but for genre, with their senses. New senses come first."""
+    return (
+        scan(UsageEvents)
+        .filter(pl.col("confirmed") | (pl.col("reason") == GENRE))
+        .join(scan(UsageSenses), on=["word", "sense"])
+        .sort("confirmed", pl.col("kind").str.starts_with("novel"), "shift", "sense", descending=True)
+        .collect()
+    )
+
+
+def state_event(event: Mapping[str, Any]) -> str:
+    years = "–".join(map(str, dict.fromkeys([event["earliest"], event["latest"]])))
+    genre = {
+        "fails": " That cannot be told from a change of genre.",
+        "untestable": " It could not be tested within genre.",
+    }
+    return (
+        f"Sense {name_sense(event)} {_HAPPENINGS[event['kind']]} "
+        f"about {event['year']} ({years}), from {event['share_before']:.0%} of the uses before to "
+        f"{event['share_after']:.0%} after (adjusted p = "
+        f"{event['p_adjusted']:.2g}).{genre.get(event['within_genre'], '')}"
+    )
+
+
+def state_history(row: Mapping[str, Any], events: pl.DataFrame) -> list[str]:
+    """Of a row of `usage_change`, and `notable_events`."""
+    if not row["uses"]:
+        return ["No use of it was found, other than as a name."]
+    return [*map(state_event, events.filter(word=row["word"]).to_dicts())] or [
+        _WITHOUT_EVENTS[row["verdict"]]
+    ]
 
 
 def typical_usages(scan: Scan) -> pl.LazyFrame:
     """The more typical half of each sense's uses."""
     typicality = pl.col("typicality")
-    return scan(UsageSenseUses).filter(typicality >= typicality.median().over("word", "sense"))
+    return scan(UsageSenseUses).filter(typicality >= typicality.median().over("word", "group"))

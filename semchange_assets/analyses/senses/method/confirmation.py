@@ -8,14 +8,13 @@ from functools import lru_cache
 import numpy as np
 
 from semchange_assets.analyses.senses.method.events import FALLS, Event
-from semchange_assets.analyses.senses.method.exact_tests import Tally, fisher, step_fit, tests_that_count
 from semchange_assets.analyses.senses.method.listings import Listings
 from semchange_assets.analyses.senses.method.term_vectors import TermVectors
+from semchange_assets.inference.exact_tests import SAME_DATE, Tally, fisher, step_fit, tests_that_count
 from semchange_assets.inference.significance import ALPHA
 
 FEWEST_AUTHORS = 5  # on each side
 LEAST_ODDS_RATIO, LEAST_SHARE_RATIO = 4, 3  # below either, a sense has only grown or shrunk
-SAME_DATE = 7.35  # the 95% point of the likelihood ratio for a change point's place
 GOOD_DATE = 2
 
 

@@ -40,9 +40,9 @@ def cluster_slices(
 ) -> pl.DataFrame:
     """One row per term in a cluster, ordered by slice, cluster and term.
 
-    The terms whose curvature is at least `curvature` are the core. Each connected part of the core, with
-    its direct neighbours, is a cluster; they are numbered from 1 by their alphabetically first core term.
-    `min_edge_count` applies to an edge's total in the slice.
+    The terms whose curvature is at least `curvature` are the core, less those that join two groups. Each
+    connected part of the core, with its direct neighbours, is a cluster; they are numbered from 1 by their
+    alphabetically first core term. `min_edge_count` applies to an edge's total in the slice.
     """
     if slice_years < 1:
         raise SettingsError(f"A slice must be at least 1 year wide, not {slice_years}.")
@@ -71,6 +71,7 @@ def _cluster_slice(pairs: pl.DataFrame, slice_start: int, curvature: float) -> p
         (np.ones(len(nodes), np.int32), (nodes, np.roll(nodes, len(pairs)))), shape=(len(terms), len(terms))
     )
     is_core = _clustering_coefficients(graph) >= curvature
+    is_core[_joints(graph, np.flatnonzero(is_core))] = False
     core = np.flatnonzero(is_core)
     component = connected_components(graph[core][:, core], directed=False)[1]
     neighbours = graph[core].tocoo()
@@ -92,6 +93,16 @@ def _cluster_slice(pairs: pl.DataFrame, slice_start: int, curvature: float) -> p
         term=terms.gather(members["node"]),
         core="core",
     )
+
+
+def _joints(graph: sparse.csr_array, core: np.ndarray) -> np.ndarray:
+    """Core terms that alone hold two groups together. Between two long lists, curvature is near 0.5."""
+    import networkx as nx
+
+    edges = sparse.triu(graph[core][:, core]).tocoo()
+    blocks = nx.biconnected_components(nx.Graph(zip(edges.row.tolist(), edges.col.tolist(), strict=True)))
+    groups = np.bincount([term for block in blocks if len(block) > 2 for term in block], minlength=len(core))
+    return core[groups > 1]
 
 
 def _clustering_coefficients(graph: sparse.csr_array) -> np.ndarray:

@@ -1,10 +1,10 @@
 """Looking for expected events among a word's senses, as in section 4 of Tahmasebi & Risse (2017)."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import polars as pl
+
+from semchange_assets.corpus.gold_senses import Expected
 
 # Where each class must show: an evolved sense inside a unit, a related one in a path, a homonym in its own.
 EXPECTED_FORMS = {
@@ -15,14 +15,6 @@ EXPECTED_FORMS = {
     "existing": (),
     "stable": (),
 }
-
-
-@dataclass(frozen=True)
-class Expected:
-    term: str
-    kind: str  # a key of EXPECTED_FORMS
-    year: int
-    words: Collection[str] = ()  # any of which identifies the sense
 
 
 class Outcome(NamedTuple):

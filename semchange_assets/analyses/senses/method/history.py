@@ -17,19 +17,28 @@ EVENTS_SCHEMA = pl.Schema(
     {
         **dict.fromkeys(["event_id", "word", "kind", "path_id", "unit_id"], _TEXT),
         **dict.fromkeys(
-            ["year", "authors_before", "with_terms_before", "authors_after", "with_terms_after"], _NUMBER
+            [
+                "year",
+                "before_until",
+                "after_from",
+                "authors_before",
+                "with_terms_before",
+                "authors_after",
+                "with_terms_after",
+            ],
+            _NUMBER,
         ),
         **dict.fromkeys(["terms", "partners"], _TERMS),
         **dict.fromkeys(["p_value", "p_adjusted"], pl.Float64()),
         **dict.fromkeys(["within_genre", "within_corpus", "reason"], _TEXT),
-        "confirmed": pl.Boolean(),
+        "company": pl.Boolean(),
     }
 )
 
 
 class Histories(NamedTuple):
     events: pl.DataFrame
-    evidence: pl.DataFrame  # the lists behind each confirmed event
+    evidence: pl.DataFrame  # the lists counted for each change of company
     uses: pl.DataFrame  # the lists of each unit
 
 
@@ -56,18 +65,23 @@ def trace_histories(
             event_id = f"{word}:e{number}"
             events.append({"event_id": event_id, "word": word} | _describe(finding, its_lists))
             if not finding.reason:
-                evidence += [(its_lists.first_row + place, event_id) for place in finding.evidence]
+                first, last = finding.event.seen_in
+                counted = (place for place in finding.evidence if not first <= its_lists.years[place] <= last)
+                evidence += [(its_lists.first_row + place, event_id) for place in counted]
         assigned = assign_lists(word, units, its_lists, slice_years)
-        uses += [(its_lists.first_row + place, f"{word}:{unit + 1}") for place, unit in assigned]
+        uses += [
+            (its_lists.first_row + place, f"{word}:{unit + 1}", is_own) for place, unit, is_own in assigned
+        ]
 
-    def located(pairs: Sequence[tuple[int, str]], name: str) -> pl.DataFrame:
-        named = pl.DataFrame(pairs, {"row": pl.Int64, name: pl.String}, orient="row")
-        return listings.select("word", "doc_id", "year", "bin", "position", "companions")[
-            named["row"]
-        ].with_columns(named[name])
+    def located(rows: Sequence[tuple[Any, ...]], **columns: Any) -> pl.DataFrame:
+        named = pl.DataFrame(rows, {"row": pl.Int64, **columns}, orient="row")
+        lists = listings.select("word", "doc_id", "year", "bin", "position", "companions")
+        return lists[named["row"]].hstack(named.drop("row"))
 
     return Histories(
-        pl.DataFrame(events, EVENTS_SCHEMA), located(evidence, "event_id"), located(uses, "unit_id")
+        pl.DataFrame(events, EVENTS_SCHEMA),
+        located(evidence, event_id=_TEXT),
+        located(uses, unit_id=_TEXT, clustered=pl.Boolean),
     )
 
 
@@ -85,6 +99,8 @@ def _describe(finding: Finding, listings: Listings) -> dict[str, Any]:
         "path_id": event.path_id,
         "unit_id": event.unit_id,
         "year": event.year,
+        "before_until": event.seen_in[0] - 1,
+        "after_from": event.seen_in[1] + 1,
         "terms": commonest_first(event.terms),
         "partners": commonest_first(event.partners),
         **dict(
@@ -95,6 +111,6 @@ def _describe(finding: Finding, listings: Listings) -> dict[str, Any]:
         "p_value": finding.p_value,
         "p_adjusted": finding.p_adjusted,
         **finding.controls,
-        "confirmed": not finding.reason,
+        "company": not finding.reason,
         "reason": finding.reason,
     }

@@ -30,6 +30,9 @@ class TermVectors:
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
+    def centre(self, terms: Iterable[str]) -> np.ndarray:
+        return unit(self.matrix[sorted(self._rows[term] for term in terms if term in self._rows)].sum(axis=0))
+
     def widen(
         self, senses: Iterable[frozenset[str]], candidates: Collection[str]
     ) -> Iterator[frozenset[str]]:
@@ -37,6 +40,5 @@ class TermVectors:
         known = [term for term in candidates if term in self._rows]
         matrix = self.matrix[[self._rows[term] for term in known]]
         for terms in senses:
-            centre = self.matrix[sorted(self._rows[term] for term in terms if term in self._rows)].sum(axis=0)
-            near = np.flatnonzero(matrix @ centre > ALIKE * np.linalg.norm(centre))
+            near = np.flatnonzero(matrix @ self.centre(terms) > ALIKE)
             yield terms.union(known[at] for at in near)

@@ -12,8 +12,8 @@ LEAST_FIT = 0.2  # one term of a cluster of 25
 
 def assign_lists(
     word: str, units: Sequence[Unit], listings: Listings, slice_years: int
-) -> Iterator[tuple[int, int]]:
-    """Pairs of a list and its unit's number from 0. A list that fits no unit has none.
+) -> Iterator[tuple[int, int, bool]]:
+    """A list, its unit's number from 0, and whether by a cluster of its own slice. Some lists fit no unit.
 
     A list goes to a cluster of its own slice if it shares terms with one. Otherwise it goes to the unit of
     any period that it fits best, so a sense has uses before it is first clustered.
@@ -33,16 +33,18 @@ def assign_lists(
         for term in counts.keys() & listings.by_term.keys():
             any_slice[term].append((number, counts[term] / length))
 
-    def best(offers: list[Sequence[tuple[int, float]]]) -> int | None:
+    def best(offers: list[Sequence[tuple[int, float]]], least: float) -> int | None:
         fits: dict[int, float] = defaultdict(float)
         for offer in offers:
             for number, weight in offer:
                 fits[number] += weight
         fittest = max(fits, key=lambda each: (fits[each], -each), default=None)
-        return fittest if fittest is not None and fits[fittest] >= LEAST_FIT else None
+        return fittest if fittest is not None and fits[fittest] >= least else None
 
     for place, (year, terms) in enumerate(zip(listings.years.tolist(), listings.companions, strict=True)):
-        found = best([own_slice.get(((year - origin) // slice_years, term), ()) for term in terms])
-        found = best([any_slice.get(term, ()) for term in terms]) if found is None else found
-        if found is not None:
-            yield place, found
+        if (
+            found := best([own_slice.get(((year - origin) // slice_years, term), ()) for term in terms], 0)
+        ) is not None:
+            yield place, found, True
+        elif (found := best([any_slice.get(term, ()) for term in terms], LEAST_FIT)) is not None:
+            yield place, found, False

@@ -31,6 +31,7 @@ def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
         makes=(SenseClusters,),
         reads=(Coordinations, Documents),
         build=_cluster,
+        version="2",
         settings={
             "years": [project.bins[0].first, project.bins[-1].last],
             **settings.model_dump(include={"slice", "curvature", "min_edge_count"}),

@@ -8,6 +8,7 @@ import polars as pl
 from semchange_assets.analyses.senses.method.term_vectors import TermVectors
 from semchange_assets.analyses.senses.settings import SenseSettings
 from semchange_assets.analyses.senses.tables import (
+    CompanyChanges,
     Coordinations,
     SenseClusters,
     SenseEvents,
@@ -23,8 +24,12 @@ from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.shards import Batch, divide
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
+from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import Embeddings
+from semchange_assets.inference.blocks import VOICE
+from semchange_assets.project.folder import Project
 
 MEMBERSHIPS_PER_SHARD = 60_000
 MOST_SHARDS = 64  # roughly; each shard of events reads every list
@@ -32,7 +37,12 @@ MOST_SHARDS = 64  # roughly; each shard of events reads every list
 TRACKED = (SenseUnits, SenseUnitClusters, SensePaths, SenseEvents, SenseEvidence, SenseUses)
 
 
-def stages(settings: SenseSettings) -> Iterator[Stage]:
+def with_general(project: Project, settings: SenseSettings) -> Declared:
+    return Declared(settings.model_dump() | project.settings.model_dump(include={"seed", "language"}))
+
+
+def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
+    every = with_general(project, settings)
     yield Stage(
         makes=(SenseUnits, SenseUnitClusters),
         reads=(SenseClusters,),
@@ -47,23 +57,29 @@ def stages(settings: SenseSettings) -> Iterator[Stage]:
     )
     yield Stage(
         makes=(SenseEvents, SenseEvidence, SenseUses),
-        reads=(SensePaths, SenseClusters, Coordinations, Documents, *_vectors(settings)),
+        keeps=(CompanyChanges,),
+        reads=(SensePaths, *sources(every)),
         build=_build,
-        settings=settings.model_dump(include={"unit_similarity", "vector_similarity"}),
+        version="2",
+        settings={name: every[name] for name in ("unit_similarity", "vector_similarity", "seed", "language")},
     )
 
 
-def sources(settings: SenseSettings) -> list[type[Table]]:
+def sources(settings: Declared) -> list[type[Table]]:
     """What `track_words` reads."""
-    return [SenseClusters, Coordinations, Documents, *_vectors(settings)]
+    vectors = _vectors(settings) if settings.language == "en" else [Embeddings]
+    return [SenseClusters, Coordinations, Documents, TokenIndex, *vectors]
 
 
-def track_words(settings: SenseSettings, scan: Scan, words: Collection[str]) -> Scan:
+def track_words(settings: Declared, scan: Scan, words: Collection[str]) -> Scan:
     """The tables as they would be if the settings named these words."""
+    from semchange_assets.analyses.senses.method.other_uses import confirmed_across_words
+
     for tracker in (_merge_units, _relate_units, _find_events):
-        made = tracker(Declared(settings), scan, sorted(words))
+        made = tracker(settings, scan, sorted(words))
         scan = scan.with_rows({table: table.checked(rows).lazy() for table, rows in made})
-    return scan
+    changes = confirmed_across_words(scan(CompanyChanges).collect())
+    return scan.with_rows({SenseEvents: pl.concat([scan(SenseEvents), changes.lazy()])})
 
 
 def _vectors(settings: SenseSettings | Declared) -> list[type[Table]]:
@@ -83,6 +99,10 @@ def _build(build: Build) -> None:
     files, digest = build.scan, build.fingerprint.digest()
     groups = divide(list(sizes), str, sizes.__getitem__, limit)
     build.compute([ShardJob([digest, words], partial(tracker, settings, files, words)) for words in groups])
+    if tracker is _find_events:
+        from semchange_assets.analyses.senses.method.other_uses import confirmed_across_words
+
+        build.write(SenseEvents, confirmed_across_words(build.scan_shards(CompanyChanges).collect()))
 
 
 def _clusters(scan: Scan) -> tuple[pl.DataFrame, int]:
@@ -121,15 +141,39 @@ def _relate_units(settings: Declared, scan: Scan, words: Sequence[str]) -> Itera
 def _find_events(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterator[Batch]:
     from semchange_assets.analyses.senses.method.history import trace_histories
     from semchange_assets.analyses.senses.method.listings import find_listings
+    from semchange_assets.analyses.senses.method.other_uses import (
+        MOST_ALIKE,
+        likeness,
+        measure_other_uses,
+        with_other_uses,
+    )
+    from semchange_assets.vectors.encoder import default_encoder
 
     clusters, years = _clusters(scan)
     texts = scan(Documents).filter(status="kept", studied=True).collect()
-    histories = trace_histories(
+    listings, vectors = find_listings(scan(Coordinations), texts, words), _term_vectors(settings, scan)
+    events, evidence, uses = trace_histories(
         clusters,
         scan(SensePaths).filter(pl.col("word").is_in(words)).collect(),
-        find_listings(scan(Coordinations), texts, words),
+        listings,
         slice_years=years,
         similarity=settings.unit_similarity,
-        vectors=_term_vectors(settings, scan),
+        vectors=vectors,
     )
-    yield from zip((SenseEvents, SenseEvidence, SenseUses), histories, strict=True)
+    likenesses = likeness(events.filter("company"), listings, evidence, vectors) if vectors else {}
+    events = events.with_columns(
+        likeness=pl.col("event_id").replace_strict(likenesses, default=None, return_dtype=pl.Float64)
+    )
+    measured = measure_other_uses(
+        events.filter("company", pl.col("likeness").fill_null(0) <= MOST_ALIKE),
+        listings,
+        evidence,
+        texts.select("doc_id", "year", "bin", VOICE),
+        open_indexes(scan),
+        partial(default_encoder, settings.language, lambda: scan(Embeddings).collect()),
+        settings.language != "en",
+        settings.seed,
+    )
+    events = with_other_uses(events, list(measured))
+    yield from ((SenseEvents, events.filter(company=False)), (CompanyChanges, events.filter("company")))
+    yield from ((SenseEvidence, evidence), (SenseUses, uses))

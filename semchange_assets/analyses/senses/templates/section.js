@@ -25,7 +25,7 @@ function showWord(typed) {
   const shown = entry.units.length < entry.all ? `; the ${entry.units.length} main ones are drawn` : "";
   find("h3", panel).textContent = word;
   find("#coverage").textContent = `Its senses cover ${count(entry.covered)}${cover}, in ${entry.all} unit(s)${shown}.`
-    + (entry.events.length ? "" : " No change of sense is confirmed.");
+    + (entry.events.some((event) => event.confirmed) ? "" : " No change of sense is confirmed.");
   find("#events").replaceChildren(...entry.events.map((event) => {
     const item = element("li", `${event.text} `);
     item.append(button("See the sentences", { event: event.id }));

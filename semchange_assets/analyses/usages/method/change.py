@@ -20,7 +20,7 @@ def vectors_of(usages: pl.DataFrame) -> np.ndarray:
     return usages["vector"].explode().to_numpy().reshape(len(usages), -1)
 
 
-def _block_means(blocks: pl.Series, vectors: np.ndarray) -> np.ndarray:
+def block_means(blocks: pl.Series, vectors: np.ndarray) -> np.ndarray:
     sizes = np.bincount(blocks)
     sums = np.zeros((len(sizes), vectors.shape[1]))
     np.add.at(sums, blocks.to_numpy(), vectors)
@@ -37,7 +37,7 @@ def shift(usages: pl.DataFrame, change_bin: str) -> float | None:
         blocks = side.select(pl.struct("bin", "voice").rank("dense").cast(pl.Int64) - 1).to_series()
         if (count := blocks.n_unique()) < 2:
             return None
-        means = _block_means(blocks, vectors_of(side))
+        means = block_means(blocks, vectors_of(side))
         centres.append(means.mean(axis=0))
         within.append(((means.sum(axis=0) ** 2).sum() - (means**2).sum()) / (count * (count - 1)))
     return float(np.mean(within) - centres[0] @ centres[1])
@@ -56,7 +56,7 @@ def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int,
     is_testable = bool(cuts) and can_be_tested(blocks)
     if not (cuts := cuts or list(range(1, len(periods)))):
         return {}
-    means = _block_means(dated["block"], vectors)
+    means = block_means(dated["block"], vectors)
 
     def datings(within_genre: bool) -> np.ndarray:
         """Whether each block lies after each cut: first by the true dates, then by each shuffle."""
@@ -79,7 +79,6 @@ def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int,
         "change_bin": periods["bin"][cuts[best]],
         "apd": apds[0, best],
         "apd_shuffled": apds[1:, best].mean(),
-        "p_any_genre": p_values[0],
         "p_value": max(p_values),
     }
 

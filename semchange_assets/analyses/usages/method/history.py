@@ -1,25 +1,121 @@
-"""One word's change and senses, from its embedded usages."""
+"""Words' senses, shares, events and verdicts, from their embedded usages."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from semchange_assets.analyses.usages.method.change import measure_change, vectors_of
-from semchange_assets.analyses.usages.method.clusters import cluster_usages
-from semchange_assets.analyses.usages.method.controls import compare
+from semchange_assets.analyses.usages.method.change import measure_change, shift, vectors_of
+from semchange_assets.analyses.usages.method.controls import Ordinary
+from semchange_assets.analyses.usages.method.events import GENRE, Halves, find_events
+from semchange_assets.analyses.usages.method.induction import (
+    centres_of,
+    find_families,
+    find_groups,
+    join_groups,
+    numbered,
+    refit,
+    silhouette,
+    without_forms,
+)
+from semchange_assets.analyses.usages.method.naming import Name, match_names, merged
+from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
+from semchange_assets.vectors.geometry import unit
+
+COMPANY_WEIGHT = 0.5
 
 
-def analyse_word(
-    usages: pl.DataFrame, controls: Sequence[pl.DataFrame], max_senses: int, permutations: int, seed: int
-) -> tuple[dict[str, Any], pl.DataFrame]:
-    """Columns of `usage_change`, and the usages with their senses. All have bin, voice, genre and vector."""
-    vectors = vectors_of(usages)
+class History(NamedTuple):
+    change: dict[str, Any]  # columns of `usage_change`
+    uses: pl.DataFrame  # the usages, with `sense`, `name` and `typicality`
+    events: list[dict[str, Any]]
+
+
+class Senses(NamedTuple):
+    labels: np.ndarray  # from 0
+    groups: np.ndarray  # found without the dates
+    families: np.ndarray  # by group
+    vectors: np.ndarray  # without style and form
+    variety: float
+
+
+def induce_senses(
+    usages: pl.DataFrame, ordinary: Ordinary, most: int, company: np.ndarray | None = None
+) -> Senses:
+    """`company` is a second view of each use, by the corpus's own vectors, which know no later English."""
+    styleless = ordinary.without_style(usages)
+    vectors, periods = without_forms(styleless, usages), numbered(usages["bin"])
+    both = (
+        vectors if company is None else np.hstack([vectors, COMPANY_WEIGHT * without_forms(company, usages)])
+    )
+    scale = ordinary.scale(styleless)
+    families = find_families(unit(vectors), *scale, most)
+    members, places = [families == family for family in range(families.max() + 1)], []
+    groups, labels = np.zeros((2, len(usages)), int)
+    for family, own in enumerate(members):
+        points, found = find_groups(both[own])
+        places.append(points)
+        groups[own] = family * len(usages) + found
+    groups = numbered(groups)
+    family_of = families[np.unique(groups, return_index=True)[1]]
+    joined = join_groups(vectors, groups, family_of, periods, scale.variety, most)[groups]
+    for family, (own, points) in enumerate(zip(members, places, strict=True)):
+        labels[own] = family * len(usages) + refit(points, numbered(joined[own]), periods[own])
+    return Senses(numbered(labels), groups, family_of, vectors, scale.variety)
+
+
+def trace_word(
+    usages: pl.DataFrame,
+    ordinary: Ordinary,
+    company: np.ndarray | None = None,
+    named: Sequence[tuple[Name, np.ndarray]] = (),
+    *,
+    max_senses: int = 8,
+    permutations: int = 999,
+    seed: int = 1,
+) -> History:
+    """`usages` has `bin`, `year`, `voice`, `genre`, `target`, `pos` and `vector`."""
     with threadpool_limits(1):
-        senses = cluster_usages(vectors, max_senses, seed)
-        change = measure_change(usages, vectors, permutations, seed)
+        labels, groups, families, vectors, variety = induce_senses(usages, ordinary, max_senses, company)
+        numbers, names = merged(labels, match_names(vectors_of(usages), labels, named))
+        uses = usages.drop("vector").with_columns(
+            group=labels + 1,
+            typicality=_typicality(vectors_of(usages), labels),
+            sense=numbers[labels] + 1,
+            name=pl.Series([names.get(each) for each in numbers[labels]], dtype=pl.String),
+        )
+        styleless = ordinary.without_style(usages)
+        change = measure_change(usages, styleless, permutations, seed) | {
+            "silhouette": silhouette(styleless, numbers[labels])
+        }
         if change_bin := change.get("change_bin"):
-            change |= compare(usages, controls, str(change_bin))
-    uses = usages.drop("vector").with_columns(sense=senses.labels, typicality=senses.typicality)
-    return change | {"silhouette": senses.silhouette}, uses
+            change["shift"] = shift(usages.with_columns(vector=styleless), change_bin)
+            change["ordinary_shift"] = ordinary.shift(usages["bin"], change_bin)
+        halves = Halves.of(uses, vectors, groups, families, variety, seed)
+        return History(change, uses, list(find_events(uses, vectors, halves, ordinary, permutations, seed)))
+
+
+def _typicality(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    cosines, rows = vectors @ unit(centres_of(vectors, labels)).T, np.arange(len(labels))
+    own, cosines[rows, labels] = cosines[rows, labels], 0
+    return own - cosines.max(axis=1)
+
+
+def with_verdicts(words: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
+    def has(event: pl.Expr) -> pl.Expr:
+        return pl.col("word").is_in(events.filter(event)["word"].implode())
+
+    verdict = (
+        pl.when(has(pl.col("confirmed")))
+        .then(pl.lit("changed"))
+        .when(has(pl.col("reason") == GENRE))
+        .then(pl.lit("genre"))
+        .when(pl.col("p_adjusted") <= ALPHA)
+        .then(pl.lit("drift"))
+        .when(pl.col("p_adjusted").is_not_null())
+        .then(pl.lit("no_evidence"))
+        .otherwise(pl.lit("too_little_data"))
+    )
+    return words.with_columns(p_adjusted=benjamini_hochberg(words["p_value"])).with_columns(verdict=verdict)

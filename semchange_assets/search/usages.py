@@ -11,24 +11,12 @@ from semchange_assets.search.matching import find_matches
 from semchange_assets.search.query import Value, Word, escaped
 from semchange_assets.tagging.names import is_name
 
+_MIXER = 0x9E3779B97F4A7C15
 REACH, COMPANY_REACH = 30, 6  # tokens on each side
-_SCHEMA = dict.fromkeys(["word", "doc_id", "bin", "before", "target", "after"], pl.String()) | {
+_SCHEMA = dict.fromkeys(["word", "doc_id", "bin", "pos", "before", "target", "after"], pl.String()) | {
     "position": pl.Int32(),
     "company": pl.List(pl.String),
 }
-
-
-def _in_turn(rows: pl.DataFrame, taking_turns: str, most: int, seed: int) -> pl.DataFrame:
-    """For each word and bin, one use from each text or author, then a second, and so on."""
-    return (
-        rows.with_columns(lot=lots(seed, "doc_id", "position"))
-        .sort("lot", "doc_id", "position")
-        .with_columns(turn=pl.int_range(pl.len()).over("word", "bin", taking_turns))
-        # Within a turn by another lot, since a prolific author's first lot is always a low one.
-        .sort("turn", lots(seed, taking_turns), maintain_order=True)
-        .filter(pl.int_range(pl.len()).over("word", "bin") < most)
-        .sort("word", "bin", "doc_id", "position")
-    )
 
 
 def find_uses(index: Index, words: Sequence[str]) -> pl.DataFrame:
@@ -48,12 +36,32 @@ def find_uses(index: Index, words: Sequence[str]) -> pl.DataFrame:
     )
 
 
-def spread_over_authors(uses: pl.DataFrame, most: int, seed: int) -> pl.DataFrame:
-    """Of uses with `bin` and `voice`, the author or the anonymous text."""
-    return _in_turn(uses, "voice", most, seed)
+def spread_over_authors(
+    uses: pl.DataFrame, most: int, seed: int, by: Sequence[str] = ("word", "bin")
+) -> pl.DataFrame:
+    """For each group, one use from each `voice`, then a second, and so on."""
+    # A lot for each of a common word's million uses would be slow, so it is mixed from the text's.
+    texts = (
+        uses.select("doc_id", "voice")
+        .unique()
+        .with_columns(lot=lots(seed, "doc_id"), first=lots(seed, "voice"))
+    )
+    mixed = (pl.col("lot") + pl.col("position").cast(pl.UInt64)) * pl.lit(_MIXER, pl.UInt64)
+    return (
+        uses.join(texts, on=["doc_id", "voice"])
+        .with_columns(lot=mixed.xor(mixed // 2**32) * pl.lit(_MIXER, pl.UInt64))
+        .sort("lot", "position")
+        .with_columns(turn=pl.int_range(pl.len()).over(*by, "voice"))
+        # Within a turn by another lot, since a prolific author's first lot is always a low one.
+        .sort("turn", "first", maintain_order=True)
+        .filter(pl.int_range(pl.len()).over(by) < most)
+        .drop("lot", "first", "turn")
+        .sort(*by, "doc_id", "position")
+    )
 
 
 def write_usages(index: Index, uses: pl.DataFrame, keeps_capitals: bool = False) -> pl.DataFrame:
+    """Of uses with `word`, `bin`, `row` and their place, in the same order."""
     size = int(index.texts["tokens"].sum())
     rows = np.unique((uses["row"].to_numpy()[:, None] + np.arange(-REACH, REACH + 1)).clip(0, size - 1))
     opens = pl.Series(index.beside(rows, -1, 1)[:, 0] == NO_TOKEN)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln, xlogy
 
+SAME_DATE = 7.35  # the 95% point of the likelihood ratio for a change point's place
+
 
 class Tally(NamedTuple):
     """Authors on the side where an event expects more, and on the other."""
@@ -44,6 +46,7 @@ def step_fit(doers: np.ndarray, authors: np.ndarray) -> np.ndarray:
     """For each cut between periods, twice the log-likelihood of a share that steps up there."""
 
     def fit(doers: np.ndarray, authors: np.ndarray) -> np.ndarray:
+        doers = np.clip(doers, 0, authors)  # sums of fractions may stray
         return 2 * (xlogy(doers, doers / authors) + xlogy(authors - doers, 1 - doers / authors))
 
     early, early_authors = doers.cumsum()[:-1], authors.cumsum()[:-1]

@@ -1,4 +1,4 @@
-"""A Hugging Face encoder. Nothing else imports torch, and this module only when a model is loaded."""
+"""A Hugging Face encoder. It imports torch only when a model is loaded."""
 
 import os
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.vectors.encoder import window
 from semchange_assets.vectors.geometry import unit
 
-CONTEXT = 100  # characters on each side
 BATCH = 32
 OPENING, CLOSING = "<t>", "</t>"
 
@@ -20,21 +20,12 @@ OPENING, CLOSING = "<t>", "</t>"
 def require_extra() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
         raise SettingsError(
-            'Usages need the extra `contextual`. In semchange\'s clone, run: pip install ".[contextual]" '
-            '(with uv: uv tool install ".[contextual]").'
+            "A named model needs the extra `contextual`. In semchange's clone, run: "
+            'pip install ".[contextual]" (with uv: uv tool install ".[contextual]").'
         )
 
 
-def window(before: str, target: str, after: str) -> tuple[str, int, int]:
-    """Whole words within `CONTEXT` of the target, and the target's span."""
-    if len(before) > CONTEXT:
-        before = before[-CONTEXT:].partition(" ")[2] or before[-CONTEXT:]
-    if len(after) > CONTEXT:
-        after = after[:CONTEXT].rpartition(" ")[0] or after[:CONTEXT]
-    return before + target + after, len(before), len(before) + len(target)
-
-
-class Encoder:
+class NamedModel:
     def __init__(
         self, model: str, layer: int | None = None, pooling: str | None = None, threads: int = 1
     ) -> None:
@@ -63,6 +54,7 @@ class Encoder:
         # The hub's cache keeps a model in a folder that is named for its commit.
         snapshot = Path(transformers.utils.cached_file(model, "config.json") or "").parent
         self._revision = "" if Path(model).is_dir() else f"revision {snapshot.name[:12]}, "
+        self._name = Path(model).name
         is_marking = "xl-lexeme" in model.lower() or OPENING in self._tokenizer.get_added_vocab()
         self.pooling = pooling or ("marked" if is_marking else "word")
         layers = network.config.num_hidden_layers
@@ -80,7 +72,7 @@ class Encoder:
         ).eval()
 
     def describe(self) -> str:
-        return f"{self._revision}layer {self.layer}, pooling {self.pooling}"
+        return f"{self._name}, {self._revision}layer {self.layer}, pooling {self.pooling}"
 
     def embed(self, usages: pl.DataFrame) -> np.ndarray:
         """Unit vectors for usages, given as `before`, `target` and `after`."""

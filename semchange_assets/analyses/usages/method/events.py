@@ -1,0 +1,175 @@
+"""A sense's rise or fall: proposed on half of the authors, and tested on the others."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from semchange_assets.analyses.usages.method.change import block_means
+from semchange_assets.analyses.usages.method.controls import Ordinary
+from semchange_assets.analyses.usages.method.induction import centres_of, join_groups, numbered
+from semchange_assets.inference.blocks import (
+    can_be_dealt,
+    group_bins,
+    has_enough_blocks,
+    make_blocks,
+    shuffled,
+    strata,
+)
+from semchange_assets.inference.exact_tests import SAME_DATE, step_fit
+from semchange_assets.inference.lots import lots
+from semchange_assets.inference.significance import ALPHA, TIE, benjamini_hochberg
+from semchange_assets.vectors.geometry import unit
+
+RISES = ("novel_unrelated", "novel_related", "broadening")
+ABSENT = 0.05  # a share that misread uses could make up
+LEAST_ODDS_RATIO, LEAST_OVERLAP = 4, 0.5
+RELATED = 0.75  # the cosine of two senses' centres
+FEWEST_BLOCKS = 3  # on each side of a proposed cut
+GENRE = "it cannot be told from a change of genre"
+
+
+class Halves(NamedTuple):
+    is_held_out: np.ndarray
+    senses: np.ndarray  # each use's, when the groups are joined by the other half alone
+
+    @classmethod
+    def of(
+        cls,
+        uses: pl.DataFrame,
+        vectors: np.ndarray,
+        groups: np.ndarray,
+        families: np.ndarray,
+        variety: float,
+        seed: int,
+    ) -> "Halves":
+        is_seen = (
+            uses.select(lots(seed, pl.lit("half"), "voice").rank("dense") % 2 == 1).to_series().to_numpy()
+        )
+        count, periods = uses["group"].n_unique(), numbered(uses["bin"])[is_seen]
+        senses = join_groups(vectors[is_seen], groups[is_seen], families, periods, variety, count, count)
+        return cls(~is_seen, senses[groups])
+
+    def like(self, is_own: np.ndarray) -> np.ndarray | None:
+        """The uses of its senses that lie mostly within the given one, if they make up most of it."""
+        inside = np.bincount(self.senses, is_own) / np.bincount(self.senses).clip(1)
+        found = (inside >= LEAST_OVERLAP)[self.senses]
+        return found if found[is_own].mean() >= LEAST_OVERLAP else None
+
+
+def find_events(
+    uses: pl.DataFrame, vectors: np.ndarray, halves: Halves, ordinary: Ordinary, permutations: int, seed: int
+) -> Iterator[dict[str, Any]]:
+    """One for each `sense`."""
+    labels = uses["sense"].to_numpy() - 1
+    centres = centres_of(vectors, labels)
+    dated, periods = group_bins(uses.select("bin", "voice", "genre", size=1))
+    dated, blocks = make_blocks(dated, "size")
+    is_tested = block_means(dated["block"], halves.is_held_out[:, None])[:, 0] > 0
+    for sense in range(len(centres)):
+        is_own = labels == sense
+        event: dict[str, Any] = {"sense": sense + 1, "kind": "existing", "year": uses["year"].min()}
+        if len(centres) == 1:
+            yield event | {"reason": "it is the only sense"}
+            continue
+        if (alike := halves.like(is_own)) is None:
+            yield event | {"reason": "half of the authors alone do not show the sense"}
+            continue
+        shares = block_means(dated["block"], alike[:, None])[:, 0]
+        if not (proposal := _propose(blocks["period"].to_numpy()[~is_tested], shares[~is_tested])):
+            yield event | {"reason": "there are too few authors for a test"}
+            continue
+        cut, sign = proposal
+        sided = blocks.with_columns(period=(pl.col("period") >= cut).cast(pl.Int64))
+        p_value = _test(sided.filter(is_tested), sign * shares[is_tested], False, permutations, seed)
+        within = (
+            _test(sided, sign * shares, True, permutations, seed) if blocks["genre"].n_unique() > 1 else None
+        )
+        step = _date(uses.with_columns(has=is_own), sign)
+        if sign * (step["share_after"] - step["share_before"]) <= 0:
+            yield event | {"reason": "the difference could be chance"}
+            continue
+        event |= step
+        apart = centres[sense] - vectors[~is_own].mean(axis=0)
+        nearest = np.sort(unit(centres) @ unit(centres[sense]))[-2]
+        yield event | {
+            "kind": _kind(event["share_before"], event["share_after"], sign, nearest),
+            "p_value": p_value,
+            "within_genre": "untestable" if within is None else "holds" if within <= ALPHA else "fails",
+            # What this sense's rise or fall alone adds to the word's shift.
+            "shift": float((event["share_after"] - event["share_before"]) ** 2 * (apart @ apart) / 2),
+            "ordinary_shift": ordinary.shift(uses["bin"], periods["bin"][cut]),
+            "reason": "there are too few authors for a test" if p_value is None else None,
+        }
+
+
+def _propose(periods: np.ndarray, shares: np.ndarray) -> tuple[int, int] | None:
+    """The first period after the likeliest step, and whether the step is up (1) or down (-1)."""
+    present, places, authors = np.unique(periods, return_inverse=True, return_counts=True)
+    has_room = np.minimum(authors.cumsum(), authors.sum() - authors.cumsum())[:-1] >= FEWEST_BLOCKS
+    if not has_room.any():
+        return None
+    doers = np.bincount(places, shares)
+    fits = np.where(has_room, [step_fit(doers, authors), step_fit(authors - doers, authors)], -np.inf)
+    falls, cut = np.unravel_index(fits.argmax(), fits.shape)
+    return int(present[cut + 1]), -1 if falls else 1
+
+
+def _test(
+    blocks: pl.DataFrame, values: np.ndarray, within_genre: bool, permutations: int, seed: int
+) -> float | None:
+    """How often shuffled dates give period 1 as much of the values."""
+    is_later = blocks["period"].to_numpy()
+    if not has_enough_blocks(is_later) or not can_be_dealt(is_later, groups := strata(blocks, within_genre)):
+        return None
+    rng = np.random.default_rng([seed, within_genre])
+    sums = np.array([is_later, *(shuffled(is_later, groups, rng) for _ in range(permutations))]) @ values
+    return float((sums >= sums[0] - TIE).mean())
+
+
+def _date(uses: pl.DataFrame, sign: int) -> dict[str, Any]:
+    """The likeliest year of a step, and the years that fit nearly as well. An author in a bin weighs one."""
+    weight = 1 / pl.len().over("bin", "voice")
+    by_year = (
+        uses.with_columns(authors=weight, doers=weight * pl.col("has"))
+        .group_by("year")
+        .agg(pl.sum("authors", "doers"))
+    )
+    years, authors, doers = (each.to_numpy() for each in by_year.sort("year"))
+    fits = step_fit(doers if sign > 0 else authors - doers, authors)
+    room = np.minimum(authors.cumsum(), authors.sum() - authors.cumsum())[:-1]
+    fits[room < min(FEWEST_BLOCKS, room.max()) - TIE] = -np.inf
+    best, near = int(fits.argmax()) + 1, np.flatnonzero(fits >= fits.max() - SAME_DATE)
+    return {
+        "year": int(years[best]),
+        "earliest": int(years[near[0]]) + 1,
+        "latest": int(years[near[-1] + 1]),
+        "share_before": float(doers[:best].sum() / authors[:best].sum()),
+        "share_after": float(doers[best:].sum() / authors[best:].sum()),
+    }
+
+
+def _kind(before: float, after: float, sign: int, nearest: float) -> str:
+    if sign < 0:
+        return "lost" if after <= ABSENT else "narrowing"
+    return "broadening" if before > ABSENT else "novel_related" if nearest >= RELATED else "novel_unrelated"
+
+
+def with_confirmation(events: pl.DataFrame) -> pl.DataFrame:
+    """Of the events of all the words."""
+    high, low = (each("share_before", "share_after") for each in (pl.max_horizontal, pl.min_horizontal))
+    reason = (
+        pl.when(pl.col("p_value").is_null())
+        .then("reason")
+        .when(pl.col("p_adjusted") > ALPHA)
+        .then(pl.lit("the difference could be chance"))
+        .when(high * (1 - low) < LEAST_ODDS_RATIO * low * (1 - high))
+        .then(pl.lit("its share has only grown or shrunk somewhat"))
+        .when(pl.col("shift") <= pl.col("ordinary_shift"))
+        .then(pl.lit("ordinary words move as much"))
+        .when(pl.col("within_genre") == "fails")
+        .then(pl.lit(GENRE))
+    )
+    adjusted = events.with_columns(p_adjusted=benjamini_hochberg(events["p_value"]))
+    return adjusted.with_columns(reason=reason, confirmed=reason.is_null())

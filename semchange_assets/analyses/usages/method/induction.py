@@ -1,0 +1,141 @@
+"""Senses from usages. Families lie far apart; within one, groups with other histories are senses."""
+
+import numpy as np
+import polars as pl
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+AXES, USES_FOR_AN_AXIS = 30, 8
+GROUPS, USES_FOR_A_GROUP = 12, 12
+FEWEST_USES, LEAST_SHARE = 3, 0.015  # of a sense
+REMOTE = 0.8  # in units of an ordinary word's variety, beyond its spread
+HISTORY_WEIGHT, HISTORY_NOISE = 5, 0.7  # of a Kolmogorov distance, and what chance adds to it
+NEARNESS = 0.01  # of groups with one history, the nearest are joined first
+STEPS, PRIOR_USES, RIDGE = 25, 0.02, 1e-3
+FORM_DOUBT = 3  # uses; a form's effect is shrunk by as many
+MOST_LINKED = 2000
+
+
+def centres_of(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    members = np.eye(labels.max() + 1, dtype=vectors.dtype)[labels]
+    return members.T @ vectors / np.maximum(members.sum(axis=0), 1)[:, None]
+
+
+def numbered(labels: np.ndarray | pl.Series) -> np.ndarray:
+    """From 0, with none skipped."""
+    return pl.Series(labels).rank("dense").cast(pl.Int64).to_numpy() - 1
+
+
+def without_forms(vectors: np.ndarray, usages: pl.DataFrame) -> np.ndarray:
+    """Less what sets each `target` apart within its `pos`, or singular and plural would be two senses."""
+    classes, forms = numbered(usages["pos"]), numbered(usages["pos"] + usages["target"].str.to_lowercase())
+    sizes = np.bincount(forms)[forms, None]
+    effects = centres_of(vectors, forms)[forms] - centres_of(vectors, classes)[classes]
+    return vectors - effects * sizes / (sizes + FORM_DOUBT)
+
+
+def main_axes(vectors: np.ndarray, count: int) -> np.ndarray:
+    """The uses' places on their principal axes."""
+    centred = (vectors - vectors.mean(axis=0)).astype(float)
+    if len(centred) > centred.shape[1]:
+        return centred @ np.linalg.eigh(centred.T @ centred)[1][:, -count:]
+    variances, places = np.linalg.eigh(centred @ centred.T)
+    return places[:, -count:] * np.sqrt(variances[-count:].clip(0))
+
+
+def find_families(vectors: np.ndarray, spread: float, variety: float, most: int) -> np.ndarray:
+    """By average linkage, without the dates. A stray use joins the nearest family."""
+    step = -(-len(vectors) // MOST_LINKED)
+    if len(linked := vectors[::step]) < 2 * FEWEST_USES:
+        return np.zeros(len(vectors), int)
+    distances = squareform((1 - linked @ linked.T).clip(0), checks=False)
+    clusters = numbered(fcluster(linkage(distances, "average"), spread + REMOTE * variety, "distance"))
+    sizes = np.bincount(clusters)
+    kept = np.argsort(-sizes, kind="stable")[: np.clip((sizes >= _fewest(len(linked))).sum(), 1, most)]
+    families = kept[(vectors @ centres_of(linked, clusters)[kept].T).argmax(axis=1)]
+    families[::step] = np.where(np.isin(clusters, kept), clusters, families[::step])
+    return numbered(families)
+
+
+def _fewest(uses: int) -> float:
+    return max(FEWEST_USES, LEAST_SHARE * uses)
+
+
+def find_groups(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The uses on their main axes, and each use's group."""
+    points = main_axes(vectors, max(1, min(AXES, len(vectors) // USES_FOR_AN_AXIS)))
+    if (count := min(GROUPS, len(vectors) // USES_FOR_A_GROUP)) < 2:
+        return points, np.zeros(len(points), int)
+    linked = points[:: -(-len(points) // MOST_LINKED)]
+    centres = centres_of(linked, numbered(fcluster(linkage(linked, "ward"), count, "maxclust")))
+    nearest = (points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
+    return points, refit(points, numbered(nearest), np.zeros(len(points), int))
+
+
+def refit(points: np.ndarray, labels: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    """By a Gaussian mixture with one covariance, and weights for each period.
+
+    So a doubtful use goes to a sense that its period has, and a modern model finds fewer railways in 1550.
+    """
+    chances, total = np.eye(labels.max() + 1)[labels], points.T @ points
+    ridge = (RIDGE * total.diagonal().mean() + 1e-9) * np.eye(len(total))
+    for _ in range(STEPS):
+        sizes, weights = (
+            chances.sum(axis=0) + 1e-9,
+            np.full((periods.max() + 1, chances.shape[1]), PRIOR_USES),
+        )
+        np.add.at(weights, periods, chances)
+        centres = points.T @ chances / sizes
+        slopes = np.linalg.solve((total + ridge - centres * sizes @ centres.T) / len(points), centres)
+        fits = points @ slopes - (centres * slopes).sum(axis=0) / 2 + np.log(weights[periods])
+        chances = np.exp(fits - fits.max(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
+    return numbered(chances.argmax(axis=1))
+
+
+def join_groups(
+    vectors: np.ndarray,
+    groups: np.ndarray,
+    families: np.ndarray,
+    periods: np.ndarray,
+    variety: float,
+    most: int,
+    least: int = 1,
+) -> np.ndarray:
+    """Each group's sense. Within a family the two most alike are joined, until all differ enough.
+
+    That takes both distance and another history. Either alone parts topics, or the styles of periods.
+    """
+    senses = np.arange(len(families))
+    while senses.max() >= least:
+        labels, members = senses[groups], np.eye(senses.max() + 1)[senses[groups]]
+        sizes = members.sum(axis=0).clip(1e-9)
+        centres, noise = members.T @ vectors / sizes[:, None], 1 / sizes[:, None] + 1 / sizes
+        spread = ((vectors - centres[labels]) ** 2).sum(axis=1).mean()
+        distances = (((centres[:, None] - centres) ** 2).sum(axis=-1) - spread * noise).clip(0) / 2
+        so_far = (members.T @ np.eye(periods.max() + 1)[periods]).cumsum(axis=1) / sizes[:, None]
+        histories = (np.abs(so_far[:, None] - so_far).max(axis=-1) - HISTORY_NOISE * np.sqrt(noise)).clip(0)
+        unlike = distances / variety * HISTORY_WEIGHT * histories
+        unlike += NEARNESS * distances / variety
+        family = families[np.unique(senses, return_index=True)[1]]
+        unlike[(family[:, None] != family) | np.eye(len(family), dtype=bool)] = np.inf
+        is_small = (sizes < _fewest(len(groups))) & np.isfinite(unlike).any(axis=1)
+        if not is_small.any() and unlike.min() > 1 and len(sizes) <= max(most, families.max() + 1):
+            break
+        one = is_small.argmax() if is_small.any() else unlike.min(axis=1).argmin()
+        senses = numbered(np.where(senses == one, unlike[one].argmin(), senses))
+    return senses
+
+
+def silhouette(vectors: np.ndarray, labels: np.ndarray) -> float | None:
+    """By cosine distance. Of unit vectors, the mean cosine with a group is the product with its centre."""
+    if not labels.any():
+        return None
+    sizes, rows = np.bincount(labels), np.arange(len(labels))
+    distances = 1 - vectors @ centres_of(vectors, labels).T
+    within = distances[rows, labels] * sizes[labels] / np.maximum(sizes[labels] - 1, 1)
+    distances[rows, labels] = np.inf
+    between = distances.min(axis=1)
+    return float(
+        np.mean((sizes[labels] > 1) * (between - within) / np.maximum(np.maximum(between, within), 1e-9))
+    )

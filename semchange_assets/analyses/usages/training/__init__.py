@@ -1,0 +1,1 @@
+"""Making the shipped encoder. Only `semchange rebuild-encoder` imports this."""

@@ -1,0 +1,164 @@
+"""Senses, shares, events and names, on invented vectors."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import binomtest, false_discovery_control
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+
+from semchange_assets.analyses.usages.method.controls import Ordinary
+from semchange_assets.analyses.usages.method.events import GENRE, with_confirmation
+from semchange_assets.analyses.usages.method.history import trace_word
+from semchange_assets.analyses.usages.method.induction import silhouette
+from semchange_assets.analyses.usages.method.naming import Name
+from semchange_assets.analyses.usages.method.shares import share_by_bin
+from semchange_assets.analyses.usages.names_file import add_names, read_names
+from semchange_assets.analyses.usages.tables import UsageEvents
+from semchange_assets.inference.significance import benjamini_hochberg
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.vectors.geometry import unit
+
+AXES = np.eye(40)
+NOISE = np.append(
+    np.full(30, 0.3), [1.3, 1.1, 1, 0.8, 0.7, 0.6, 0.5, 0.5, 0.4, 0.3]
+)  # a few axes matter most
+YEARS = np.arange(1700, 1900)
+IS_LATE = YEARS >= 1800
+IS_ODD = YEARS % 2 == 1
+
+
+def usages(rng, offsets=0, word="w", **columns):
+    """One use by each year's author. Every word drifts along the last axis."""
+    vectors = (
+        5 * AXES[0] + rng.normal(size=(len(YEARS), 40)) * NOISE + np.outer(IS_LATE, 2 * AXES[-1]) + offsets
+    )
+    first = YEARS // 50 * 50
+    return pl.DataFrame(
+        {
+            "word": word,
+            "year": YEARS,
+            "voice": YEARS.astype(str),
+            "genre": "tale",
+            "target": "w",
+            "pos": "NOUN",
+        }
+        | {"bin": [f"{each}-{each + 49}" for each in first], "vector": unit(vectors)}
+        | columns
+    )
+
+
+@pytest.fixture(scope="module")
+def ordinary():
+    rng = np.random.default_rng(0)
+    return Ordinary(pl.concat(usages(rng, word=str(number)) for number in range(6)))
+
+
+def traced(ordinary, offsets=0, seed=1, named=(), **columns):
+    history = trace_word(usages(np.random.default_rng(seed), offsets, **columns), ordinary, None, named)
+    return history.uses, with_confirmation(
+        UsageEvents.frame([{"word": "w"} | each for each in history.events])
+    )
+
+
+def sense(has, axis=1, size=7):
+    return np.outer(has, size * AXES[axis])
+
+
+def test_the_style_of_a_period_is_no_sense(ordinary):
+    uses, events = traced(ordinary)
+    assert (uses["sense"].max(), events.select("kind", "confirmed").rows()) == (1, [("existing", False)])
+
+
+def test_an_inflected_form_is_no_sense(ordinary):
+    is_plural = IS_LATE & IS_ODD
+    assert traced(ordinary, sense(is_plural, size=3.5))[0]["sense"].max() == 2
+    assert (
+        traced(ordinary, sense(is_plural, size=3.5), target=np.where(is_plural, "ws", "w"))[0]["sense"].max()
+        == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("has", "kind"), [(IS_LATE & IS_ODD, "novel_unrelated"), (~IS_LATE & IS_ODD, "lost")]
+)
+def test_a_sense_that_comes_or_goes_is_confirmed_and_dated(ordinary, has, kind):
+    uses, events = traced(ordinary, sense(has))
+    assert adjusted_rand_score(has, uses["sense"]) == 1
+    event = events.row(1, named=True)
+    assert (event["kind"], event["confirmed"]) == (kind, True)
+    assert 1785 <= event["earliest"] <= 1800 <= event["latest"] <= 1815
+
+
+def test_senses_that_stay_as_they_are_raise_few_false_alarms(ordinary):
+    rng = np.random.default_rng(5)
+    found = [traced(ordinary, sense(rng.random(len(YEARS)) < 0.4), seed)[1] for seed in range(30)]
+    assert sum(len(each) == 2 for each in found) >= 25
+    assert sum(each["confirmed"].any() for each in found) <= 2
+
+
+def test_a_sense_that_comes_with_a_genre_is_not_confirmed(ordinary):
+    is_song = (np.random.default_rng(2).random(len(YEARS)) < 0.15) ^ IS_LATE
+    events = traced(ordinary, sense(is_song), genre=np.where(is_song, "song", "tale"))[1]
+    assert events["reason"].to_list() == [GENRE, GENRE]
+
+
+def test_one_author_cannot_confirm_a_sense(ordinary):
+    has = (YEARS >= 1850) & IS_ODD
+    assert not traced(ordinary, sense(has), voice=np.where(has, "the one", YEARS.astype(str)))[1][
+        "confirmed"
+    ].any()
+
+
+def test_a_name_follows_its_examples_and_one_name_merges(ordinary):
+    offsets = sense(YEARS % 4 == 1) + sense(YEARS % 4 == 2, axis=2)
+    first, second, unknown = (unit(5 * AXES[[0]] + 7 * AXES[[axis]]) for axis in (1, 2, 3))
+    for seed in (1, 2):
+        uses = traced(
+            ordinary, offsets, seed, [(Name("w", "one", []), first), (Name("w", "none", []), unknown)]
+        )[0]
+        assert uses["name"].to_list() == ["one" if year % 4 == 1 else None for year in YEARS]
+    uses = traced(ordinary, offsets, 1, [(Name("w", "One", []), first), (Name("w", "one", []), second)])[0]
+    assert (uses["sense"].max(), uses["group"].max()) == (2, 3)
+
+
+def test_a_shares_interval_is_wilsons_on_the_authors():
+    uses = pl.DataFrame(
+        {"word": "w", "bin": "b", "voice": np.arange(20).repeat(3), "sense": [1] * 45 + [2] * 15}
+    )
+    row = share_by_bin(uses).row(1, named=True)
+    assert (row["share"], row["authors"]) == (0.25, 20)
+    assert (row["lower"], row["upper"]) == pytest.approx(binomtest(5, 20).proportion_ci(method="wilson"))
+
+
+def test_the_silhouette_and_the_adjustment_equal_their_references():
+    rng = np.random.default_rng(1)
+    vectors, labels = unit(rng.normal(size=(30, 5))), np.append(rng.integers(2, size=29), 2)
+    assert silhouette(vectors, labels) == pytest.approx(silhouette_score(vectors, labels, metric="cosine"))
+    p_values = rng.random(30).round(1) ** 3
+    adjusted = benjamini_hochberg(pl.Series([None, *p_values]))
+    assert adjusted[0] is None
+    assert adjusted[1:].to_numpy() == pytest.approx(false_discovery_control(p_values))
+
+
+def test_names_are_added_to_the_file_and_read_back(tmp_path):
+    (path := tmp_path / "names.toml").write_text("\ufeff# mine", encoding="utf-8")
+    names = [Name("train/NOUN", 'the "iron" road\\', ["by [train]\n", "a 猫 [trains]"])]
+    add_names(path, names)
+    assert read_names(path) == names
+    assert path.read_text(encoding="utf-8").startswith("# mine\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[sense]\nword = "a"', "Each entry is a line"),
+        ('[[sense]]\nword = "a"\nname = "b"', "needs word, name and examples"),
+        ('[[sense]]\nword = "a"\nname = 2\nexamples = "[a]"', "text in quotes"),
+        ('[[sense]]\nword = "a"\nname = "b"\nexamples = "by a"', "brackets"),
+        ('[[sense]]\nword = "a/nn"\nname = "b"\nexamples = "[a]"', "word class"),
+    ],
+)
+def test_a_faulty_file_of_names_says_what_to_write(tmp_path, text, message):
+    (tmp_path / "names.toml").write_text(text)
+    with pytest.raises(SettingsError, match=message):
+        read_names(tmp_path / "names.toml")
