@@ -1,5 +1,6 @@
 """Vectors for single uses of a word: from the shipped English model, or from a corpus's own vectors."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -34,12 +35,19 @@ def window(before: str, target: str, after: str) -> tuple[str, int, int]:
     return before + target + after, len(before), len(before) + len(target)
 
 
-@cache
-def _load(folder: Path) -> tuple[Any, Any]:
+def import_runtime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports to its makers, from the moment that it loads
     import onnxruntime
-    from tokenizers import Tokenizer
 
     onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+@cache
+def _load(folder: Path) -> tuple[Any, Any]:
+    from tokenizers import Tokenizer
+
+    onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])

@@ -8,6 +8,8 @@ import pytest
 
 from semchange_assets_tests.small_project import build, edit_settings, rows, semchange, write_sense_project
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tracked(tmp_path_factory):

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import polars as pl
 import pytest
@@ -13,7 +15,7 @@ from semchange_assets.corpus.gold_change import read_dwug, read_truth
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.search.index import Index
 from semchange_assets.search.usages import find_uses, spread_over_authors, write_usages
-from semchange_assets.vectors.encoder import CompanyEncoder, EnglishEncoder, default_encoder
+from semchange_assets.vectors.encoder import CompanyEncoder, EnglishEncoder, default_encoder, import_runtime
 from semchange_assets.vectors.geometry import unit
 
 BANKS = [
@@ -134,6 +136,12 @@ def test_the_shipped_encoder_tells_senses_apart_whatever_it_reads_beside_them():
     assert EnglishEncoder().embed(frame(BANKS[2:3]))[0].tolist() == vectors[2].tolist()
     odd = EnglishEncoder().embed(frame([("", "\u200b", ""), ("猫" * 300, "bank", "!" * 300)]))
     assert np.linalg.norm(odd, axis=1) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_runtime_is_told_to_send_nothing(monkeypatch):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    import_runtime()
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 
 
 def test_another_language_is_read_by_its_own_vectors():

@@ -7,7 +7,7 @@ import click
 import polars as pl
 
 from semchange_assets.analyses.usages.settings import NAMES_FILE, UsageSettings
-from semchange_assets.analyses.usages.tables import UsageSamples, UsageSenseUses
+from semchange_assets.analyses.usages.tables import UsageSamples, UsageSenses, UsageSenseUses
 from semchange_assets.engine.analysis import Session
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.project.errors import SettingsError
@@ -32,6 +32,7 @@ def name_sense(session: Session, word: str, numbers: tuple[int, ...], name: str)
 
     For example: semchange name-sense train 2 railway
     """
+    from semchange_assets.analyses.usages import wording
     from semchange_assets.analyses.usages.lookup import look_up_lemma
     from semchange_assets.analyses.usages.method.naming import Name, as_example
     from semchange_assets.analyses.usages.names_file import add_names
@@ -41,8 +42,8 @@ def name_sense(session: Session, word: str, numbers: tuple[int, ...], name: str)
     project = session.project()
     settings = getattr(project.settings, "usages", None) or UsageSettings.model_validate({})
     scan, (entry, *others) = look_up_lemma(Lineage(project), settings, word, warn)
-    if others:
-        raise SettingsError(f"Say which is meant: {' or '.join([entry, *others])}.")
+    if others or entry != word:  # a sense's number holds for one entry only
+        raise SettingsError(f"Give the word with its class: {' or '.join([entry, *others])}.")
     uses = (
         scan(UsageSenseUses)
         .filter(word=entry)
@@ -60,8 +61,10 @@ def name_sense(session: Session, word: str, numbers: tuple[int, ...], name: str)
         project.root / NAMES_FILE,
         [Name(entry, name, [as_example(*row) for row in rows]) for rows in examples],
     )
+    named = scan(UsageSenses).filter(pl.col("sense").is_in(numbers), word=entry).collect().to_dicts()
     click.echo(
-        f"Added to {project.root / NAMES_FILE}. `semchange run` brings it into the tables and the report.",
+        f"Sense {' and '.join(map(wording.name_sense, named))} of {entry} is now “{name}”, in {NAMES_FILE}. "
+        "Merging changes the numbers. `semchange run` brings it into the tables and the report.",
         err=True,
     )
 

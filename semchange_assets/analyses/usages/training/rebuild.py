@@ -16,6 +16,7 @@ from semchange_assets.analyses.usages.training.lessons import (
 )
 from semchange_assets.analyses.usages.training.wordnet import read_wordnet
 from semchange_assets.search.index import Index
+from semchange_assets.vectors.encoder import import_runtime
 
 WINDOWS, SEED = 24_000, 1
 
@@ -32,6 +33,7 @@ def train(
 
 
 def export(reader: Reader, tokenizer: Any, folder: Path) -> None:
+    import_runtime()
     from onnxruntime.quantization import quantize_dynamic
 
     folder.mkdir(parents=True, exist_ok=True)
