@@ -17,6 +17,13 @@ settings.load_profile("seeded")
 REPOSITORY = Path(__file__).parents[1]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "built" in item.fixturenames:  # which takes a whole run
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     """Other people's corpora and gold sets, which may not be redistributed."""
