@@ -23,9 +23,10 @@ from semchange_assets.report.stages import WholeReport
 
 BUILT_IN = (
     "constructions",
-    "senses",
+    "variants",
     "ranking",
     "usages",
+    "senses",
 )
 
 Kind = type[Analysis]
@@ -38,7 +39,7 @@ def built_in() -> list[Kind]:
 
 def built_in_tables() -> list[type[Table]]:
     kinds: list[Kind] = [Foundation, *built_in(), WholeReport]
-    return [table for kind in kinds for table in kind.tables]
+    return [*dict.fromkeys(table for kind in kinds for table in kind.tables)]
 
 
 def settings_model(kinds: Sequence[Kind]) -> type[Settings]:
@@ -94,7 +95,7 @@ def _problems(project: Project, are_all_loaded: bool) -> Iterator[str]:
     if not settings.corpora:
         if not chosen or any(each.needs_corpus() for each in chosen):
             yield "a [corpora.NAME] section is missing. `semchange init` writes an example."
-        elif not settings.vectors.file:
+        elif not settings.vectors.file and any(each.needs_vectors for each in chosen):
             yield 'with no corpus to train on, name vectors: file = "vectors.txt" under [vectors].'
     formats = [*FORMATS, *(name for kind in project.kinds for name in kind.readers)]
     for name, corpus in settings.corpora.items():

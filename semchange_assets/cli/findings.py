@@ -1,6 +1,10 @@
 """`semchange findings`."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.padding import Padding
+from rich.text import Text
 
 from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.lineage import Lineage
@@ -8,7 +12,9 @@ from semchange_assets.engine.own_code import blamed_on
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
+from semchange_assets.report.folder import drawn_section
 from semchange_assets.report.stages import warnings_of
+from semchange_assets.report.tables import Figures
 from semchange_assets.report.terminal import console, heading, plain, printable
 
 
@@ -31,14 +37,33 @@ def print_findings(project: Project, names: Sequence[str] = ()) -> None:
             out.print(printable(part))
     if warnings := list(_warnings(lineage, shown)):
         out.print(heading("Bear in mind"), *map(plain, warnings), sep="\n")
-    out.print(
-        "\nIn the project's folder, `semchange sql` queries the tables and `semchange ui` shows their "
-        "lineage."
-    )
-    if (page := project.data / "report" / "index.html").exists():
-        out.print(f"The report is {page}")
+    _point_onwards(project)
     if lacking:
         raise SemchangeError("\n".join(lacking))
+
+
+def print_leads(project: Project) -> None:
+    """The report's opening sentences."""
+    lineage, out = Lineage(project), console()
+    for stage in lineage.graph.stages.values():
+        drawn = drawn_section(lineage.store, str(stage.study)) if stage.makes[0] is Figures else None
+        if drawn and drawn["leads"]:
+            out.print(Text(f"\n{plain(drawn['title'])}", style="bold"))
+            for word, verdict, sentence in drawn["leads"]:
+                said = f"{word}{': ' * bool(word)}{verdict.replace('_', ' ').upper()}. {sentence}"
+                out.print(Padding.indent(plain(said), 2))
+    _point_onwards(project)
+
+
+def _point_onwards(project: Project) -> None:
+    out = console()
+    out.print()
+    if (page := project.data / "report" / "index.html").exists():
+        out.print(f"The report is {page}", soft_wrap=True)
+    where = "" if project.root == Path.cwd().resolve() else f" in {project.root}"
+    out.print(
+        f"To read the sentences and ask your own questions, use `semchange explore`{where}.", soft_wrap=True
+    )
 
 
 def _findings(lineage: Lineage, analysis: Analysis) -> list[object]:

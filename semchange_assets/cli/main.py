@@ -96,7 +96,7 @@ def init(folder: Path) -> None:
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
 def demo(folder: Path | None) -> None:
     """Run the demo, on the State of the Union addresses, and print its findings."""
-    from semchange_assets.cli.findings import print_findings
+    from semchange_assets.cli.findings import print_leads
     from semchange_assets.cli.running import run_project
     from semchange_assets.engine.store import Store
     from semchange_assets.project.folder import DATA_FOLDER, SETTINGS_FILE, current_folder
@@ -109,8 +109,8 @@ def demo(folder: Path | None) -> None:
     project = load_project(folder)
     if not any(corpus.builtin for corpus in project.settings.corpora.values()):
         raise SettingsError(f"{project.root} holds another project. Name a new folder: semchange demo DIR")
-    run_project(project)
-    print_findings(project)
+    run_project(project, tells_notes=False)
+    print_leads(project)
 
 
 @semchange.command()
@@ -155,6 +155,18 @@ def ui(port: int) -> None:
     from semchange_assets.registry import load_project
 
     serve(load_project(), port)
+
+
+@semchange.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=3010, show_default=True, help="0 takes any free one."
+)
+@click.option("--browser/--no-browser", default=True, help="Whether to open it.")
+def explore(port: int, browser: bool) -> None:
+    """Search the texts, look up words and code hits in a browser. It serves this machine only."""
+    from semchange_assets.explorer.server import serve
+
+    serve(_Session().project(), port, browser)
 
 
 def _years(context: click.Context, option: click.Parameter, written: str | None) -> tuple[int, int] | None:

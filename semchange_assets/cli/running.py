@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from semchange_assets.cli.progress import RunDisplay
 
 
-def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str] = ()) -> None:
+def run_project(
+    project: Project, tables: Sequence[str] = (), bins: Sequence[str] = (), tells_notes: bool = True
+) -> None:
     started, messages = time.monotonic(), console(stderr=True)
     lineage = Lineage(project)
     targets = choose_steps(lineage, tables, bins)
@@ -43,15 +45,15 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
     is_first_run = project.workers > 1 and not lineage.store.records()
     ahead = (lineage.graph.stages[step.stage].compile for step in verdicts if is_first_run)
     with compiling_ahead([*dict.fromkeys(filter(None, ahead))]):
-        display = _drive(lineage, targets)
+        display = _drive(lineage, targets, [step for step, it in verdicts.items() if it.state != "fresh"])
     lineage.tidy()
     verdicts = lineage.plan(targets)
-    for line in remarks(lineage, verdicts, lambda record: record.step not in display.noted):
+    for line in remarks(lineage, verdicts, lambda record: tells_notes and record.step not in display.noted):
         messages.print(line)
     messages.print(
         f"Built {len(display.built)} of {len(verdicts)} steps in {time.monotonic() - started:.0f} s."
     )
-    if any(record.stage == "report" for record in display.built):
+    if tells_notes and any(record.stage == "report" for record in display.built):
         messages.print(f"The report is {project.data / 'report' / 'index.html'}")
     if pending := sum(verdict.state != "fresh" for verdict in verdicts.values()):
         is_settings = any(isinstance(error, SettingsError) for error in display.failures.values())
@@ -61,12 +63,12 @@ def run_project(project: Project, tables: Sequence[str] = (), bins: Sequence[str
         )
 
 
-def _drive(lineage: Lineage, targets: Sequence[Step]) -> "RunDisplay":
+def _drive(lineage: Lineage, targets: Sequence[Step], pending: Sequence[Step]) -> "RunDisplay":
     # Only now, since Dagster takes seconds to import.
     from semchange_assets.cli.progress import RunDisplay
     from semchange_assets.defs.driver import drive
 
-    display = RunDisplay(lineage.graph)
+    display = RunDisplay(pending)
     with display.bar:
         drive(lineage, targets, display)
     return display

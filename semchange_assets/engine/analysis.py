@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 RESERVED = ("notes", "status", "figures", "report")  # no name for a table of the user's
 
+Requests = Mapping[str, Callable[["Lineage", Mapping[str, str]], Any]]
 OwnSettings = TypeVar("OwnSettings")
 
 
@@ -37,6 +38,7 @@ class Analysis(Generic[OwnSettings]):
     shows_named_words: ClassVar[bool] = False  # those of other analyses
     ranking: ClassVar[type[Table] | None] = None  # with rank, word, pos and verdict; others show its top
     leads_a_word: ClassVar[bool] = False  # its part of `semchange word` comes first
+    needs_vectors: ClassVar[bool] = True  # even with no corpus
     module: ClassVar[OwnModule | None] = None  # set for the user's
 
     def __init__(self, project: Project, name: str, settings: OwnSettings) -> None:
@@ -84,6 +86,14 @@ class Analysis(Generic[OwnSettings]):
     @classmethod
     def commands(cls) -> "Mapping[str, click.Command]":
         """By what follows `semchange`. Their `click.pass_obj` is a `Session`."""
+        return {}
+
+    @classmethod
+    def requests(cls) -> Requests:
+        """What it answers in the explorer, by method and name, as in `GET review`.
+
+        An answer is JSON's data.
+        """
         return {}
 
     def words(self) -> Sequence[str]:

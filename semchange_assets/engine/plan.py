@@ -86,6 +86,12 @@ def _judge(graph: Graph, facts: Facts, step: Step, earlier: Plan) -> Verdict:
         hashes[str(Step(name, source.bin))] = facts.records[source].content_hash(table.table_name(), step.bin)
         if stage.shows_warnings and (cautions := facts.records[source].cautions):
             hashes[f"the warnings on {source}"] = hash_value(cautions)
+        if (
+            stage.shows_warnings
+            and graph.stages[source.stage].study
+            and (notes := facts.records[source].notes)
+        ):
+            hashes[f"the notes on {source}"] = hash_value(notes)
     hashes |= {f"the failure of {name}": hash_value(why) for name, why in lost.items()}
     settings = json.loads(json.dumps(dict(stage.settings)))  # as they will be read back
     wanted = Fingerprint(code=stage.version, schemas=stage.schemas, settings=settings, inputs=hashes)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from semchange_assets.engine.store import Store
 from semchange_assets.engine.table import Table
 
 
@@ -29,3 +30,9 @@ class Scan:
 
     def with_rows(self, tables: Mapping[type[Table], pl.LazyFrame]) -> "Scan":
         return replace(self, stand_ins={**self.stand_ins, **tables})
+
+
+def last_published(store: Store, stage: str, table: type[Table]) -> pl.LazyFrame:
+    """Even if it is stale."""
+    records = store.whole_records(stage)
+    return scan_files([path for record in records for path in store.files(record, table.table_name())], table)

@@ -85,6 +85,11 @@ class Store:
     def records(self) -> dict[Step, Record]:
         return {step: record for step in self.steps() if (record := self.record(step))}
 
+    def whole_records(self, stage: str) -> list[Record]:
+        """Of all its bins, even if they are stale."""
+        records = (self.record(step) for step in self.steps() if step.stage == stage)
+        return [record for record in records if record and self.is_whole(record)]
+
     def files(self, record: Record, table: str) -> list[Path]:
         folder = self.folder(record.step)
         return [shard.path(folder, table) for shard in record.shards if table in shard.files]

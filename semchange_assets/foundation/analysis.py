@@ -79,8 +79,9 @@ class Foundation(Analysis[None]):
             yield dbt_stage(
                 project, Path(__file__).with_name("models"), (CorpusComposition,), (Documents, TokenIndex)
             )
-        yield from vectors.stages(project)
-        yield benchmarks.stage(project)
+        if project.settings.corpora or project.settings.vectors.file:
+            yield from vectors.stages(project)
+            yield benchmarks.stage(project)
 
     def shows(self) -> Sequence[type[Table]]:
         return self.tables

@@ -32,7 +32,7 @@ def describe(scan: Scan, settings: Settings) -> str:
         f"The analysis was made with semchange {version('semchange-assets')} ({libraries}) and the seed "
         f"{settings.seed}."
     )
-    return " ".join([opening, *_corpus(scan, settings), _vectors(scan, settings)])
+    return " ".join([opening, *_corpus(scan, settings), _vectors(scan, settings)]).strip()
 
 
 def _corpus(scan: Scan, settings: Settings) -> Iterator[str]:
@@ -80,6 +80,8 @@ def _vectors(scan: Scan, settings: Settings) -> str:
     count, rarest, length = (
         scan(Embeddings).select(pl.len(), pl.min("count"), pl.col("vector").list.len().max()).collect().row(0)
     )
+    if not count:
+        return ""
     if vectors.file:
         return (
             f"Vectors of {length} dimensions for {count:,} words were read from "

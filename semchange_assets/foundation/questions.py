@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
@@ -21,6 +22,7 @@ from semchange_assets.inference.blocks import WRITER
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.text import choices
 from semchange_assets.search.collocates import slot_for
+from semchange_assets.search.company import Company
 from semchange_assets.search.index import NO_TOKEN, Index
 from semchange_assets.search.kernel import UNMARKED
 from semchange_assets.search.lines import QUOTED, cut_lines, stripped
@@ -80,10 +82,47 @@ class Found:
                 "There is no tagged text to search. Add a corpus to semchange.toml, or choose other bins."
             )
         self.pattern, self.remarks = understand(tagger_choice(lineage.project), written, self._usual)
-        self.texts, self.matches = scope.texts(self.scan(Documents)), {}
+        self.texts, self.matches, self.collocate = scope.texts(self.scan(Documents)), {}, ""
         for bin, index in self.indexes.items():
             matches = find_matches(index, [self.pattern])
             self.matches[bin] = matches.where(index.in_texts(matches.start, self.texts["doc_id"]))
+
+    def narrowed(
+        self, *, form: str = "", collocate: str = "", authors_with: str = "", **texts: str | None
+    ) -> "Found":
+        """To a printed form, a collocate, or the texts with these values in their columns."""
+        own = copy(self)
+        own.texts = self.texts.filter(
+            True, *(pl.col(name).eq_missing(value) for name, value in texts.items())
+        )
+        if authors_with:
+            own.texts = own.texts.filter(
+                pl.col("author").str.to_lowercase().str.contains(authors_with, literal=True)
+            )
+        own.collocate, own.matches = collocate or self.collocate, {}
+        for bin, index in self.indexes.items():
+            matches = self.matches[bin]
+            if texts or authors_with:
+                matches = matches.where(index.in_texts(matches.start, own.texts["doc_id"]))
+            if form:
+                matches = matches.where((_spelt(index, _types_of(index, matches)) == form).to_numpy())
+            if collocate:
+                matches = matches.where(self._company(index, matches).places_of(collocate).sum(axis=1) > 0)
+            own.matches[bin] = matches
+        return own
+
+    def _company(self, index: Index, matches: Matches) -> Company:
+        return Company(index, matches, marks_collocate(self.pattern))
+
+    def company(self, most: int) -> pl.DataFrame:
+        """By bin, the commonest words that `@` marks, or else the most typical words nearby."""
+        counts = pl.concat(
+            self._company(self.indexes[bin], own).counts().with_columns(bin=pl.lit(bin))
+            for bin, own in self.matches.items()
+        )
+        measure, fewest = ("hits", 1) if marks_collocate(self.pattern) else ("log_dice", 2)
+        ranked = counts.filter(pl.col("hits") >= fewest).sort("bin", -pl.col(measure), "collocate")
+        return ranked.group_by("bin", maintain_order=True).head(most)
 
     def __len__(self) -> int:
         return sum(len(matches.start) for matches in self.matches.values())
@@ -106,7 +145,7 @@ class Found:
 
     def _hits(self, *described: str) -> pl.DataFrame:
         def columns(index: Index, matches: Matches) -> dict[str, Any]:
-            texts = index.texts.select("doc_id").join(
+            texts = index.texts.select("doc_id", shelf="bin").join(
                 self.texts, on="doc_id", how="left", maintain_order="left"
             )
             own = texts.with_columns(order=pl.col("doc_id").rank()).select("order", *described)
@@ -118,21 +157,9 @@ class Found:
         """`form` and `count`. A long match is cut short."""
 
         def columns(index: Index, matches: Matches) -> dict[str, Any]:
-            lengths = matches.end - matches.start
-            rest = index.beside(matches.start, 1, min(LONGEST_FORM, lengths.max(initial=1)) - 1)
-            rest[np.arange(1, rest.shape[1] + 1) >= lengths[:, None]] = NO_TOKEN
-            types = pl.DataFrame(
-                np.column_stack([index.types_at(matches.start), rest, lengths > LONGEST_FORM]), orient="row"
-            )
-            *words, is_cut, count = types.group_by(types.columns).len()
-            forms = pl.DataFrame({each.name: index.lexicon.column("form", each.to_numpy()) for each in words})
-            more = pl.when(pl.lit(is_cut) > 0).then(pl.lit("…"))
-            return {
-                "form": forms.select(
-                    pl.concat_str(pl.all(), more, separator=" ", ignore_nulls=True)
-                ).to_series(),
-                "count": count,
-            }
+            types = _types_of(index, matches)
+            counted = types.group_by(types.columns).len()
+            return {"form": _spelt(index, counted.drop("len")), "count": counted["len"]}
 
         return self._by_bin(columns).group_by("form").sum()
 
@@ -144,29 +171,40 @@ class Found:
         sample: int | None = None,
         reach: int = REACH,
         seed: int = 1,
+        page: slice | None = None,
     ) -> pl.DataFrame:
-        """`sample` draws so many at random; `most` then keeps so many, evenly spread over their order."""
-        hits, keys = self._hits("bin", "year", *["author"] * (sort == "author")), []
+        """`sample` draws so many at random; `most` then keeps so many, evenly spread over their order.
+
+        With `page`, only those lines are read, and their collocates' forms and sides are added.
+        """
+        hits, keys = self._hits("shelf", "year", *["author"] * (sort == "author")), list[str]()
         if sort in ("left", "right"):
             hits = hits.hstack(context := self._by_bin(partial(_context, -1 if sort == "left" else 1)))
             keys = context.columns
         if sample is not None and sample < len(hits):
             hits = hits[np.random.default_rng(seed).choice(len(hits), sample, replace=False)]
-        hits = hits.sort(*keys, *["author"] * (sort == "author"), "year", "order", "number", nulls_last=True)
+        keys += [*["author"] * (sort == "author"), "year", "order", "number"]
+        if sort == "random":
+            hits = hits[np.random.default_rng(seed).permutation(len(hits))][page or slice(None)]
+        else:
+            ordered = hits.lazy().sort(keys, nulls_last=True)
+            hits = ordered.head(page.stop).collect()[page] if page else ordered.collect()
         if most is not None and most < len(hits):
             hits = hits[np.arange(most) * len(hits) // most]
         places, hits = [], hits.with_row_index("line").sort("number")
         for bin, index in self.indexes.items():
-            own = hits.filter(bin=bin)
+            own = hits.filter(shelf=bin)  # during a run, a text's new bin may not be the one that holds it
             matches = self.matches[bin].where(own["number"].to_numpy())
             types = np.where(
                 matches.marked == UNMARKED,
                 NO_TOKEN,
                 index.types_at(np.maximum(matches.marked, matches.start)),
             )
+            has_marks = page and (self.collocate or marks_collocate(self.pattern))
+            marks = self._company(index, matches).marks(self.collocate) if has_marks else {}
             places.append(
                 index.locate(matches.start, matches.end - 1).with_columns(
-                    own["line"], collocate=index.lexicon.column("lemma", types)
+                    own["line"], collocate=index.lexicon.column("lemma", types), **marks
                 )
             )
         lines = (
@@ -176,11 +214,20 @@ class Found:
         )
         described = lines.join(self.texts, on="doc_id").sort("line")
         return described.select(
-            "year", "author", "title", "doc_id", *QUOTED, "collocate", "bin", "genre", "corpus"
+            "year",
+            "author",
+            "title",
+            "doc_id",
+            *QUOTED,
+            "collocate",
+            "bin",
+            "genre",
+            "corpus",
+            pl.col("^collocate_(form|side)$"),
         )
 
-    def counts(self, by: Sequence[str] = ("bin",), classes: Sequence[str] = ()) -> pl.DataFrame:
-        """A row for each group of the searched texts. Collocates are those of `@`, or of these classes."""
+    def counts(self, by: Sequence[str] = ("bin",), classes: Sequence[str] | None = ()) -> pl.DataFrame:
+        """A row for each group of the searched texts. Collocates are of `@` or these classes, unless None."""
         sizes = pl.concat(
             index.texts.select("doc_id", tokens_counted="words") for index in self.indexes.values()
         )
@@ -195,7 +242,7 @@ class Found:
             pl.col("hits", "authors").fill_null(0)
         )
         rows = rows.with_columns(per_million=(1e6 * pl.col("hits") / pl.col("words")).round(2).fill_nan(None))
-        if classes or marks_collocate(self.pattern):
+        if classes is not None and (classes or marks_collocate(self.pattern)):
             slot, is_phrase = slot_for(self.language, classes), not marks_collocate(self.pattern)
             chosen = self._by_bin(
                 lambda index, own: find_collocates(
@@ -215,6 +262,23 @@ class Found:
             )
             rows = rows.join(listed, on=by, how="left", nulls_equal=True)
         return rows.sort(by, nulls_last=True)
+
+
+def _types_of(index: Index, matches: Matches) -> pl.DataFrame:
+    """A column for each of the first words, and one for whether there are more."""
+    lengths = matches.end - matches.start
+    rest = index.beside(matches.start, 1, min(LONGEST_FORM, lengths.max(initial=1)) - 1)
+    rest[np.arange(1, rest.shape[1] + 1) >= lengths[:, None]] = NO_TOKEN
+    return pl.DataFrame(
+        np.column_stack([index.types_at(matches.start), rest, lengths > LONGEST_FORM]), orient="row"
+    )
+
+
+def _spelt(index: Index, types: pl.DataFrame) -> pl.Series:
+    *words, is_cut = types
+    forms = pl.DataFrame({each.name: index.lexicon.column("form", each.to_numpy()) for each in words})
+    more = pl.when(pl.lit(is_cut) > 0).then(pl.lit("…"))
+    return forms.select(pl.concat_str(pl.all(), more, separator=" ", ignore_nulls=True)).to_series()
 
 
 def _context(side: int, index: Index, matches: Matches) -> dict[str, pl.Series]:

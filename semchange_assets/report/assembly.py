@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import vl_convert
@@ -9,8 +10,6 @@ from markupsafe import Markup
 
 from semchange_assets.report.pages import STALE_NOTICE, render
 from semchange_assets.report.parts import Headline, Section
-
-SECTION_FILE = "section.json"
 
 Drawn = dict[str, Any]  # a section as HTML and data
 Warnings = Sequence[Sequence[str]]  # the failed warning checks: stage, bins and message
@@ -23,7 +22,7 @@ class ReportFile(NamedTuple):
 
 
 def figure_files(section: Section) -> Iterator[ReportFile]:
-    for figure in [*section.figures, *section.figure_files]:
+    for figure in [*section.all_figures(), *section.figure_files]:
         svg = figure.svg()
         for ending, content in (
             ("svg", svg.encode()),
@@ -42,8 +41,14 @@ def draw(
         "summary": render("report/templates/summary.html", section=section),
         "body": render("report/templates/section.html", section=section),
         "script": section.script,
-        "charts": {figure.name: figure.spec() for figure in section.figures},
-        "evidence": {"lines": section.lines, "sources": list(section.sources.numbers), "data": section.data},
+        "charts": {figure.name: figure.spec() for figure in section.all_figures()},
+        "leads": [[each.word, each.verdict, each.sentence] for each in section.headlines],
+        "title": section.summary or section.title,
+        "evidence": {
+            "lines": section.lines,
+            "sources": list(section.sources.numbers),
+            **{name: getattr(section, name) for name in ("totals", "groups", "data")},
+        },
         "methods": methods,
         "references": references,
         "warnings": warnings,
@@ -57,24 +62,28 @@ def failed_section(name: str, why: str) -> Drawn:
     return draw(Section(f"failed-{name}", name, headlines=[said], hint=said.sentence))
 
 
-def write_page(sections: Sequence[Drawn], first: int, last: int) -> Iterator[ReportFile]:
+@cache
+def vega_script() -> str:
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+
+
+def write_page(sections: Sequence[Drawn], bins: Sequence[str]) -> Iterator[ReportFile]:
     paragraphs = [section["methods"] for section in sections if section["methods"]]
     references = sorted({work for section in sections for work in section["references"]})
     yield ReportFile("methods.txt", "Methods", ("\n\n".join([*paragraphs, *references]) + "\n").encode())
     page = render(
         "report/templates/report.html",
         stale_notice=Markup(STALE_NOTICE),
-        first=first,
-        last=last,
-        sections=sections,
+        bins=bins,
+        first=int(bins[0][:4]),
+        last=int(bins[-1][-4:]),
+        sections=[*sections[1:], sections[0]],  # the corpus last
         warnings=list(dict.fromkeys(tuple(each) for section in sections for each in section["warnings"])),
         paragraphs=paragraphs,
         references=references,
         charts={name: chart for section in sections for name, chart in section["charts"].items()},
         evidence={section["anchor"]: section["evidence"] for section in sections},
         scripts=list(dict.fromkeys(section["script"] for section in sections if section["script"])),
-        vega=Markup(
-            vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").replace("</script", "<\\/script")
-        ),
+        vega=Markup(vega_script().replace("</script", "<\\/script")),
     )
     yield ReportFile("index.html", "The report", page.encode())

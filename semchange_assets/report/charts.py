@@ -1,6 +1,7 @@
 """Charts that several sections use. Altair is slow to import, so only what draws imports this."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import polars as pl
@@ -70,3 +71,23 @@ def heat_map(row: str, title: str) -> alt.Chart:
             tooltip=[f"{row}:N", "bin:O", alt.Tooltip("share:Q", format=".1%")],
         )
     )
+
+
+def share_panels() -> Any:
+    """Of `share`, `lower` and `upper` by bin, with a panel for each `label`."""
+    share = alt.Y(
+        "share:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format=".0%", values=[0, 0.5, 1])
+    )
+    base = alt.Chart(width=380, height=56).encode(x=by_bin())
+    hints = [
+        "label:N",
+        "bin:O",
+        "authors:Q",
+        *(alt.Tooltip(f"{name}:Q", format=".0%") for name in ("share", "lower", "upper")),
+    ]
+    header = alt.Header(labelOrient="top", labelAnchor="start", labelAngle=0, labelPadding=2, labelLimit=380)
+    return alt.layer(
+        base.mark_bar(color=ACCENT, cursor="pointer").encode(y=share, tooltip=hints),
+        base.mark_rule(color=SHADES[-1], strokeWidth=1.5).encode(y="lower:Q", y2="upper:Q"),
+        data=ROWS,
+    ).facet(row=alt.Row("label:N", title=None, header=header), spacing=8)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -14,7 +15,7 @@ from semchange_assets.engine.store import Store
 from semchange_assets.project.durable import remove, remove_unfinished, replace_file, replacing
 from semchange_assets.project.hashing import hash_file, hash_value
 from semchange_assets.report.pages import STALE_NOTICE, render
-from semchange_assets.report.tables import Figures, Report, ReportContents
+from semchange_assets.report.tables import SECTION_FILE, Figures, Report, ReportContents
 
 PAGE = "index.html"
 _MAKERS = (Figures.table_name(), Report.table_name())
@@ -88,3 +89,11 @@ def _write(path: Path, content: bytes) -> bool:
                 staging.write_bytes(content)
         return True
     return False
+
+
+def drawn_section(store: Store, study: str) -> dict[str, Any] | None:
+    """A study's section as it was last drawn."""
+    record = store.record(Step(f"{study}/{Figures.table_name()}"))
+    files = store.files(record, ReportContents.table_name()) if record else []
+    stored = scan_files(files, ReportContents).filter(file=SECTION_FILE).collect()["content"]
+    return json.loads(stored[0]) if len(stored) else None

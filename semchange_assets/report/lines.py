@@ -31,10 +31,18 @@ class Sources:
         self.numbers: dict[tuple[int, str | None, str], int] = {}
 
     def lines(self, rows: pl.DataFrame, key: str) -> dict[str, list[list[object]]]:
-        """By key, and for each line its source's number, then its words if it has them."""
+        """By key, and for each line its source's number, then its words if it has them.
+
+        With `collocate_form` and `collocate_side`, those follow, so that the collocate can be marked.
+        """
         lines: dict[str, list[list[object]]] = {}
         described = rows.select(
-            key, "year", "author", pl.coalesce("title", "doc_id").str.slice(0, TITLE), *QUOTED
+            key,
+            "year",
+            "author",
+            pl.coalesce("title", "doc_id").str.slice(0, TITLE),
+            *QUOTED,
+            pl.col("^collocate_(form|side)$"),
         )
         for name, year, author, title, *words in described.iter_rows():
             number = self.numbers.setdefault((year, author, title), len(self.numbers))

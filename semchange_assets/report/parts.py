@@ -43,9 +43,11 @@ class Figure:
     rows: pl.DataFrame
     on_paper: Any = None  # the chart for the files, if the page's has controls
     is_wide: bool = False
+    periods: Sequence[str] = ()  # for a slider that sets the chart's parameter `period`, from 1
 
     def spec(self, for_paper: bool = False) -> dict[str, Any]:
         chart = chart_spec((for_paper and self.on_paper) or self.chart)
+        chart |= {"usermeta": {"periods": self.periods}} if self.periods else {}
         datasets = chart.get("datasets", {}) | {"rows": self.rows.to_dicts()}
         return _drawable(
             json.loads(json.dumps(chart | {"datasets": datasets}, default=str), parse_constant=lambda _: None)
@@ -68,10 +70,13 @@ class Figure:
 
 
 def chart_spec(chart: Any) -> dict[str, Any]:
-    return chart.to_dict(validate=False) | {"config": _LOOK}
+    """Of Altair's chart, or of one that is a specification already."""
+    return (chart if isinstance(chart, dict) else chart.to_dict(validate=False)) | {"config": _LOOK}
 
 
-Opens = Mapping[str, str]  # what a button shows: `key` for a section's `lines`, or whatever its script knows
+Opens = Mapping[
+    str, str
+]  # what a button shows: `key`, `keys` or `group`, and perhaps `bin`; or what a script knows
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,7 @@ class Headline(NamedTuple):
     word_opens: Opens | None = None
     caveat: str = ""
     opens: Opens | None = None
+    figure: Figure | None = None
 
 
 class Gloss(NamedTuple):
@@ -115,6 +121,8 @@ class Section:
     hint: str = ""
     # Its part of the findings at the top.
     headlines: list[Headline] = field(default_factory=list)
+    statistics: list[Headline] = field(default_factory=list)  # folded away beneath them
+    terms: Mapping[str, str] = field(default_factory=dict)  # and what their words mean
     summary: str = ""  # their heading; by default the title
     remark: str = ""
     caveat: str = ""
@@ -122,11 +130,26 @@ class Section:
     # Concordance lines by key, and the texts that they come from.
     lines: dict[str, Any] = field(default_factory=dict)
     sources: Sources = field(default_factory=Sources)
+    totals: dict[str, dict[str, int]] = field(default_factory=dict)  # all hits, by key and bin
+    groups: dict[str, list[str]] = field(default_factory=dict)  # of keys
+    notes: Sequence[Sequence[str]] = ()  # bins and message
     # For a section with controls of its own.
     html: str = ""
     script: str = ""
     data: Any = None
     figure_files: list[Figure] = field(default_factory=list)
+
+    def has_body(self) -> bool:
+        return bool(self.hint or self.html or self.figures or self.listings or not self.headlines)
+
+    def all_figures(self) -> list[Figure]:
+        return [*(each.figure for each in self.headlines if each.figure), *self.figures]
+
+    def add_lines(self, lines: pl.DataFrame, key: str, every: pl.DataFrame) -> None:
+        """`lines` are some of `every`, which has the `key` and `bin`."""
+        self.lines |= self.sources.lines(lines, key)
+        for name, bin, count in every.group_by(key, "bin").len().sort(key, "bin").rows():
+            self.totals.setdefault(name, {})[bin] = count
 
     def add(self, parts: Iterable[Figure | Listing | str]) -> "Section":
         """Leaves out what is empty."""

@@ -16,16 +16,16 @@ from semchange_assets.engine.build import Build
 from semchange_assets.engine.graph import WHOLE
 from semchange_assets.engine.records import Record
 from semchange_assets.engine.stage import Source, Stage, refusal
-from semchange_assets.project.bins import bins_of, name_bins
+from semchange_assets.project.bins import name_bins
 from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.parts import Section
-from semchange_assets.report.tables import Figures, Report, ReportContents
+from semchange_assets.report.tables import SECTION_FILE, Figures, Report, ReportContents
 
 if TYPE_CHECKING:
     from semchange_assets.engine.lineage import Lineage
 
-VERSION = "4"
+VERSION = "5"
 _ANALYSIS = "its code"
 _UNREPORTED: Any = {
     "workers": True,
@@ -95,7 +95,7 @@ def _show(lineage: "Lineage") -> list[Path]:
 
 
 def _draw(build: Build) -> None:
-    from semchange_assets.report.assembly import SECTION_FILE, draw, figure_files
+    from semchange_assets.report.assembly import draw, figure_files
 
     analysis: Analysis = build.sources[_ANALYSIS]
     section = analysis.report(build.scan) or Section(analysis.name, analysis.name).add(
@@ -108,6 +108,9 @@ def _draw(build: Build) -> None:
             for figure in section.figures
         ]
     records = {record.step: record for records in build.inputs.values() for record in records}
+    # A study's alone: the notes on the corpus quote it.
+    own = [record for record in records.values() if record.stage.startswith(f"{analysis.study}/")]
+    section.notes = [row[1:] for row in warnings_of(own, analysis.project.bin_labels, notes=True)]
     cited = [work for words, work in analysis.references.items() if words in methods]
     drawn = draw(section, methods, cited, warnings_of(records.values(), analysis.project.bin_labels))
     files = [file._asdict() | {"bytes": len(file.content)} for file in figure_files(section)]
@@ -116,17 +119,19 @@ def _draw(build: Build) -> None:
     build.write(ReportContents, ReportContents.frame(files))
 
 
-def warnings_of(records: Iterable[Record], bins: Sequence[str]) -> list[tuple[str, str, str]]:
+def warnings_of(
+    records: Iterable[Record], bins: Sequence[str], notes: bool = False
+) -> list[tuple[str, str, str]]:
     """Stage, bins and message, once however many bins share it."""
     alike: dict[tuple[str, str], list[str | None]] = defaultdict(list)
     for record in records:
-        for message in record.cautions.values():
+        for message in record.notes if notes else record.cautions.values():
             alike[record.stage, message].append(record.bin)
     return [(stage, name_bins(own, bins), message) for (stage, message), own in alike.items()]
 
 
 def _put_together(build: Build) -> None:
-    from semchange_assets.report.assembly import SECTION_FILE, failed_section, write_page
+    from semchange_assets.report.assembly import failed_section, write_page
 
     stored = build.scan_kept(ReportContents, Figures).filter(file=SECTION_FILE).collect()["content"]
     drawn = map(json.loads, stored)
@@ -136,10 +141,8 @@ def _put_together(build: Build) -> None:
         else next(drawn)
         for key in build.settings.sections
     ]
-    bins = bins_of(build.settings.bins)
     files = [
-        each._asdict() | {"bytes": len(each.content)}
-        for each in write_page(sections, bins[0].first, bins[-1].last)
+        each._asdict() | {"bytes": len(each.content)} for each in write_page(sections, build.settings.bins)
     ]
     build.write(Report, pl.concat([build.read(Figures).drop("study"), Report.frame(files)]))
     build.write(ReportContents, ReportContents.frame(files))

@@ -4,6 +4,7 @@ import polars as pl
 
 from semchange_assets.engine.table import Table, column
 
+SECTION_FILE = "section.json"
 _FILE = r"^(index\.html|methods\.txt|section\.json|figures/[\w-]+\.(svg|pdf|csv))$"
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from semchange_assets.report.parts import Headline
 
+ADJUSTED_P = "How often shuffled dates give as much, allowing for the number of things tested."
 _VERDICTS = {
     "changed": "That is beyond chance",
     "genre": "That is beyond chance, but cannot be told from a change of genre",
@@ -25,7 +26,7 @@ def word_headline(row: Mapping[str, Any], sentence: str, has_lines: bool) -> Hea
     is_qualified = row["verdict"] in ("genre", "drift")
     return Headline(
         sentence,
-        f"perhaps {row['verdict']}" if is_qualified else row["verdict"],
+        "perhaps genre" if row["verdict"] == "genre" else row["verdict"],
         "qualified" if is_qualified else "",
         word=row["word"],
         opens={"key": row["word"]} if has_lines else None,

@@ -26,3 +26,8 @@ def whole_words(reach: int) -> list[pl.Expr]:
         pl.when(side.str.len_chars() >= reach - 2).then(side.str.replace(cut_word, "…")).otherwise(side)
         for side, cut_word in ((pl.col("left_context"), r"^\S*"), (pl.col("right_context"), r"\S*$"))
     ]
+
+
+def spaced() -> list[pl.Expr]:
+    """Stripped contexts, ready to stand beside their match."""
+    return [pl.col("left_context") + " ", pl.col("right_context").str.replace(r"^([^.,;:!?)])", " $1")]

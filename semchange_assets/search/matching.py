@@ -19,6 +19,7 @@ from semchange_assets.search.kernel import (
     take_in_turn,
     windows_around,
 )
+from semchange_assets.search.limits import spend
 from semchange_assets.search.query import Either, Pattern, Repeat, Series, Word, marks_collocate, may_be_empty
 
 
@@ -69,6 +70,7 @@ class _Matcher:
                             part, windows_around(tokens, np.sort(rows), self.automaton.longest - 1), wanted
                         )
                     )
+                spend(len(found[-1]) if len(rows) else 0)
         return np.concatenate(found)
 
     def within(self, part: Part, windows: np.ndarray, wanted: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from semchange_assets.project.text import choices
 from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.search.query import (
     Pattern,
+    QueryError,
     Value,
     is_query,
     parse_query,
@@ -58,29 +59,39 @@ def check_query(query: str, has_penn_tags: bool) -> None:
     """All that can be checked without loading the tagger."""
     for value in values_in(query):
         if value.column in ("norm", "lemma") and not value.any_case and _CAPITALS.search(value.text):
-            _refuse(query, f'modern spellings and lemmas have no capitals. Write [form="{value.text}"]')
+            _refuse(
+                query, value, f'modern spellings and lemmas have no capitals. Write [form="{value.text}"]'
+            )
         if value.column == "tag" and has_penn_tags:
             _check_tags(query, value)
         if value.column == "pos":
             for part in value.parts():
                 if not part.among(UNIVERSAL_POS):
-                    _refuse(query, f'"{part.text}" is no Universal POS. {choices(part.text, UNIVERSAL_POS)}')
+                    _refuse(
+                        query,
+                        value,
+                        f'"{part.text}" is no Universal POS. {choices(part.text, UNIVERSAL_POS)}',
+                    )
 
 
-def _refuse(query: str, reason: str) -> NoReturn:
+def _refuse(query: str, value: Value, reason: str) -> NoReturn:
     sentence = reason[0].upper() + reason[1:].rstrip(".")
-    raise SettingsError(f"The query {query} cannot find what it seems to ask for. {sentence}.")
+    found = re.search(f"(?<=[\"'“]){re.escape(value.text)}(?=[\"'”])", query)
+    raise QueryError(
+        f"The query {query} cannot find what it seems to ask for. {sentence}.",
+        found.span() if found else (0, 0),
+    )
 
 
 def _check_tags(query: str, value: Value) -> None:
     penn = list(UNIVERSAL_OF_PENN)
     if re.search(r"(?i)\b(?:PR?P|WP)\$", value.text):
-        _refuse(query, r"in a regular expression, $ means the end. Write PRP\$ or WP\$")
+        _refuse(query, value, r"in a regular expression, $ means the end. Write PRP\$ or WP\$")
     for part in value.parts():
         if part.among(penn):
             continue
         if part.among(UNIVERSAL_POS):
-            _refuse(query, f'`tag` holds Penn tags. Write [pos="{part.text}"]')
+            _refuse(query, value, f'`tag` holds Penn tags. Write [pos="{part.text}"]')
         meant = {
             own
             for tagset in TAGSETS
@@ -88,10 +99,12 @@ def _check_tags(query: str, value: Value) -> None:
             if (own := look_up(tag, tagset)[1]) in penn
         }
         if not meant:
-            _refuse(query, f'"{part.text}" is no Penn tag. {choices(part.text, penn)}')
+            _refuse(query, value, f'"{part.text}" is no Penn tag. {choices(part.text, penn)}')
         if not meant <= set(value.among(penn)):
             right = "|".join(re.escape(str(tag)) for tag in sorted(meant, key=str))
-            _refuse(query, f'`tag` holds Penn tags, whatever the corpus came with. Write [tag="{right}"]')
+            _refuse(
+                query, value, f'`tag` holds Penn tags, whatever the corpus came with. Write [tag="{right}"]'
+            )
 
 
 def _check_words(
@@ -102,7 +115,7 @@ def _check_words(
         return
     is_english, words = choice.language == "en", value.words()
     if is_english and value.among(["walketh"]) and not value.among(["walks", "walk", "walked"]):
-        _refuse(query, f'the modern spelling of -eth is -s. Write [form="{value.text}"%c]')
+        _refuse(query, value, f'the modern spelling of -eth is -s. Write [form="{value.text}"%c]')
     for word in words:
         if word not in (word.lower(), "I") and not value.any_case:
             yield f'"{word}" is found in any letter case. [form="{word}"] minds the case.'
@@ -112,7 +125,7 @@ def _check_words(
         if usual(word, value.column) != word.lower() and (fault := _fault(word, value, choice))
     }
     if faults and len(faults) == len(value.parts()) and all(is_sure for is_sure, _ in faults.values()):
-        _refuse(query, next(iter(faults.values()))[1])
+        _refuse(query, value, next(iter(faults.values()))[1])
     yield from (f"{reason}." for _, reason in faults.values())
 
 

@@ -26,6 +26,12 @@ MOST_WORDS = 1100
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
+class QueryError(SettingsError):
+    def __init__(self, message: str, place: tuple[int, int] = (0, 0)) -> None:
+        super().__init__(message)
+        self.place = place  # of the fault, in characters
+
+
 @dataclass(frozen=True, eq=False)
 class Word:
     """One token that passes a test."""
@@ -179,7 +185,8 @@ def _most_marks(pattern: Pattern) -> int:
 class _Parser:
     def __init__(self, query: str) -> None:
         self.query = query
-        self.pieces = _PIECE.findall(re.sub("[“”]", '"', query).strip().removesuffix(";"))
+        found = list(_PIECE.finditer(re.sub("[“”]", '"', query).rstrip().removesuffix(";")))
+        self.pieces, self.places = [each[1] for each in found], [each.span(1) for each in found]
         self.at = 0
         self.values: list[Value] = []
 
@@ -211,13 +218,17 @@ class _Parser:
 
     def _unexpected(self, wanted: str) -> NoReturn:
         if self._next() in ("<s>", "</s>"):
-            self._fail("a match lies within one sentence, so <s> can only begin a query, and </s> end it")
-        self._fail(f"expected {wanted}, and found {self._next() or 'the end'}")
+            self._fail(
+                "a match lies within one sentence, so <s> can only begin a query, and </s> end it", True
+            )
+        self._fail(f"expected {wanted}, and found {self._next() or 'the end'}", True)
 
-    def _fail(self, problem: str) -> NoReturn:
-        raise SettingsError(
+    def _fail(self, problem: str, is_ahead: bool = False) -> NoReturn:
+        at = self.at - (not is_ahead)
+        raise QueryError(
             f"The query {self.query} cannot be read: {problem.rstrip('.')}. "
-            'An example: @[pos="VERB"] []{0,3} "to" "death"'
+            'An example: @[pos="VERB"] []{0,3} "to" "death"',
+            self.places[max(0, at)] if at < len(self.places) and self.places else (len(self.query),) * 2,
         )
 
     def _either(self, is_whole: bool = False) -> Pattern:

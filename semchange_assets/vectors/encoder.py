@@ -56,11 +56,11 @@ def _load(folder: Path) -> tuple[Any, Any]:
 
 class EnglishEncoder:
     def describe(self) -> str:
-        return "semchange's English encoder, version 1"
+        return "semchange's English encoder, version 2"
 
     def embed(self, usages: pl.DataFrame) -> np.ndarray:
         tokenizer, session = _load(MODEL)
-        views = []
+        vectors = []
         # One at a time: the eight-bit scale is set by the batch, so a vector would depend on its fellows.
         for row in usages.select("before", "target", "after").iter_rows():
             text, start, end = window(*row)
@@ -68,8 +68,8 @@ class EnglishEncoder:
             pooling = np.array([first < end and last > start for first, last in pieces.offsets], np.float32)
             pooling[0] = not pooling.any()  # a word that gives no piece is read by its context
             given = {"pieces": np.array([pieces.ids]), "pooling": pooling[None]}
-            views.append(session.run(None, {name: own[:, :MOST_PIECES] for name, own in given.items()})[0])
-        return unit(unit(np.array(views)).sum(axis=1))  # of the model's two heads
+            vectors.append(session.run(None, {name: own[:, :MOST_PIECES] for name, own in given.items()})[0])
+        return unit(np.concatenate(vectors))
 
 
 class CompanyEncoder:

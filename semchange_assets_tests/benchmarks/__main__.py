@@ -11,6 +11,7 @@ from semchange_assets_tests.benchmarks import (
     collocates,
     discovery,
     drill,
+    explorer,
     histories,
     paper_events,
     queries,
@@ -19,6 +20,7 @@ from semchange_assets_tests.benchmarks import (
     study,
     tagging,
     usages,
+    variants,
     vectors,
 )
 
@@ -54,6 +56,8 @@ benchmarks.command("drill", help=drill.__doc__)(in_a_run(click.pass_obj(drill.ru
 benchmarks.command("calibration", help=calibration.__doc__)(click.pass_obj(calibration.run))
 benchmarks.command("histories", help=histories.__doc__)(reference(click.pass_obj(histories.run)))
 benchmarks.command("usages", help=usages.__doc__)(reference(seed(click.pass_obj(usages.run))))
+benchmarks.command("variants", help=variants.__doc__)(reference(click.pass_obj(variants.run)))
+benchmarks.command("explorer", help=explorer.__doc__)(reference(click.pass_obj(explorer.run)))
 benchmarks.command("paper-events", help=paper_events.__doc__)(reference(click.pass_obj(paper_events.run)))
 
 if __name__ == "__main__":

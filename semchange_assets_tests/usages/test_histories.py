@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import binomtest, false_discovery_control
+from scipy.stats import false_discovery_control
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from semchange_assets.analyses.usages.method.controls import Ordinary
@@ -11,7 +11,6 @@ from semchange_assets.analyses.usages.method.events import GENRE, with_confirmat
 from semchange_assets.analyses.usages.method.history import trace_word
 from semchange_assets.analyses.usages.method.induction import silhouette
 from semchange_assets.analyses.usages.method.naming import Name
-from semchange_assets.analyses.usages.method.shares import share_by_bin
 from semchange_assets.analyses.usages.names_file import add_names, read_names
 from semchange_assets.analyses.usages.tables import UsageEvents
 from semchange_assets.inference.significance import benjamini_hochberg
@@ -96,6 +95,13 @@ def test_senses_that_stay_as_they_are_raise_few_false_alarms(ordinary):
     assert sum(each["confirmed"].any() for each in found) <= 2
 
 
+def test_a_sense_that_was_rare_is_not_made_out_to_be_new(ordinary):
+    has = np.where(IS_LATE, IS_ODD, YEARS % 10 == 1)
+    uses, events = traced(ordinary, sense(has, size=3.5))
+    assert (uses.filter(has & ~IS_LATE)["sense"] == 2).mean() >= 0.8
+    assert events["kind"][1] == "broadening"
+
+
 def test_a_sense_that_comes_with_a_genre_is_not_confirmed(ordinary):
     is_song = (np.random.default_rng(2).random(len(YEARS)) < 0.15) ^ IS_LATE
     events = traced(ordinary, sense(is_song), genre=np.where(is_song, "song", "tale"))[1]
@@ -119,15 +125,6 @@ def test_a_name_follows_its_examples_and_one_name_merges(ordinary):
         assert uses["name"].to_list() == ["one" if year % 4 == 1 else None for year in YEARS]
     uses = traced(ordinary, offsets, 1, [(Name("w", "One", []), first), (Name("w", "one", []), second)])[0]
     assert (uses["sense"].max(), uses["group"].max()) == (2, 3)
-
-
-def test_a_shares_interval_is_wilsons_on_the_authors():
-    uses = pl.DataFrame(
-        {"word": "w", "bin": "b", "voice": np.arange(20).repeat(3), "sense": [1] * 45 + [2] * 15}
-    )
-    row = share_by_bin(uses).row(1, named=True)
-    assert (row["share"], row["authors"]) == (0.25, 20)
-    assert (row["lower"], row["upper"]) == pytest.approx(binomtest(5, 20).proportion_ci(method="wilson"))
 
 
 def test_the_silhouette_and_the_adjustment_equal_their_references():

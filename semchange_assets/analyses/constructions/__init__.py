@@ -6,9 +6,35 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import arviz as az
     import pandas as pd
+    import polars as pl
     from gensim.models import KeyedVectors
 
+    from semchange_assets.analyses.constructions.method.coding import Agreement
     from semchange_assets.notebook import OpenProject
+
+
+def _voiced(hits: Any, by: str) -> "pl.DataFrame":
+    """The kept hits, each with the `voice` that counts as its author."""
+    import polars as pl
+
+    from semchange_assets.inference.blocks import RUNS_IN_A_BIN
+    from semchange_assets.project.frames import as_polars
+
+    rows = as_polars(hits, "hits", "collocate", by).drop_nulls(["collocate", by])
+    if not (sources := [name for name in ("author", "doc_id") if name in rows]):
+        raise ValueError("hits needs a column author or doc_id, since one writer's hits are not independent.")
+    if "status" in rows:
+        rows = rows.filter(status="kept")
+    if "year" in rows:
+        since = pl.col("year") - pl.min("year").over(by)
+        anonymous = pl.format("{} {}", by, since * RUNS_IN_A_BIN // (since.max().over(by) + 1))
+    else:
+        anonymous = pl.col(sources[-1])
+    author, pos = (pl.col(name) if name in rows else pl.lit(None) for name in ("author", "collocate_pos"))
+    return rows.with_columns(
+        collocate_pos=pos.cast(pl.String),
+        voice=pl.coalesce(author.cast(pl.String), pl.format("anonymous {}", anonymous), pl.lit("")),
+    )
 
 
 def change_test(
@@ -31,30 +57,12 @@ def change_test(
     from semchange_assets.analyses.constructions.method.blocks import make_vocabulary, with_periods
     from semchange_assets.analyses.constructions.method.change import change_tests
     from semchange_assets.analyses.constructions.method.evidence import Evidence
-    from semchange_assets.inference.blocks import RUNS_IN_A_BIN
     from semchange_assets.project.frames import as_polars
     from semchange_assets.vectors.lookup import WordVectors, poles_of
 
-    rows = as_polars(hits, "hits", "collocate", by).drop_nulls(["collocate", by])
-    if not (sources := [name for name in ("author", "doc_id") if name in rows]):
-        raise ValueError("hits needs a column author or doc_id, since one writer's hits are not independent.")
-    if "status" in rows:
-        rows = rows.filter(status="kept")
-    groups = list(order or rows[by].unique().sort())
-    if "year" in rows:
-        since = pl.col("year") - pl.min("year").over(by)
-        anonymous = since * RUNS_IN_A_BIN // (since.max().over(by) + 1)
-    else:
-        anonymous = pl.col(sources[-1])
-    author = pl.col("author").cast(pl.String) if "author" in rows else pl.lit(None, pl.String)
-    rows = rows.filter(pl.col(by).is_in(groups)).select(
-        "collocate",
-        collocate_pos=pl.col("collocate_pos").cast(pl.String)
-        if "collocate_pos" in rows
-        else pl.lit(None, pl.String),
-        bin=by,
-        voice=pl.coalesce(author, pl.format("anonymous {}", anonymous), pl.lit("")),
-    )
+    rows = _voiced(hits, by).with_columns(bin=by)
+    groups = list(order or rows["bin"].unique().sort())
+    rows = rows.filter(pl.col("bin").is_in(groups)).select("collocate", "collocate_pos", "bin", "voice")
     poles = None if anchors is None else poles_of(as_polars(anchors, "anchors", "polarity", "word"))
     vocabulary = make_vocabulary(WordVectors.of_gensim(vectors, poles), rows)
     evidence = Evidence(with_periods(rows, groups, pl.col("voice")), vocabulary, seed=seed)
@@ -96,3 +104,65 @@ def posterior(project: "OpenProject", study: str, outcome: str, model: str) -> "
     data = to_inference_data(draws.filter(outcome=outcome, model=model))
     add_log_likelihood(data, observations(outcome, scan, lineage.graph.bins))
     return data
+
+
+def coded_hits(project: "OpenProject", study: str) -> "pd.DataFrame":
+    """The study's `attestations`, with a column for each of your own.
+
+    One whose name is taken ends in `_code`.
+    """
+    from semchange_assets.analyses.constructions.review import settings_of
+    from semchange_assets.analyses.constructions.tables.hits import Attestations
+    from semchange_assets.foundation.tables.codes import HitCodes
+
+    settings_of((lineage := project.lineage()).project, study)
+    scan = lineage.published(Attestations, HitCodes, study=study)
+    hits, codes = scan(Attestations).collect(), scan(HitCodes).collect().remove(code="reading")
+    wide = codes.pivot("code", index="attestation_id", values="value")
+    return hits.join(wide, on="attestation_id", how="left", suffix="_code", maintain_order="left").to_pandas()
+
+
+def distinctive_collexemes(hits: Any, *, by: str = "bin") -> "pd.DataFrame":
+    """As `period_collexemes`, for any groups. `hits` is as `change_test` takes it."""
+    import polars as pl
+
+    from semchange_assets.analyses.constructions.method import collexemes
+
+    rows = _voiced(hits, by).with_columns(pl.col("collocate_pos").fill_null("X"), group=by)
+    if rows["group"].n_unique() < 2:
+        raise ValueError(f"hits needs two or more groups in {by}.")
+    return collexemes.distinctive_collexemes(rows, "group").rename({"group": by}).to_pandas()
+
+
+def type_curves(
+    hits: Any, *, by: str = "bin", permutations: int = 999, seed: int = 1
+) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    """As `type_curves` and `type_standings` against hits, for any groups."""
+    from semchange_assets.analyses.constructions.method.accumulation import accumulate
+
+    rows = _voiced(hits, by).with_columns(bin=by, size=1)
+    curves, standings = accumulate(rows, rows, permutations, seed)
+    return curves.to_pandas(), standings.rename({"bin": by}).to_pandas()
+
+
+def suggest_periods(hits: Any, *, seed: int = 1) -> list[int]:
+    """`edges` for the settings, by the collocates of hits that have `year`."""
+    import polars as pl
+
+    from semchange_assets.analyses.constructions.method.periods import edges_of, periods_by_collocates
+
+    mergers = periods_by_collocates(_voiced(hits, "year").with_columns(pl.col("year").cast(pl.Int64)), seed)
+    if mergers is None:
+        raise ValueError("hits has too few authors or years to suggest periods.")
+    return edges_of(mergers)
+
+
+def agreement(one: Sequence[Any], other: Sequence[Any]) -> "Agreement":
+    """Of two coders' values for the same hits. A hit that either left empty is passed over."""
+    import pandas as pd
+
+    from semchange_assets.analyses.constructions.method import coding
+
+    both = pd.DataFrame(list(zip(one, other, strict=True)), dtype=object).dropna()
+    numbers = pd.factorize(both.to_numpy().ravel())[0].tolist()  # since pandas makes 1.0 of 1 beside a gap
+    return coding.agreement(numbers[::2], numbers[1::2])

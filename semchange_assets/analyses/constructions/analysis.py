@@ -9,10 +9,12 @@ import click
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages import (
     change,
+    codes,
     concordance,
     hits,
     measures,
     posteriors,
+    profile,
     review,
     samples,
 )
@@ -27,6 +29,13 @@ from semchange_assets.analyses.constructions.tables.change import (
     OrdinaryFrames,
     Robustness,
     ShiftDrivers,
+)
+from semchange_assets.analyses.constructions.tables.codes import (
+    CodeShares,
+    CodeTests,
+    ImportedCodes,
+    ReadingShares,
+    WorkbookCodes,
 )
 from semchange_assets.analyses.constructions.tables.counts import (
     CollocateClasses,
@@ -43,7 +52,6 @@ from semchange_assets.analyses.constructions.tables.hits import (
     ExclusionCounts,
     FoundHits,
     ImportedHits,
-    ReadingShares,
     SampleLimits,
     SearchedWords,
     UnmatchedCorrections,
@@ -54,11 +62,20 @@ from semchange_assets.analyses.constructions.tables.models import (
     PosteriorPredictions,
     PosteriorSummaries,
 )
-from semchange_assets.engine.analysis import Analysis, Session
+from semchange_assets.analyses.constructions.tables.profile import (
+    Collexemes,
+    PeriodCollexemes,
+    PeriodMergers,
+    TypeCurves,
+    TypeStandings,
+)
+from semchange_assets.engine.analysis import Analysis, Requests, Session
 from semchange_assets.engine.dbt import dbt_stage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
+from semchange_assets.foundation.tables.codes import HitCodes
+from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings
 
 if TYPE_CHECKING:
@@ -70,6 +87,13 @@ REFERENCES = {
     "Psychology 73(3).",
     "Fonteyn & Manjavacas": "Fonteyn, L. & Manjavacas, E. (2021). Adjusting scope: a computational approach "
     "to case-driven research on semantic change. Computational Humanities Research Conference.",
+    "Gries & Hilpert": "Gries, S. Th. & Hilpert, M. (2008). The identification of stages in diachronic data: "
+    "variability-based neighbour clustering. Corpora 3(1).",
+    "Säily & Suomela": "Säily, T. & Suomela, J. (2009). Comparing type counts: the case of women, men and "
+    "-ity "
+    "in early English letters. In Corpus Linguistics: Refinements and Reassessments. Rodopi.",
+    "Stefanowitsch & Gries": "Stefanowitsch, A. & Gries, S. Th. (2003). Collostructions: investigating the "
+    "interaction of words and constructions. International Journal of Corpus Linguistics 8(2).",
     "Hutto & Gilbert": "Hutto, C. J. & Gilbert, E. (2014). VADER: a parsimonious rule-based model for "
     "sentiment analysis of social media text. ICWSM.",
 }
@@ -89,15 +113,18 @@ class Construction(Analysis[StudySettings]):
         *(CollocateNeighbours, CollocateSentiment, PosteriorSummaries, ModelComparison, PosteriorDraws),
         *(PosteriorPredictions, ChangeTests, ChangeCurves, Robustness, ShiftDrivers, ConsensusClusters),
         *(ClusterShares, OrdinaryFrames, FrameStandings, AuthorValues, ClusterValues),
+        *(ImportedCodes, WorkbookCodes, HitCodes, CodeShares, CodeTests),
+        *(Collexemes, PeriodCollexemes, TypeCurves, TypeStandings, PeriodMergers),
     )
 
     def stages(self) -> Iterator[Stage]:
         project, study = self.project, self.settings
-        yield review.corrections_stage(project, self.name)
+        yield review.corrections_stage(project, self.name, list(study.codes))
         if study.hits:
             yield concordance.stage(project, self.name, study)
         yield from hits.stages(project, self.name, study)
-        yield review.readings_stage()
+        yield codes.stage(study, project.settings.seed)
+        yield profile.stage(study, project.settings.seed)
         yield dbt_stage(project, Path(__file__).with_name("models"), COUNTS, (Attestations, SearchedWords))
         yield from samples.stages(study, project.settings.seed)
         yield from measures.stages(project, study)
@@ -105,7 +132,7 @@ class Construction(Analysis[StudySettings]):
         yield posteriors.stage(project, study)
 
     def shows(self) -> Sequence[type[Table]]:
-        return (*self.tables, Embeddings, ClassEmbeddings)
+        return (*self.tables, Embeddings, ClassEmbeddings, *[TokenIndex] * (not self.settings.hits))
 
     def own_files(self) -> Sequence[str]:
         return [self.settings.hits] if self.settings.hits else []
@@ -130,20 +157,45 @@ class Construction(Analysis[StudySettings]):
 
     @classmethod
     def previews(cls, table: type[Table], scan: Scan) -> "Iterable[Figure]":
-        from semchange_assets.analyses.constructions.figures import previews
+        from semchange_assets.analyses.constructions import figures, profile_figures
 
-        return previews(table, scan)
+        return [*figures.previews(table, scan), *profile_figures.previews(table, scan)]
 
     @classmethod
     def commands(cls) -> Mapping[str, click.Command]:
-        return {"review": review_command}
+        return {"review": review_command, "agreement": agreement_command}
+
+    @classmethod
+    def requests(cls) -> Requests:
+        from semchange_assets.analyses.constructions.marking import list_hits, save_mark
+
+        return {"GET review": list_hits, "POST mark": save_mark}
 
 
 @click.command()
 @click.argument("study")
+@click.option(
+    "--coder", metavar="NAME", help="Write the random sample alone, uncoded, to a file for this coder."
+)
 @click.pass_obj
-def review_command(session: Session, study: str) -> None:
-    """Write a workbook of a study's hits, in which to correct them. Earlier corrections are kept."""
-    from semchange_assets.analyses.constructions.review import write_review
+def review_command(session: Session, study: str, coder: str | None) -> None:
+    """Write a workbook of a study's hits, in which to correct and code them. Earlier marks are kept."""
+    from semchange_assets.analyses.constructions.review import write_coders_sheet, write_review
 
-    write_review(session.project(), study, session.run)
+    if coder is None:
+        write_review(session.project(), study, session.run)
+    else:
+        write_coders_sheet(session.project(), study, coder, session.run)
+
+
+@click.command()
+@click.argument("study")
+@click.argument(
+    "files", metavar="FILE FILE", nargs=2, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.pass_obj
+def agreement_command(session: Session, study: str, files: tuple[Path, Path]) -> None:
+    """Compare two coders' workbooks: Cohen's kappa for each code, and the hits on which they differ."""
+    from semchange_assets.analyses.constructions.coders import print_agreement
+
+    print_agreement(session.project(), study, files)

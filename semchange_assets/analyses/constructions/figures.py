@@ -19,7 +19,6 @@ from semchange_assets.analyses.constructions.tables.counts import ConstructionFr
 from semchange_assets.analyses.constructions.tables.hits import (
     BootstrapClusterStats,
     CollocateSentiment,
-    ReadingShares,
 )
 from semchange_assets.analyses.constructions.tables.models import PosteriorPredictions, PosteriorSummaries
 from semchange_assets.analyses.constructions.wording import MEASURE_NAMES
@@ -58,7 +57,8 @@ def frequency(counts: pl.DataFrame) -> Figure:
     column = "hits_per_million" if has_rates else "hits"
     chart = (
         over_time()
-        .mark_bar(color=ACCENT)
+        .transform_calculate(group="'all'")
+        .mark_bar(color=ACCENT, cursor="pointer")
         .encode(y=alt.Y(f"{column}:Q", title=column.replace("_", " ")), tooltip=["bin:O", "hits:Q"])
     )
     caption = (
@@ -141,7 +141,7 @@ def shares(name: str, title: str, caption: str, rows: pl.DataFrame, category: st
     return Figure(name, title, caption, stacked(category, order, "share", ".0%"), rows)
 
 
-def measures(curves: pl.DataFrame) -> Iterator[Figure]:
+def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
     for measure, name in MEASURE_NAMES.items():
         rows = curves.filter(measure=measure).select("bin", "value", "lower", "upper")
         mark = (
@@ -156,9 +156,20 @@ def measures(curves: pl.DataFrame) -> Iterator[Figure]:
         caption = (
             "The band holds 95% of the values with the dates shuffled, bin by bin. The verdict tests the "
             "whole series."
-        )
+        ) + _beside_the_finding(rows, tests.filter(measure=measure))
         file = "frequency-within-genres" if measure == "frequency" else measure.replace("_", "-")
         yield Figure(file, f"{name} against shuffled dates", caption, band + line, rows)
+
+
+def _beside_the_finding(curve: pl.DataFrame, test: pl.DataFrame) -> str:
+    values = curve.drop_nulls("value").sort("bin")
+    for row in test.drop_nulls(["effect", "direction"]).to_dicts() if len(values) else ():
+        if at_the_cut := values.filter(pl.col("bin").eq_missing(row["change_bin"]))["value"].to_list():
+            drawn = f"At {row['change_bin']} the line stands at {at_the_cut[0]:.3g}"
+        else:
+            drawn = f"From first to last the line moves by {values['value'][-1] - values['value'][0]:.3g}"
+        return f" {drawn}. The finding's {row['effect']:.3g} is what is left when chance's part is taken off."
+    return ""
 
 
 def triptych(predictions: pl.DataFrame) -> Figure:
@@ -227,6 +238,7 @@ def sentiment(scores: pl.DataFrame, predictions: pl.DataFrame) -> Figure:
     chart = alt.layer(
         once.mark_area(color=BAND).encode(y=alt.Y("lower:Q", title="sentiment (SD)"), y2="upper:Q"),
         over_time()
+        .transform_calculate(key="datum.collocate")
         .mark_circle(color=ACCENT, opacity=0.5, size=36, cursor="pointer")
         .encode(y="sentiment:Q", tooltip=["collocate:N"]),
         once.mark_line(color=INK).encode(y="mean:Q"),
@@ -248,7 +260,7 @@ def clusters(counts: pl.DataFrame) -> Figure:
         "clusters",
         "Consensus clusters over time",
         caption,
-        heat_map("label", "share of the sample"),
+        heat_map("label", "share of the sample").transform_calculate(group="'cluster ' + datum.cluster"),
         rows,
         is_wide=True,
     )
@@ -283,7 +295,7 @@ def collocate_map(samples: pl.DataFrame, vectors: pl.DataFrame, seed: int) -> Fi
     )
 
     def layers(base: alt.Chart, labels: int) -> list[alt.Chart]:
-        placed = base.encode(
+        placed = base.transform_calculate(key="datum.collocate").encode(
             x=alt.X("x:Q", axis=None, scale=_span(x)), y=alt.Y("y:Q", axis=None, scale=_span(y))
         )
         area = alt.Size(
@@ -299,9 +311,7 @@ def collocate_map(samples: pl.DataFrame, vectors: pl.DataFrame, seed: int) -> Fi
         ]
 
     periods = rows["period"].n_unique()
-    slider = alt.param(
-        name="period", value=periods, bind=alt.binding_range(min=1, max=periods, step=1, name="Period ")
-    )
+    slider = alt.param(name="period", value=periods)
     whole = alt.Chart(ROWS, width=640, height=420)
     now = whole.transform_filter(alt.datum.period == slider)
     page = alt.layer(
@@ -322,7 +332,16 @@ def collocate_map(samples: pl.DataFrame, vectors: pl.DataFrame, seed: int) -> Fi
         f"The {len(matrix)} commonest collocates by t-SNE: neighbours are alike, but long distances mean "
         f"nothing. Area shows the share of the sample."
     )
-    return Figure("map", "Map of the collocates", caption, page, rows, on_paper=paper, is_wide=True)
+    return Figure(
+        "map",
+        "Map of the collocates",
+        caption,
+        page,
+        rows,
+        on_paper=paper,
+        is_wide=True,
+        periods=rows["bin"].unique().sort().to_list(),
+    )
 
 
 def _label_ranks(points: pl.DataFrame, width: float, height: float) -> Iterator[int]:
@@ -349,13 +368,11 @@ def previews(table: type[Table], scan: Scan) -> Iterator[Figure]:
         yield replace(sample_sizes(rows(), "optimal_k", "best number of clusters"), title="Replicates")
     elif table is CollocateSentiment:
         yield sentiment(rows(), PosteriorPredictions.frame())
-    elif table is ReadingShares:
-        yield shares("readings", "Readings", "", rows(), "reading")
     elif table in (PosteriorSummaries, PosteriorPredictions):
         yield trends(rows(PosteriorPredictions), ClusterShares.frame())
     elif table is FrameStandings:
         yield standing(rows(), "the study")
     elif table in (ChangeTests, ChangeCurves):
-        yield from measures(rows(ChangeCurves))
+        yield from measures(rows(ChangeCurves), rows(ChangeTests))
     elif table in (ConsensusClusters, ClusterShares):
         yield clusters(rows(ClusterShares))

@@ -2,13 +2,28 @@
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from semchange_assets.analyses.constructions.method.standing import UNUSUAL
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import ChangeTests, OrdinaryFrames, Robustness
-from semchange_assets.analyses.constructions.tables.hits import Attestations, ImportedHits
+from semchange_assets.analyses.constructions.tables.codes import CodeShares, CodeTests
+from semchange_assets.analyses.constructions.tables.hits import (
+    Attestations,
+    CollocateSamples,
+    CollocateSentiment,
+    ImportedHits,
+)
 from semchange_assets.analyses.constructions.tables.models import PosteriorSummaries
+from semchange_assets.analyses.constructions.tables.profile import (
+    Collexemes,
+    PeriodCollexemes,
+    PeriodMergers,
+    TypeCurves,
+)
 from semchange_assets.analyses.constructions.wording import MEASURE_NAMES, name_frames
 from semchange_assets.engine.scan import Scan
+from semchange_assets.engine.table import Table
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.project.settings import Settings
 
@@ -22,26 +37,24 @@ def describe(scan: Scan, settings: Settings, name: str, study: StudySettings) ->
             f"{hash_value(scan(ImportedHits).filter(study=name).collect().rows())[:12]})"
         )
     yield (
-        f"The study of {study.summary()} follows Fonteyn & Manjavacas (2021). Of {len(hits):,} hits{origin}, "
+        f"The study of {study.summary()} follows Fonteyn & Manjavacas (2021). Of {len(hits):,} hits{origin}"
+        f"{study.limits('exclude', 'exclude_collocates')}, "
         f"{(hits['status'] == 'kept').sum():,} were kept, and {hits['corrected'].sum():,} were corrected or "
         f"excluded by the researcher."
     )
-    limits = {
-        key: getattr(study, key)
-        for key in ("start", "end", "corpora", "genres", "exclude", "exclude_collocates")
-    }
-    if named := [
-        f"{key} = {', '.join(value) if isinstance(value, list) else value}"
-        for key, value in limits.items()
-        if value
-    ]:
-        yield f"The search was limited by {'; '.join(named)}."
     if study.collocate:
         side = "either side" if study.side == "either" else f"the {study.side}"
         yield (
             f"Where it was not given, the collocate was chosen by rule, within {study.window} words on "
             f"{side}."
         )
+    if len(scan(CollocateSamples).head(1).collect()):
+        yield from _samples(scan, settings, study)
+    yield from _tests(scan, study)
+    yield from _profile(scan, study)
+
+
+def _samples(scan: Scan, settings: Settings, study: StudySettings) -> Iterator[str]:
     evened = ", cut to the size of the smallest sample" if study.even_bins else ""
     yield (
         f"From each bin with at least {study.min_hits} hits, up to {study.max_hits} were sampled{evened}, "
@@ -51,6 +64,8 @@ def describe(scan: Scan, settings: Settings, name: str, study: StudySettings) ->
         "distinct collocates were clustered by complete linkage on cosine distance, at the cut with the best "
         "silhouette."
     )
+    if not scan(CollocateSentiment).collect()["sentiment"].count():
+        return
     is_own = settings.sentiment.positive and settings.sentiment.negative
     anchors = (
         "the researcher's own"
@@ -66,7 +81,35 @@ def describe(scan: Scan, settings: Settings, name: str, study: StudySettings) ->
         "Sentiment is the mean cosine with positive less that with negative anchor words "
         f"({anchors}{partly}), relative to words of like frequency."
     )
-    yield from _tests(scan, study)
+
+
+def _profile(scan: Scan, study: StudySettings) -> Iterator[str]:
+    def has(table: type[Table], *conditions: pl.Expr) -> bool:
+        return bool(len(scan(table).filter(True, *conditions).head(1).collect()))
+
+    if has(Collexemes) or has(PeriodCollexemes):
+        yield (
+            "Collexemes (Stefanowitsch & Gries 2003) were ranked by G², and tested by a jackknife of the "
+            "log odds ratio over authors, with the Benjamini-Hochberg adjustment."
+        )
+    if has(TypeCurves):
+        yield (
+            f"Type accumulation curves (Säily & Suomela 2009) rest on {study.permutations:,} random "
+            "orders of the authors."
+        )
+    if has(PeriodMergers):
+        yield (
+            "Periods were suggested by neighbour clustering (Gries & Hilpert 2008), with Ward's "
+            "criterion on authors."
+        )
+    if has(CodeShares):
+        tested = ", and were tested by permuting the dates among authors" * has(
+            CodeTests, pl.col("p_value").is_not_null()
+        )
+        yield (
+            "The shares of the researcher's categories come from a random sample of each bin, or from "
+            f"all of it{tested}."
+        )
 
 
 def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:

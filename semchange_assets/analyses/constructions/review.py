@@ -2,22 +2,25 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 import polars as pl
+from xlsxwriter.utility import xl_range_abs
 
+from semchange_assets.analyses.constructions.method.coding import in_random_order
 from semchange_assets.analyses.constructions.method.corrections import follow_hits
 from semchange_assets.analyses.constructions.review_sheet import (
-    COLUMNS,
     MARKS,
     Sheet,
+    column_of,
     read_review,
     review_files,
 )
+from semchange_assets.analyses.constructions.settings import WORKBOOK_COLUMNS, StudySettings
 from semchange_assets.analyses.constructions.stages.review import remembered_passages
 from semchange_assets.analyses.constructions.tables.hits import Attestations, CollocateSamples
 from semchange_assets.corpus.spreadsheets import OTHER
@@ -30,7 +33,7 @@ from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import REVIEW_BACKUPS, Project
 from semchange_assets.project.text import choices
 
-_WRITING = Step("review_workbook")
+WRITING = Step("review_workbook")
 _WIDTHS = {
     "left_context": 60,
     "right_context": 40,
@@ -46,16 +49,67 @@ _HELP = [
         "The right collocate, in its dictionary form. Giving one also keeps a hit that was set aside.",
     ),
     ("exclude", "x leaves the hit out."),
-    ("reading", "A category of your own, such as literal or intensifier. The report shows their shares."),
+    ("reading", "A category of your own, such as literal or intensifier. So are the study's `codes`."),
+    ("sample_order", "Nothing. Code the hits in this order: shares come from the random sample only."),
     ("note", "Anything. It is kept, as are columns that you add."),
     ("", "Sort and filter as you like. Save the file under its own name, and use `semchange run`."),
 ]
 
 
-def write_review(project: Project, study: str, run: Callable[[Project, Sequence[str]], None]) -> None:
-    if study not in (studies := [each.name for each in project.analyses if each.section == "constructions"]):
+Run = Callable[[Project, Sequence[str]], None]
+
+
+def settings_of(project: Project, study: str) -> StudySettings:
+    studies = {each.name: each.settings for each in project.analyses if each.section == "constructions"}
+    if study not in studies:
         raise SettingsError(f"There is no study {study}. {choices(study, studies)}")
-    earlier, path = review_files(project.root, study), project.root / f"{study}.review.xlsx"
+    return studies[study]
+
+
+def with_sample(hits: pl.DataFrame, project: Project, study: str) -> pl.DataFrame:
+    """Adds `sample_order`, which takes a hit from each bin in turn, so that a coder may stop anywhere."""
+    own = settings_of(project, study)
+    ordered = in_random_order(hits, project.settings.seed, bool(own.hits)).filter(
+        pl.col("turn") <= own.code_sample
+    )
+    numbered = ordered.sort("turn", "bin").select("attestation_id").with_row_index("sample_order", 1)
+    return hits.join(numbered, on="attestation_id", how="left", maintain_order="left")
+
+
+def _hits(project: Project, study: str, run: Run) -> pl.DataFrame:
+    run(project, [f"{study}/collocate_samples"])
+    scan = Lineage(project).published(Attestations, CollocateSamples, study=study)
+    is_sampled = pl.col("attestation_id").is_in(scan(CollocateSamples).collect()["attestation_id"].implode())
+    first = [pl.col("sample_order"), ~pl.col("doubtful")][:: 1 if settings_of(project, study).codes else -1]
+    hits = with_sample(scan(Attestations).collect(), project, study)
+    return hits.sort(*first, ~is_sampled, "year", "doc_id", "position", nulls_last=True)
+
+
+def write_coders_sheet(project: Project, study: str, coder: str, run: Run) -> None:
+    """The sample alone, with nobody's codes. No run reads it."""
+    codes, path = settings_of(project, study).codes, project.root / f"{study}.{coder}.review.xlsx"
+    if not coder.isalnum() or coder.lower().startswith("review"):
+        raise SettingsError("A coder's name may hold only letters and digits, and cannot begin with review.")
+    if path.exists():
+        raise SettingsError(f"{path.name} is already there, and was left as it is. Name another coder.")
+    sample = _hits(project, study, run).drop_nulls("sample_order").sort("sample_order").drop("reading")
+    with replacing(path) as staging:
+        _write(staging, [_row(hit, {}) for hit in sample.iter_rows(named=True)], codes)
+    click.echo(
+        f"Wrote {len(sample):,} hits to code. `semchange agreement` compares two such files.", err=True
+    )
+    click.echo(path)
+
+
+def write_review(project: Project, study: str, run: Run) -> None:
+    settings_of(project, study)
+    _require_closed(review_files(project.root, study))
+    hits, store = _hits(project, study, run), Store(project.data)
+    with store.lock(WRITING):  # or a mark that the explorer saves meanwhile would be lost
+        _replace_files(project, study, hits, store)
+
+
+def _require_closed(earlier: Sequence[Path]) -> None:
     for each in earlier:
         for lock in filter(
             Path.exists, [each.with_name(f"~${each.name}"), each.with_name(f".~lock.{each.name}#")]
@@ -63,11 +117,12 @@ def write_review(project: Project, study: str, run: Callable[[Project, Sequence[
             raise SemchangeError(
                 f"{each.name} is open. Save and close it first; if it is closed, delete {lock.name}."
             )
-    run(project, [f"{study}/collocate_samples"])
-    scan = Lineage(project).published(Attestations, CollocateSamples, study=study)
-    is_sampled = pl.col("attestation_id").is_in(scan(CollocateSamples).collect()["attestation_id"].implode())
-    hits = scan(Attestations).sort(~pl.col("doubtful"), ~is_sampled, "year", "doc_id", "position").collect()
-    sheet, store = read_review(earlier), Store(project.data)
+
+
+def _replace_files(project: Project, study: str, hits: pl.DataFrame, store: Store) -> None:
+    earlier, path = review_files(project.root, study), project.root / f"{study}.review.xlsx"
+    codes = settings_of(project, study).codes
+    sheet = read_review(earlier, list(codes))
     remembered = {row["attestation_id"]: row for row in remembered_passages(store, study)}
     marked = [remembered.get(name, {}) | row for name, row in sorted(sheet.items())]
     followed = follow_hits(marked, hits.iter_rows(named=True))
@@ -84,8 +139,8 @@ def write_review(project: Project, study: str, run: Callable[[Project, Sequence[
     for each in earlier:
         shutil.copy2(each, backups)
     # In the store, where the next run clears away whatever a kill leaves.
-    with store.lock(_WRITING), store.scratch(_WRITING) as scratch:
-        _write(scratch / path.name, rows)
+    with store.scratch(WRITING) as scratch:
+        _write(scratch / path.name, rows, codes)
         if scratch.stat().st_dev == project.root.stat().st_dev:
             move_into_place(scratch / path.name, path)
         else:
@@ -95,10 +150,10 @@ def write_review(project: Project, study: str, run: Callable[[Project, Sequence[
     for each in earlier:
         if not each.samefile(path):
             each.unlink()
-    said = [
-        f"Wrote {len(hits):,} hits; the {hits['doubtful'].sum():,} doubtful ones come first, then the "
-        f"sampled."
+    order = ["the random sample to code", f"the {hits['doubtful'].sum():,} doubtful ones"][
+        :: 1 if codes else -1
     ]
+    said = [f"Wrote {len(hits):,} hits: first {order[0]}, then {order[1]}."]
     said += (
         [f"Your marks on {len(sheet):,} are carried over. The earlier file is in {backups}."]
         if earlier
@@ -121,9 +176,11 @@ def _row(hit: dict[str, Any], sheet: Sheet) -> dict[str, Any]:
     return hit | own | {"status": status, "collocate_as_written": hit["collocate"]}
 
 
-def _write(path: Path, rows: list[dict[str, Any]]) -> None:
-    added = dict.fromkeys(column for row in rows for column in row if column.startswith(OTHER))
-    columns = [*COLUMNS, *added]
+def _write(path: Path, rows: list[dict[str, Any]], codes: Mapping[str, Sequence[str]]) -> None:
+    allowed = {column_of(code): values for code, values in codes.items()}
+    added = (column for row in rows for column in row if column.startswith(OTHER))
+    place = WORKBOOK_COLUMNS.index("note")
+    columns = [*dict.fromkeys([*WORKBOOK_COLUMNS[:place], *allowed, *WORKBOOK_COLUMNS[place:], *added])]
     with new_workbook(path) as workbook:
         sheet, bold = workbook.add_worksheet("hits"), workbook.add_format({"bold": True})
         looks = {
@@ -131,7 +188,7 @@ def _write(path: Path, rows: list[dict[str, Any]]) -> None:
             "match": {"bold": True, "align": "center"},
             **{
                 mark: {"bg_color": "#fff8dc", "num_format": "@", "border": 1, "border_color": "#dddddd"}
-                for mark in MARKS
+                for mark in (*MARKS, *allowed)
             },
         }
         for place, column in enumerate(columns):
@@ -140,7 +197,22 @@ def _write(path: Path, rows: list[dict[str, Any]]) -> None:
             sheet.set_column(place, place, width, workbook.add_format(looks.get(column, {})), options)
         names = [column.removeprefix(OTHER) for column in columns]
         fill_sheet(sheet, names, ([row.get(column) for column in columns] for row in rows), bold)
+        _add_drop_downs(
+            workbook, sheet, {columns.index(name): own for name, own in allowed.items()}, len(rows)
+        )
         advice = workbook.add_worksheet("how to")
         advice.set_column(0, 0, 22)
         advice.set_column(1, 1, 100)
         fill_sheet(advice, ["column", "write"], _HELP, bold)
+
+
+def _add_drop_downs(workbook: Any, sheet: Any, allowed: Mapping[int, Sequence[str]], rows: int) -> None:
+    """From a sheet of their own, since a written list has room for 255 characters and no comma."""
+    if not allowed:
+        return
+    lists = workbook.add_worksheet("allowed values")
+    for row, (place, values) in enumerate(allowed.items()):
+        for column, value in enumerate(values):
+            lists.write_string(row, column, value)
+        source = f"='allowed values'!{xl_range_abs(row, 0, row, len(values) - 1)}"
+        sheet.data_validation(1, place, max(1, rows), place, {"validate": "list", "source": source})

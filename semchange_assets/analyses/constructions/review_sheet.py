@@ -3,22 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from semchange_assets.analyses.constructions.settings import WORKBOOK_COLUMNS
+from semchange_assets.corpus.codes import read_code
 from semchange_assets.corpus.paragraphs import tidy
-from semchange_assets.corpus.spreadsheets import OTHER, Layout, read_rows
+from semchange_assets.corpus.spreadsheets import OTHER, Layout, plain_heading, read_rows
+from semchange_assets.engine.exports import unguarded
 from semchange_assets.project.errors import SettingsError
 
 ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
 MARKS = ("corrected_collocate", "exclude", "reading", "note")
-COLUMNS = (
-    *("left_context", "match", "right_context", "collocate"),
-    *MARKS,
-    *("status", "reason", "year", "author", "title", "attestation_id", "collocate_as_written"),
-)
 _LAYOUT = Layout(
     [["attestation_id"], ["corrected_collocate"], ["exclude"]],
-    headings={name: [name.replace("_", "")] for name in COLUMNS},
+    headings={name: [name.replace("_", "")] for name in WORKBOOK_COLUMNS},
     keeps_others=True,
     verbatim=("left_context", "match", "right_context", "note"),
 )
@@ -67,35 +66,50 @@ def ownerless_files(root: Path, studies: Collection[str]) -> list[Path]:
     )
 
 
-def read_review(paths: Sequence[Path]) -> Sheet:
+def column_of(code: str) -> str:
+    """A code's key in a row of a `Sheet`."""
+    return code if code == "reading" else OTHER + code
+
+
+def read_review(paths: Sequence[Path], codes: Sequence[str] = ()) -> Sheet:
     """Several files, or rows, may speak of one hit, as long as they do not contradict each other."""
     sheet: Sheet = {}
     places: dict[tuple[str, str], str] = {}
+    coded = {OTHER + code: [plain_heading(code)] for code in codes if code != "reading"}
+    layout = replace(_LAYOUT, headings={**_LAYOUT.headings, **coded}, verbatim=[*_LAYOUT.verbatim, *coded])
     for path in paths:
-        for number, row in read_rows(path, _LAYOUT, "The review"):
+        for number, written in read_rows(path, layout, "The review"):
+            row = _as_typed(written) if path.suffix.lower() == ".csv" else written
             place, name = f"row {number} of {path.name}", row["attestation_id"].lower()
-            if not (marks := _marks(row, place)):
+            if not (marks := read_marks(row, place, coded)):
                 continue
             if not name:
-                if marks.keys() & MARKS[:3]:
+                if marks.keys() & {*MARKS[:3], *coded}:
                     raise SettingsError(
                         f"There is a correction but no attestation_id in {place}. Restore it."
                     )
                 continue
             known = sheet.setdefault(name, {"attestation_id": name})
-            known |= {key: row[key] for key in COLUMNS if key not in (*MARKS, *known) and row.get(key)}
+            known |= {
+                key: row[key] for key in WORKBOOK_COLUMNS if key not in (*MARKS, *known) and row.get(key)
+            }
             for column, value in marks.items():
                 if known.setdefault(column, value) != value:
                     raise SettingsError(
                         f"One hit's {column.removeprefix(OTHER)} is {known[column]!r} in "
                         f"{places[name, column]} and "
-                        f"{value!r} in {place}. Make them agree, or move the older file away."
+                        f"{value!r} in {place}. Make them agree, or move the older file away. If they are "
+                        "two coders', `semchange agreement` compares them."
                     )
                 places[name, column] = place
     return sheet
 
 
-def _marks(row: dict[str, str], place: str) -> dict[str, str]:
+def _as_typed(row: dict[str, str]) -> dict[str, str]:
+    return {name: unguarded(cell) for name, cell in row.items()}
+
+
+def read_marks(row: dict[str, str], place: str, coded: Collection[str] = ()) -> dict[str, str]:
     def word(column: str) -> str:
         return tidy(unicodedata.normalize("NFKC", row.get(column, ""))).lower().rstrip(".,;")
 
@@ -120,6 +134,11 @@ def _marks(row: dict[str, str], place: str) -> dict[str, str]:
         "corrected_collocate": collocate,
         "exclude": "x" if word("exclude") in _YES else "",
         "reading": word("reading"),
-        **{column: value for column, value in row.items() if column == "note" or column.startswith(OTHER)},
+        **{
+            column: value
+            for column, value in row.items()
+            if column == "note" or (column.startswith(OTHER) and column not in coded)
+        },
+        **{column: word(column) for column in coded if read_code(row.get(column, ""))},
     }
     return {column: value for column, value in marks.items() if value}

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
-from semchange_assets.analyses.constructions import figures
-from semchange_assets.analyses.constructions.method.attestations import CONTEXT_CHARACTERS
+from semchange_assets.analyses.constructions import figures, profile_figures
+from semchange_assets.analyses.constructions.lines import readable
 from semchange_assets.analyses.constructions.method.blocks import find_rows
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import (
@@ -21,6 +20,7 @@ from semchange_assets.analyses.constructions.tables.change import (
     Robustness,
     ShiftDrivers,
 )
+from semchange_assets.analyses.constructions.tables.codes import CodeShares, CodeTests
 from semchange_assets.analyses.constructions.tables.counts import CollocateClasses, ConstructionFrequencies
 from semchange_assets.analyses.constructions.tables.hits import (
     Attestations,
@@ -29,22 +29,35 @@ from semchange_assets.analyses.constructions.tables.hits import (
     CollocateSamples,
     CollocateSentiment,
     ExclusionCounts,
-    ReadingShares,
 )
 from semchange_assets.analyses.constructions.tables.models import (
     ModelComparison,
     PosteriorPredictions,
     PosteriorSummaries,
 )
-from semchange_assets.analyses.constructions.wording import DRIVERS_NAMED, statements
+from semchange_assets.analyses.constructions.tables.profile import (
+    Collexemes,
+    PeriodCollexemes,
+    PeriodMergers,
+    TypeCurves,
+    TypeStandings,
+)
+from semchange_assets.analyses.constructions.wording import (
+    DRIVERS_NAMED,
+    TERMS,
+    lead,
+    state_code,
+    state_profile,
+    statements,
+)
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
+from semchange_assets.foundation.tables.codes import HitCodes
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
 from semchange_assets.inference.significance import ALPHA
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.lines import spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Headline, Listing, Opens, Section, listing, percent
-from semchange_assets.search.lines import whole_words
 from semchange_assets.vectors.lookup import WordVectors
 
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
@@ -53,8 +66,11 @@ MOST_LINES_IN_A_BIN = 12  # of one collocate
 
 
 def _opens(collocates: Iterable[str]) -> Opens:
-    """None stands for all."""
-    return {"collocates": json.dumps(list(collocates))}
+    return {"keys": json.dumps(list(collocates))}
+
+
+def _style(verdict: str) -> str:
+    return "qualified" if verdict in ("drift", "beyond_chance") else verdict
 
 
 class StudyReport:
@@ -70,32 +86,98 @@ class StudyReport:
         section = Section(
             f"study-{self.name}",
             f"{self.name}: {self.study.summary()}",
-            hint="Click a collocate or a cluster to read its sentences."
-            if len(self.hits)
-            else "No hit was kept, so there is nothing to draw.",
-            headlines=list(self._headlines()),
+            hint=self._account() if len(self.hits) else "No hit was kept, so there is nothing to draw.",
+            headlines=[self._lead()],
+            statistics=list(self._statistics()),
+            terms=TERMS,
             summary=self.study.summary(),
             remark=f"{len(self.hits):,} hits",
             menu=self.name,
-            script=Path(__file__).with_suffix(".js").read_text(encoding="utf-8"),
         )
         self._add_evidence(section)
-        named = (replace(figure, name=f"{self.name}-{figure.name}") for figure in self._figures())
+        drawn = [figure.name for figure in section.all_figures()]
+        named = (figure for figure in map(self._named, self._figures()) if figure.name not in drawn)
         return section.add(named).add(self._listings())
 
-    def _headlines(self) -> Iterator[Headline]:
+    def _named(self, figure: Figure) -> Figure:
+        return replace(figure, name=f"{self.name}-{figure.name}")
+
+    def _account(self) -> str:
+        """Why the numbers of hits differ from place to place."""
+        found, sampled = len(self.rows(Attestations)), len(self.rows(CollocateSamples))
+        tested = max(self.tests.filter(measure="shift")["hits"])
+        return (
+            f"Of {found:,} hits, {len(self.hits):,} are kept; they give the frequencies and collexemes. "
+            f"{sampled:,} of those are sampled, so that no author or period weighs too much"
+            + f", and the {tested:,} with a word vector take part in the tests of meaning" * bool(tested)
+            + ". Click a mark in a chart, or reach it with Tab and the arrows, to read its sentences."
+        )
+
+    def _lead(self) -> Headline:
+        verdict, sentence, measures = lead(self.tests.to_dicts(), self._drivers().to_dicts())
+        headline = Headline(
+            sentence, verdict, _style(verdict), opens=self._evidence(measures[0]) if measures else None
+        )
+        if self.hits.is_empty():
+            return headline
+        is_of_rates = measures == ["frequency"]
+        figure = (
+            figures.frequency(self.rows(ConstructionFrequencies))
+            if is_of_rates
+            else profile_figures.collocates(self.hits)
+        )
+        return headline._replace(figure=self._named(figure))
+
+    def _statistics(self) -> Iterator[Headline]:
         drivers = self._drivers().head(DRIVERS_NAMED)
         tests, controls = self.tests.to_dicts(), self.rows(Robustness).to_dicts()
         for each in statements(tests, controls, self.rows(OrdinaryFrames), drivers.to_dicts()):
-            yield Headline(
-                each.sentence,
-                each.verdict,
-                "qualified" if each.verdict in ("drift", "beyond_chance") else each.verdict,
-                caveat=" ".join(each.caveats),
-                opens=_opens(drivers["collocate"] if each.measure == "shift" else [])
-                if len(self.hits)
-                else None,
+            opens = (
+                self._evidence(each.measure)
+                if each.verdict not in ("no_evidence", "too_little_data")
+                else None
             )
+            yield Headline(
+                each.sentence, each.verdict, _style(each.verdict), caveat=" ".join(each.caveats), opens=opens
+            )
+        for test in self.rows(CodeTests).to_dicts():
+            yield Headline(state_code(test), test["verdict"], _style(test["verdict"]))
+        tables = (Collexemes, PeriodCollexemes, TypeStandings, PeriodMergers)
+        yield from map(Headline, state_profile(*map(self.rows, tables)))
+
+    def _evidence(self, measure: str) -> Opens:
+        """The lines that show what this measure found."""
+        if measure == "shift":
+            return _opens(self._drivers()["collocate"].head(DRIVERS_NAMED))
+        is_up = self.tests.filter(measure=measure)["direction"][0] != "down"
+        if measure == "frequency":
+            rates = self.rows(ConstructionFrequencies).sort("hits_per_million", "hits", "bin")
+            return {"group": "all", "bin": rates["bin"][-1]}
+        # Otherwise the collocates that belong to the end at which the measure is high.
+        is_at_that_end = (pl.col("year") >= pl.median("year")) == (is_up or measure == "sentiment")
+        own = (
+            self.hits.with_columns(
+                is_own=is_at_that_end,
+                is_usual=pl.col("collocate_pos") == pl.col("collocate_pos").mode().min(),
+            )
+            .group_by("collocate")
+            .agg(pl.mean("is_own"), pl.col("is_usual").all(), hits=pl.len())
+            .join(self.rows(CollocateSentiment), on="collocate", how="left")
+        )
+        telling = {
+            "word_class": [~pl.col("is_usual")],
+            "sentiment": [
+                pl.col("is_own") > 0.5,
+                (pl.col("sentiment") if is_up else -pl.col("sentiment")) > 0.5,
+            ],
+            "productivity": [pl.col("is_own") == 1, pl.col("hits") == 1],
+        }.get(measure, [pl.col("is_own") > 0.9])
+        ranked = own.sort(*telling, "hits", "collocate", descending=True, nulls_last=True)
+        return _opens(
+            (ranked.filter(telling) if len(ranked.filter(telling)) else ranked)["collocate"].head(
+                MOST_DRIVERS
+            )
+        )
 
     def _add_evidence(self, section: Section) -> None:
         """What a click shows. Each collocate keeps a line for each of its bins while there is room."""
@@ -105,21 +187,23 @@ class StudyReport:
         ]:
             if len(chosen := spread_over_time(self.hits, by, most)) <= MOST_LINES:
                 break
-        unquoted = self.settings.unquoted_corpora() if self.study.quote else self.hits["corpus"].unique()
-        chosen = (
-            withhold(chosen, list(unquoted))
-            .with_columns(whole_words(CONTEXT_CHARACTERS))
-            .with_columns(
-                pl.col("left_context") + " ", pl.col("right_context").str.replace(r"^([^.,;:!?)])", " $1")
-            )
+        shown = self.rows(HitCodes).join(self.rows(CodeTests), on="code", how="semi")
+        coded = self.rows(Attestations).join(
+            shown.select("attestation_id", key=profile_figures.code_key()), on="attestation_id"
         )
+        unquoted = (
+            self.settings.unquoted_corpora()
+            if self.study.quote
+            else self.rows(Attestations)["corpus"].unique()
+        )
+        for lines, key, every in (
+            (chosen, "collocate", self.hits),
+            (spread_over_time(coded, ["key", "bin"], MOST_LINES_IN_A_BIN), "key", coded),
+        ):
+            section.add_lines(withhold(readable(self.scan, lines), list(unquoted)), key, every)
         clusters = self.rows(ConsensusClusters).group_by("cluster", maintain_order=True).agg("collocate")
-        section.lines = section.sources.lines(chosen, "collocate")
-        section.data = {
-            "name": self.name,
-            "totals": dict(self.hits["collocate"].value_counts().sort("collocate").rows()),
-            "clusters": dict(clusters.rows()),
-        }
+        section.groups = {f"cluster {number}": members for number, members in clusters.rows()}
+        section.groups["all"] = self.hits["collocate"].unique().sort().to_list()
 
     def _drivers(self) -> pl.DataFrame:
         has_changed = len(self.tests.filter(pl.col("p_adjusted") <= ALPHA, measure="shift"))
@@ -135,12 +219,12 @@ class StudyReport:
             yield figures.shares(
                 "classes", "Word classes", "Of the collocates of all kept hits.", classes, "collocate_pos"
             )
-        readings = self.rows(ReadingShares)
-        caption = (
-            f"The researcher's own categories, among the {readings['hits'].sum():,} kept hits that have one."
-        )
-        yield figures.shares("readings", "Readings", caption, readings, "reading")
-        yield from figures.measures(self.rows(ChangeCurves))
+        yield profile_figures.collocates(self.hits)
+        yield from profile_figures.codes(self.rows(CodeShares))
+        yield profile_figures.collexemes(self.rows(Collexemes))
+        yield from profile_figures.type_curves(self.rows(TypeCurves), self.rows(TypeStandings))
+        yield from profile_figures.periods(self.rows(PeriodMergers))
+        yield from figures.measures(self.rows(ChangeCurves), self.tests)
         yield figures.sample_sizes(self.rows(BootstrapClusterStats))
         yield figures.trends(predictions, self.rows(ClusterShares))
         yield figures.sentiment(self.rows(CollocateSentiment), predictions)
@@ -206,6 +290,18 @@ class StudyReport:
             "Collocates that drive the shift",
             drivers,
             opens=[_opens([word]) for word in drivers["collocate"]],
+        )
+        distinctive = (
+            self.rows(PeriodCollexemes)
+            .filter(pl.col("p_adjusted") <= ALPHA, pl.col("lower") > 0)
+            .filter(pl.int_range(pl.len()).over("bin") < NEIGHBOURS)
+            .select("collocate", "bin", "hits", "expected", "authors", "log_odds_ratio", "lower", "upper")
+        )
+        yield listing(
+            "Collexemes distinctive of a period",
+            distinctive,
+            "Each period against all the others, with a 95% interval that counts authors.",
+            [{"key": word, "bin": bin} for word, bin in distinctive.select("collocate", "bin").rows()],
         )
         sampled = self.rows(CollocateSamples).group_by("bin", "corpus").len("sampled")
         by_corpus = (

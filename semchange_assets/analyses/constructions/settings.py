@@ -1,42 +1,57 @@
 """What `[constructions.NAME]` may say."""
 
-from typing import Annotated, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from semchange_assets.foundation.study_settings import HitSettings
 from semchange_assets.project.setting_types import (
     Count,
-    FilePath,
-    NamePattern,
     Share,
     Texts,
     Word,
     WordClass,
-    Year,
+    Words,
     as_list,
     lower,
 )
-from semchange_assets.project.settings import SettingsSection
+
+WORKBOOK_COLUMNS = (
+    *("left_context", "match", "right_context", "collocate"),
+    *("corrected_collocate", "exclude", "reading", "note"),
+    *(
+        "sample_order",
+        "status",
+        "reason",
+        "year",
+        "author",
+        "title",
+        "attestation_id",
+        "collocate_as_written",
+    ),
+)
 
 
-class StudySettings(SettingsSection):
+def _code_name(name: str) -> str:
+    taken = {column.replace("_", "") for column in WORKBOOK_COLUMNS if column != name or name != "reading"}
+    if not re.fullmatch(r"[^\W_][\w ]*", name) or re.sub("[ _]", "", name.lower()) in taken:
+        raise ValueError("a code needs a name of letters and digits that the workbook does not have yet")
+    return name
+
+
+class StudySettings(HitSettings):
     """A study of one construction. A project may have any number."""
 
     phrase: Texts = Field([], description="The construction's fixed words, or a list of such phrases.")
     query: Texts = Field([], description="A [CQL query](constructions.md#queries), or a list of them.")
-    hits: FilePath | None = Field(
-        None, description="A [concordance](review.md#a-concordance-alone) to study in place of the corpora."
-    )
-    year_in_name: NamePattern = Field(
-        False,
-        description="With `hits` and no year column, date each line by its source's name, as for a corpus.",
-    )
     bin_words: dict[str, Count] = Field(
         {}, description='With `hits`, the words searched, for rates: `{ "1990-1999" = 25000000 }`.'
     )
-    quote: bool = Field(True, description="With `false`, the hits' text stays out of the report.")
     collocate: Annotated[list[WordClass], BeforeValidator(as_list)] = Field(
-        [], description="The collocate's Universal POS tag, or a list. Not needed if every query has an `@`."
+        [],
+        description="The collocate's Universal POS tag, or a list. Not needed if every query has an `@`. "
+        'With `hits`, `"match"` makes the match itself the collocate.',
     )
     side: Annotated[Literal["left", "right", "either"], BeforeValidator(lower)] = Field(
         "either", description="Where the collocate stands."
@@ -46,12 +61,12 @@ class StudySettings(SettingsSection):
     exclude_collocates: Annotated[list[Word], BeforeValidator(as_list)] = Field(
         [], description="Lemmas whose hits are set aside."
     )
-    start: Year | None = Field(None, description="Leave out earlier texts.")
-    end: Year | None = Field(None, description="Leave out later texts.")
-    corpora: Texts = Field([], description="Search only these corpora.")
-    genres: Annotated[list[Word], BeforeValidator(as_list)] = Field(
-        [], description="Search only these genres."
+    codes: dict[Annotated[str, AfterValidator(_code_name)], Words] = Field(
+        {},
+        description="[Columns to code](review.md#coding) in the workbook, each with its allowed values: "
+        '`{ reading = ["literal", "intensifier"] }`.',
     )
+    code_sample: Count = Field(50, description="Hits from each bin that the workbook offers for coding.")
     max_hits: Count = Field(800, description="Most hits sampled from a bin.")
     even_bins: bool = Field(False, description="Cut every bin's sample to the size of the smallest.")
     min_hits: Count = Field(10, description="A bin with fewer hits is left out.")
@@ -70,18 +85,27 @@ class StudySettings(SettingsSection):
         False, description="Also fit the first paper’s regressions, whose intervals are far too narrow."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _match_as_collocate(cls, written: Any) -> Any:
+        if not isinstance(written, dict) or lower(written.get("collocate")) != "match":
+            return written
+        if not written.get("hits"):
+            raise ValueError('collocate = "match" goes with hits; in a query, put @ before the word')
+        columns = written.get("columns", {})
+        return written | {
+            "collocate": [],
+            "columns": columns | {"collocate": "match"} if isinstance(columns, dict) else columns,
+        }
+
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         if not (self.phrase or self.query or self.hits):
             raise ValueError('needs phrase, query or hits, as in phrase = "to death"')
-        if self.hits and (self.query or self.corpora):
-            raise ValueError(
-                "query and corpora search the corpora, which hits stands in for; remove them, or it"
-            )
+        if self.hits and self.query:
+            raise ValueError("query searches the corpora, which hits stands in for; remove one of the two")
         if self.bin_words and not self.hits:
             raise ValueError("bin_words goes with hits; the words of a corpus are counted")
-        if self.start and self.end and self.end < self.start:
-            raise ValueError(f"end ({self.end}) lies before start ({self.start})")
         if self.max_hits < self.min_hits:
             raise ValueError(f"max_hits ({self.max_hits}) is below min_hits ({self.min_hits})")
         return self

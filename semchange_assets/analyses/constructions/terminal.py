@@ -12,9 +12,22 @@ from semchange_assets.analyses.constructions.tables.change import (
     Robustness,
     ShiftDrivers,
 )
+from semchange_assets.analyses.constructions.tables.codes import CodeTests
 from semchange_assets.analyses.constructions.tables.counts import CollocateClasses, ConstructionFrequencies
 from semchange_assets.analyses.constructions.tables.hits import Attestations, BootstrapClusterStats
-from semchange_assets.analyses.constructions.wording import DRIVERS_NAMED, state_verdicts, statements
+from semchange_assets.analyses.constructions.tables.profile import (
+    Collexemes,
+    PeriodCollexemes,
+    PeriodMergers,
+    TypeStandings,
+)
+from semchange_assets.analyses.constructions.wording import (
+    DRIVERS_NAMED,
+    state_code,
+    state_profile,
+    state_verdicts,
+    statements,
+)
 from semchange_assets.engine.scan import Scan
 from semchange_assets.report.terminal import grid, heading
 
@@ -48,3 +61,8 @@ def findings(scan: Scan, name: str, study: StudySettings) -> Iterator[Renderable
         each.collect().to_dicts() for each in (scan(ChangeTests), scan(Robustness), drivers)
     )
     yield from state_verdicts(statements(tests, controls, scan(OrdinaryFrames).collect(), named))
+    yield ""
+    yield from state_profile(
+        *(scan(table).collect() for table in (Collexemes, PeriodCollexemes, TypeStandings, PeriodMergers))
+    )
+    yield from map(state_code, scan(CodeTests).collect().to_dicts())

@@ -5,6 +5,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from semchange_assets.analyses.constructions.method.periods import edges_of
+from semchange_assets.inference.significance import ALPHA
+from semchange_assets.report.verdicts import ADJUSTED_P
+
 Row = Mapping[str, Any]
 
 DRIVERS_NAMED, FRAMES_NAMED = 4, 3
@@ -24,6 +28,34 @@ _CHANGES = {
     "productivity": "the different collocates in an equal number of hits go {direction}, by",
     "word_class": "the share of collocates outside their commonest class goes {direction}, by",
     "sentiment": "the collocates' mean sentiment (in SD) goes {direction}, by",
+}
+_PLAINLY = {  # up, and down
+    "diversity": ("its collocates grow more varied in meaning", "its collocates grow more alike in meaning"),
+    "frequency": ("it becomes more common", "it becomes rarer"),
+    "productivity": ("it takes more different collocates", "it takes fewer different collocates"),
+    "word_class": ("it spreads to other word classes", "it keeps more to one word class"),
+    "sentiment": ("its collocates grow more pleasant", "its collocates grow less pleasant"),
+}
+_LEADS = {
+    "changed": "It changes more than ordinary phrases do: {}.",
+    "beyond_chance": (
+        "It differs over time: {}. There are no ordinary phrases to compare it with, and most of those "
+        "differ too."
+    ),
+    "drift": (
+        "Over time {}. That cannot be told from the drift that ordinary phrases show, or from a change "
+        "in the texts."
+    ),
+}
+TERMS = {
+    "collocate": "The word that fills the construction's open slot.",
+    "energy distance": "How far apart two sets of collocates lie in meaning; 0 if they are alike.",
+    "cosine distance": "How unlike two words are in the contexts that they occur in, from 0 to about 1.",
+    "ordinary frames": "Phrases of the same shape and frequency, drawn from the same texts as a yardstick.",
+    "drift": (
+        "Beyond chance, but no more than ordinary frames move, or due to one genre, source or collocate."
+    ),
+    "adjusted p": ADJUSTED_P,
 }
 _HELD = {
     "within_genre": "within genres",
@@ -57,7 +89,8 @@ def statements(
         elif test["verdict"] == "no_evidence":
             sentence = f"no more change than chance could explain (adjusted p = {test['p_adjusted']:.2g})."
             caveats = [
-                f"With {test['hits']:,} hits and {test['blocks']:,} authors, a small change would be missed."
+                f"With {test['hits']:,} sampled hits and {test['blocks']:,} authors, a small change would "
+                "be missed."
             ]
         else:
             sentence = _change(test) + (_moves(drivers) if measure == "shift" else "")
@@ -66,6 +99,94 @@ def statements(
                 *_controls([c for c in controls if c["measure"] == measure]),
             ]
         yield Statement(measure, test["verdict"], f"{name}: {sentence}", caveats)
+
+
+def lead(tests: Sequence[Row], drivers: Sequence[Row]) -> tuple[str, str, list[str]]:
+    """The strongest verdict, one sentence on it, and the measures that have it."""
+    for verdict, sentence in _LEADS.items():
+        if own := [test for test in tests if test["verdict"] == verdict]:
+            *first, last = (_plainly(test, drivers) for test in own[:3])
+            return (
+                verdict,
+                sentence.format(", and ".join(filter(None, [", ".join(first), last]))),
+                [test["measure"] for test in own],
+            )
+    if any(test["verdict"] == "no_evidence" for test in tests):
+        return (
+            "no_evidence",
+            "It shows no more change than chance could explain, though a small one would be missed.",
+            [],
+        )
+    return "too_little_data", f"It cannot be tested, since {tests[0]['reason']}.", []
+
+
+def _plainly(test: Row, drivers: Sequence[Row]) -> str:
+    if test["measure"] == "shift":
+        more, less = (
+            [row["collocate"] for row in drivers if (row["share_after"] > row["share_before"]) == side][:2]
+            for side in (True, False)
+        )
+        named = "; ".join(
+            f"{word} {' and '.join(own)}" for word, own in (("more", more), ("less", less)) if own
+        )
+        return f"it takes other collocates from {int(test['change_bin'][:4])} on" + f" ({named})" * bool(
+            named
+        )
+    name = str(MEASURE_NAMES.get(test["measure"], test["measure"])).lower()
+    if test["direction"] is None:
+        return f"its {name} varies"
+    return _PLAINLY.get(test["measure"], (f"its {name} rises", f"its {name} falls"))[
+        test["direction"] == "down"
+    ]
+
+
+def state_edges(mergers: pl.DataFrame) -> str:
+    if not mergers["suggested"].any():
+        return "No division into periods is beyond chance."
+    return (
+        f"For [bins], that suggests edges = {edges_of(mergers)}. Use them to describe a change, and not "
+        "to test it."
+    )
+
+
+def state_profile(
+    collexemes: pl.DataFrame, distinctive: pl.DataFrame, standings: pl.DataFrame, mergers: pl.DataFrame
+) -> Iterator[str]:
+    """From rows of `collexemes`, `period_collexemes`, `type_standings` and `period_mergers`."""
+    is_drawn = (pl.col("p_adjusted") <= ALPHA) & (pl.col("lower") > 0)
+    if strongest := collexemes.filter(is_drawn)["collocate"].unique(maintain_order=True).head(6).to_list():
+        yield f"Its strongest collexemes are {', '.join(strongest)}."
+    by_bin = (
+        distinctive.filter(is_drawn)
+        .group_by("bin", maintain_order=True)
+        .agg(pl.col("collocate").head(3).str.join(", "))
+    )
+    if len(by_bin):
+        yield f"Distinctive of a period: {'; '.join(f'{words} ({bin})' for bin, words in by_bin.rows())}."
+    for direction in ("fewer", "more"):
+        if bins := standings.filter(against="hits", direction=direction)["bin"].to_list():
+            yield (
+                f"For their number of hits, {', '.join(bins)} have {direction} types than random sets of "
+                "authors."
+            )
+    for own in mergers.partition_by("basis"):
+        yield f"Years were clustered by {own['basis'][0]}. {state_edges(own)}"
+
+
+def state_code(test: Row) -> str:
+    """Of a row of `code_tests`."""
+    name, sample = f"Your column {test['code']}", f"{test['hits']:,} coded hits in the random sample"
+    if test["verdict"] == "too_little_data":
+        return (
+            f"{name} cannot be tested, with {sample}: it needs two values, and five authors in each of "
+            "two bins."
+        )
+    outcome = (
+        f"differs over time, most at {test['change_bin']}"
+        if test["verdict"] == "beyond_chance"
+        else "differs no more than chance could explain"
+    )
+    return f"{name} {outcome} ({sample}; adjusted p = {test['p_adjusted']:.2g})."
 
 
 def state_verdicts(stated: Iterator[Statement]) -> Iterator[str]:

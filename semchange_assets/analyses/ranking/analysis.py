@@ -9,7 +9,7 @@ import click
 from semchange_assets.analyses.ranking import stages
 from semchange_assets.analyses.ranking.settings import DiscoverySettings
 from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
-from semchange_assets.engine.analysis import Analysis, Session
+from semchange_assets.engine.analysis import Analysis, Requests, Session
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
@@ -74,6 +74,12 @@ class Ranking(Analysis[DiscoverySettings]):
     @classmethod
     def commands(cls) -> Mapping[str, click.Command]:
         return {"evaluate ranking": evaluate}
+
+    @classmethod
+    def requests(cls) -> Requests:
+        from semchange_assets.analyses.ranking.exploring import list_ranking
+
+        return {"GET ranking": list_ranking}
 
 
 @click.command()

@@ -11,6 +11,7 @@ from semchange_assets.analyses.ranking.wording import (
     RANKING_CAVEAT,
     count_verdicts,
     labelled,
+    lead_word_change,
     state_word_change,
 )
 from semchange_assets.engine.scan import Scan
@@ -19,7 +20,7 @@ from semchange_assets.inference.significance import VERDICTS
 from semchange_assets.report.charts import ACCENT, BAND, INK, ROWS, SHADES
 from semchange_assets.report.lines import withhold
 from semchange_assets.report.parts import Figure, Listing, Section
-from semchange_assets.report.verdicts import word_headline
+from semchange_assets.report.verdicts import ADJUSTED_P, word_headline
 
 LISTED, DRAWN, HEADLINES = 200, 25, 5
 
@@ -59,7 +60,9 @@ def ranking_section(scan: Scan, named: Sequence[str], unquoted: Collection[str])
         hint="Click a word to read its sentences. The command “semchange word” shows any other word."
         if len(ranked)
         else "There is too little text to draw anything.",
-        headlines=[word_headline(row, state_word_change(row), True) for row in leading.iter_rows(named=True)],
+        headlines=[word_headline(row, lead_word_change(row), True) for row in leading.to_dicts()],
+        statistics=[word_headline(row, state_word_change(row), False) for row in leading.to_dicts()],
+        terms={"nearest words": "Those used in the most similar contexts.", "adjusted p": ADJUSTED_P},
         summary="Ranking",
         remark=count_verdicts(scan),
         caveat=RANKING_CAVEAT,

@@ -33,6 +33,11 @@ def count_verdicts(scan: Scan) -> str:
     return f"{counts.get('changed', 0):,} of {total:,} ranked words changed beyond chance and drift{genre}"
 
 
+def lead_word_change(row: Mapping[str, Any]) -> str:
+    before, after = (", ".join(row[side][:NAMED]) for side in ("neighbours_before", "neighbours_after"))
+    return f"It is used like {before} until {int(row['change_bin'][:4])}, and then like {after}."
+
+
 def state_word_change(row: Mapping[str, Any]) -> str:
     before, after = (", ".join(row[side][:NAMED]) for side in ("neighbours_before", "neighbours_after"))
     return (

@@ -24,6 +24,7 @@ from semchange_assets.analyses.senses.wording import (
     CAVEAT,
     commonest_companions,
     company_changes,
+    lead_event,
     state_event,
 )
 from semchange_assets.engine.scan import Scan
@@ -34,18 +35,26 @@ from semchange_assets.project.settings import Settings
 from semchange_assets.report.charts import ACCENT, INK, ROWS, over_time
 from semchange_assets.report.lines import spread_over_time, withhold
 from semchange_assets.report.pages import render
-from semchange_assets.report.parts import Figure, Headline, Section, chart_spec
+from semchange_assets.report.parts import Figure, Headline, Listing, Section, chart_spec, listing
+from semchange_assets.report.verdicts import ADJUSTED_P
 
 # These keep a report on a large corpus small enough to send.
 MOST_UNITS_OF_A_WORD, MOST_UNITS, MOST_LINES = 16, 30_000, 70_000
 LINES_OF_AN_EVENT, MOST_LINES_OF_A_UNIT = 6, 12
 HEADLINE_WORDS = 8
 CAPTION = (
-    "A row is a unit, named by its path, its number and the terms that the word is most listed with. Bars "
-    "are the slices "
-    "in "
-    "which it formed a cluster. Triangles are changes of sense or of company: up for a gain, down for a loss."
+    "A row is a unit: one sense, as the lists show it through time. Its label gives its path (a family of "
+    "related units), its number, and the terms that the word is most listed with. Bars are the years in "
+    "which those formed a cluster. Triangles are changes of sense or of company: up for a gain, down for a "
+    "loss."
 )
+TERMS = {
+    "listed": "Named in a list of nouns, as rock is in “rock, sand and gravel”.",
+    "clustered": "Listed with terms that are also listed with each other.",
+    "company": "The terms that a word is listed with. They can change while its sense does not.",
+    "confirmed": "The word's uses outside lists move the same way.",
+    "adjusted p": ADJUSTED_P,
+}
 
 
 def timeline() -> Any:
@@ -105,10 +114,13 @@ class SenseReport:
         self.words = self._describe_words()
 
     def section(self) -> Section:
+        said = list(map(self._headline, self.headline_words))
         section = Section(
             "senses",
             "Senses from lists",
-            headlines=list(map(self._headline, self.headline_words)),
+            headlines=[self._lead(each) for each in said if each.verdict == "confirmed"],
+            statistics=said,
+            terms=TERMS,
             remark=f"{self.changed_words:,} of {self.all_words:,} words have a confirmed change of sense",
             caveat=CAVEAT,
             html=render("analyses/senses/templates/section.html", timeline_caption=CAPTION),
@@ -116,7 +128,28 @@ class SenseReport:
             figure_files=list(self.figures()),
         )
         self._add_evidence(section)
-        return section
+        return section.add([self._listing()])
+
+    def _lead(self, said: Headline) -> Headline:
+        event = self.events.filter(event_id=(said.opens or {})["event"]).row(0, named=True)
+        return said._replace(sentence=lead_event(event), caveat="")
+
+    def _listing(self) -> Listing:
+        rows = (
+            self.events.sort(~pl.col("confirmed"), "p_adjusted", "event_id")
+            .group_by("word", maintain_order=True)
+            .agg(
+                change=pl.when(pl.first("confirmed"))
+                .then(pl.lit("of sense"))
+                .otherwise(pl.lit("of company")),
+                year=pl.first("year").cast(pl.String),
+                kind=pl.first("kind").str.replace("_", " "),
+                terms=pl.first("terms").list.head(4).list.join(", "),
+                events=pl.len(),
+            )
+        )
+        opens = [{"word": word} for word in rows["word"]]
+        return listing(f"All {len(rows):,} words with events", rows, "Each with its strongest event.", opens)
 
     def _headline(self, word: str) -> Headline:
         headline = partial(Headline, word=word, word_opens={"word": word})
@@ -273,7 +306,7 @@ class SenseReport:
         section.lines = section.sources.lines(lines, "key")
         section.data = {
             "words": self.words,
-            "files": {figure.title: figure.name for figure in section.figure_files},
+            "first": next((figure.title for figure in section.figure_files), None),
             "others": [word for word in tracked if word not in self.words],
             "timeline": chart_spec(timeline()),
         }

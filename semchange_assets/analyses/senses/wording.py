@@ -73,6 +73,16 @@ def company_changes(scan: Scan) -> pl.DataFrame:
     return scan(SenseEvents).filter("company").sort("word", "year", "event_id").collect()
 
 
+def lead_event(event: Mapping[str, Any]) -> str:
+    """A confirmed one, with no statistics."""
+    when = (
+        f"is last listed before {event['year']}"
+        if event["kind"] in FALLS
+        else f"is listed from {event['year']} on"
+    )
+    return f"{_HAPPENINGS[event['kind']].capitalize()}: it {when} with {', '.join(event['terms'][:4])}."
+
+
 def state_event(event: Mapping[str, Any]) -> str:
     """With the controls that could not be run."""
     is_lost = event["kind"] in FALLS

@@ -9,7 +9,7 @@ from semchange_assets.analyses.usages import stages
 from semchange_assets.analyses.usages.commands import evaluate, name_sense, rebuild_encoder, warn
 from semchange_assets.analyses.usages.settings import NAMES_FILE, UsageSettings
 from semchange_assets.analyses.usages.tables import UsageChange, UsageSamples, UsageSenseShares, UsageVectors
-from semchange_assets.engine.analysis import Analysis
+from semchange_assets.engine.analysis import Analysis, Requests
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
@@ -124,3 +124,9 @@ class Usages(Analysis[UsageSettings]):
     @classmethod
     def commands(cls) -> Mapping[str, click.Command]:
         return {"evaluate usages": evaluate, "name-sense": name_sense, "rebuild-encoder": rebuild_encoder}
+
+    @classmethod
+    def requests(cls) -> Requests:
+        from semchange_assets.analyses.usages.exploring import name_senses, show_senses
+
+        return {"GET senses": show_senses, "POST name": name_senses}

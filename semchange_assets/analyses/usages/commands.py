@@ -4,17 +4,13 @@ from functools import partial
 from pathlib import Path
 
 import click
-import polars as pl
 
-from semchange_assets.analyses.usages.settings import NAMES_FILE, UsageSettings
-from semchange_assets.analyses.usages.tables import UsageSamples, UsageSenses, UsageSenseUses
 from semchange_assets.engine.analysis import Session
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import SETTINGS_FILE, current_folder
 from semchange_assets.project.setting_types import word_and_class
 
-EXAMPLES = 5
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -32,41 +28,11 @@ def name_sense(session: Session, word: str, numbers: tuple[int, ...], name: str)
 
     For example: semchange name-sense train 2 railway
     """
-    from semchange_assets.analyses.usages import wording
-    from semchange_assets.analyses.usages.lookup import look_up_lemma
-    from semchange_assets.analyses.usages.method.naming import Name, as_example
-    from semchange_assets.analyses.usages.names_file import add_names
+    from semchange_assets.analyses.usages.giving_names import give_name
 
-    if not (name := name.strip()) or name.isdigit():
+    if not name.strip() or name.strip().isdigit():
         raise SettingsError("Give the name last, as in: semchange name-sense train 2 3 railway")
-    project = session.project()
-    settings = getattr(project.settings, "usages", None) or UsageSettings.model_validate({})
-    scan, (entry, *others) = look_up_lemma(Lineage(project), settings, word, warn)
-    if others or entry != word:  # a sense's number holds for one entry only
-        raise SettingsError(f"Give the word with its class: {' or '.join([entry, *others])}.")
-    uses = (
-        scan(UsageSenseUses)
-        .filter(word=entry)
-        .join(scan(UsageSamples), on=["word", "doc_id", "position"])
-        .collect()
-    )
-    if absent := set(numbers) - set(uses["sense"]):
-        raise SettingsError(f"{entry} has no sense {min(absent)}. `semchange word {entry}` lists its senses.")
-    # By group, so that a sense that was merged is named in all its parts.
-    typical = uses.filter(pl.col("sense").is_in(numbers)).sort(-pl.col("typicality"), "doc_id", "position")
-    examples = (
-        own.head(EXAMPLES).select("before", "target", "after").rows() for own in typical.partition_by("group")
-    )
-    add_names(
-        project.root / NAMES_FILE,
-        [Name(entry, name, [as_example(*row) for row in rows]) for rows in examples],
-    )
-    named = scan(UsageSenses).filter(pl.col("sense").is_in(numbers), word=entry).collect().to_dicts()
-    click.echo(
-        f"Sense {' and '.join(map(wording.name_sense, named))} of {entry} is now “{name}”, in {NAMES_FILE}. "
-        "Merging changes the numbers. `semchange run` brings it into the tables and the report.",
-        err=True,
-    )
+    click.echo(give_name(Lineage(session.project()), word, numbers, name.strip(), warn), err=True)
 
 
 @click.command()

@@ -12,7 +12,6 @@ from semchange_assets.analyses.usages.method.history import trace_word, with_ver
 from semchange_assets.analyses.usages.method.keywords import describe_senses
 from semchange_assets.analyses.usages.method.named_model import NamedModel
 from semchange_assets.analyses.usages.method.naming import Name
-from semchange_assets.analyses.usages.method.shares import share_by_bin
 from semchange_assets.analyses.usages.settings import NAMES_FILE
 from semchange_assets.analyses.usages.tables import (
     UsageChange,
@@ -29,6 +28,7 @@ from semchange_assets.foundation.stored_index import count_words, open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.inference.blocks import VOICE, WRITER
+from semchange_assets.inference.shares import shares_with_intervals
 from semchange_assets.search.usages import find_uses, spread_over_authors, write_usages
 from semchange_assets.vectors.encoder import CompanyEncoder, Encoder, default_encoder
 
@@ -114,7 +114,9 @@ def trace(
         uses = pl.concat(assigned)
         found |= {
             UsageSenses: describe_senses(uses),
-            UsageSenseShares: share_by_bin(uses),
+            UsageSenseShares: shares_with_intervals(uses, "sense", ["bin"], ["word"]).rename(
+                {"hits": "uses"}
+            ),
             UsageSenseUses: uses,
         }
     return found

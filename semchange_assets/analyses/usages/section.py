@@ -2,46 +2,32 @@
 
 import re
 from collections.abc import Collection
-from typing import Any
 
-import altair as alt
 import polars as pl
 
-from semchange_assets.analyses.usages.tables import UsageChange, UsageSenses, UsageSenseShares
+from semchange_assets.analyses.usages.tables import UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses
 from semchange_assets.analyses.usages.wording import (
     USAGE_CAVEAT,
+    lead_history,
     name_sense,
     notable_events,
-    state_history,
-    typical_usages,
+    state_event,
 )
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
-from semchange_assets.report.charts import ACCENT, ROWS, SHADES, by_bin
-from semchange_assets.report.lines import spread_over_time, withhold
-from semchange_assets.report.parts import Figure, Section
-from semchange_assets.report.verdicts import word_headline
+from semchange_assets.report.charts import share_panels
+from semchange_assets.report.lines import withhold
+from semchange_assets.report.parts import Figure, Headline, Section
+from semchange_assets.report.verdicts import ADJUSTED_P, word_headline
 
-LINES_OF_A_SENSE, HEADLINE_EVENTS = 16, 2
-
-
-def _panels() -> Any:
-    share = alt.Y(
-        "share:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format=".0%", values=[0, 0.5, 1])
-    )
-    base = alt.Chart(width=380, height=56).encode(x=by_bin())
-    hints = [
-        "label:N",
-        "bin:O",
-        "authors:Q",
-        *(alt.Tooltip(f"{name}:Q", format=".0%") for name in ("share", "lower", "upper")),
-    ]
-    header = alt.Header(labelOrient="top", labelAnchor="start", labelAngle=0, labelPadding=2, labelLimit=380)
-    return alt.layer(
-        base.mark_bar(color=ACCENT, cursor="pointer").encode(y=share, tooltip=hints),
-        base.mark_rule(color=SHADES[-1], strokeWidth=1.5).encode(y="lower:Q", y2="upper:Q"),
-        data=ROWS,
-    ).facet(row=alt.Row("label:N", title=None, header=header), spacing=8)
+LINES_IN_A_BIN = 5  # of a sense
+TERMS = {
+    "sense": "A group of like uses, named by the words that set its contexts apart.",
+    "confirmed": (
+        "A rise or fall that shows in authors who had no part in proposing it, and exceeds ordinary words'."
+    ),
+    "adjusted p": ADJUSTED_P,
+}
 
 
 def sense_shares(scan: Scan) -> list[Figure]:
@@ -58,8 +44,9 @@ def sense_shares(scan: Scan) -> list[Figure]:
             Figure(
                 f"usages-{number}-{re.sub(r'[^a-z0-9]+', '-', word.lower())}",
                 word,
-                "Each sense's share of the sampled uses, with a 95% interval that counts authors.",
-                _panels(),
+                "Each sense's share of the sampled uses, with a 95% interval that counts authors. A bar "
+                "opens its most typical sentences.",
+                share_panels(),
                 shares.select("label", "bin", "uses", "authors", "share", "lower", "upper", key=_sense_key()),
             )
         )
@@ -70,22 +57,29 @@ def _sense_key() -> pl.Expr:
     return pl.format("{}, sense {}", "word", "sense")
 
 
-def usage_section(scan: Scan, unquoted: Collection[str]) -> Section:
-    changes, figures = scan(UsageChange).collect().to_dicts(), sense_shares(scan)
-    events = notable_events(scan)
-    section = Section(
-        "usages",
-        "Senses over time",
-        hint="Click a bar to read its sentences."
-        if figures
-        else "There is too little text to draw anything.",
-        headlines=[
-            word_headline(row, " ".join(state_history(row, events)[:HEADLINE_EVENTS]), False)
-            for row in changes
-        ],
-        caveat=USAGE_CAVEAT,
+def usage_section(scan: Scan, unquoted: Collection[str], words: Collection[str] | None = None) -> Section:
+    """Of these words, or of all."""
+    if words is not None:
+        tables = (UsageChange, UsageSenses, UsageSenseUses)
+        scan = scan.with_rows(
+            {table: scan(table).filter(pl.col("word").is_in(list(words))) for table in tables}
+        )
+    figures, events = {figure.title: figure for figure in sense_shares(scan)}, notable_events(scan)
+    section = Section("usages", "Senses over time", caveat=USAGE_CAVEAT, terms=TERMS)
+    for row in scan(UsageChange).collect().to_dicts():
+        headline = word_headline(row, lead_history(row, events), has_lines=False)
+        section.headlines.append(headline._replace(figure=figures.get(row["word"])))
+        section.statistics += (
+            Headline(
+                state_event(event), word=row["word"], opens={"key": f"{row['word']}, sense {event['sense']}"}
+            )
+            for event in events.filter(word=row["word"]).to_dicts()
+        )
+    every = dated(scan, scan(UsageSenseUses)).with_columns(key=_sense_key())
+    # The most typical, but by bin, so that every bar has lines: a doubtful one should be seen to be so.
+    is_shown = pl.col("typicality").rank("ordinal", descending=True).over("key", "bin") <= LINES_IN_A_BIN
+    chosen = (
+        every.sort("year", "doc_id", "position").filter(is_shown).select("key", "doc_id", "year", "position")
     )
-    usages = dated(scan, typical_usages(scan)).with_columns(key=_sense_key())
-    chosen = spread_over_time(usages, ["key"], LINES_OF_A_SENSE).select("key", "doc_id", "year", "position")
-    section.lines = section.sources.lines(withhold(quote_tokens(scan, chosen), unquoted), "key")
-    return section.add(figures)
+    section.add_lines(withhold(quote_tokens(scan, chosen), unquoted), "key", every)
+    return section

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from semchange_assets.project.folder import Project
 from semchange_assets.project.setting_types import Count, FilePath, Number, as_list, lower, word_and_class
 from semchange_assets.project.settings import SettingsSection
 
@@ -57,3 +58,8 @@ class UsageSettings(ModelSettings):
     permutations: Annotated[Count, Field(ge=999)] = Field(
         999, description="Shuffles of the dates in each test."
     )
+
+
+def settings_of(project: Project) -> UsageSettings:
+    """The defaults, if it has no section."""
+    return getattr(project.settings, "usages", None) or UsageSettings.model_validate({})

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from semchange_assets.vectors.encoder import Encoder
 
 FINDINGS = (UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses, UsageEvents)
-ENCODING_VERSION = "2"  # raise it with the shipped model's
+ENCODING_VERSION = "3"  # raise it with the shipped model's
 OPEN_CLASSES = ["NOUN", "VERB", "ADJ", "ADV"]
 
 
@@ -76,7 +76,7 @@ def stages(
     )
     yield Stage(
         makes=FINDINGS,
-        version="2",
+        version="3",
         reads=(UsageVectors, UsageSamples, Documents, Embeddings),
         build=_analyse,
         settings=only("seed", "words", "max_senses", "permutations", *encoding),

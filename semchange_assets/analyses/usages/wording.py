@@ -40,7 +40,14 @@ def notable_events(scan: Scan) -> pl.DataFrame:
         scan(UsageEvents)
         .filter(pl.col("confirmed") | (pl.col("reason") == GENRE))
         .join(scan(UsageSenses), on=["word", "sense"])
-        .sort("confirmed", pl.col("kind").str.starts_with("novel"), "shift", "sense", descending=True)
+        .sort(
+            "confirmed",
+            pl.col("kind").str.starts_with("novel"),
+            pl.col("kind") == "broadening",
+            "shift",
+            "sense",
+            descending=True,
+        )
         .collect()
     )
 
@@ -66,6 +73,20 @@ def state_history(row: Mapping[str, Any], events: pl.DataFrame) -> list[str]:
     return [*map(state_event, events.filter(word=row["word"]).to_dicts())] or [
         _WITHOUT_EVENTS[row["verdict"]]
     ]
+
+
+def lead_history(row: Mapping[str, Any], events: pl.DataFrame) -> str:
+    """The main event, with no statistics."""
+    if not len(own := events.filter(word=row["word"])):
+        return state_history(row, events)[0]
+    event = own.row(0, named=True)
+    words = event["name"] or ", ".join(event["keywords"][:NAMED]) or f"number {event['sense']}"
+    genre = " That may be a change of genre." * (not event["confirmed"])
+    return (
+        f"A sense ({words}) {_HAPPENINGS[event['kind']].partition(',')[0]} between {event['earliest']} and "
+        f"{event['latest']}, going from {event['share_before']:.0%} to {event['share_after']:.0%} of the "
+        f"uses.{genre}"
+    ).replace(f"between {event['year']} and {event['year']}", f"in {event['year']}")
 
 
 def typical_usages(scan: Scan) -> pl.LazyFrame:

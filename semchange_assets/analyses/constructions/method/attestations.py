@@ -35,7 +35,7 @@ def find_hits(index: Index, search: Search, texts: pl.Series) -> Matches:
     return matches.where(index.in_texts(matches.start, texts))
 
 
-def judge_hits(index: Index, matches: Matches, search: Search) -> pl.DataFrame:
+def judge_hits(index: Index, matches: Matches, search: Search, may_set_aside: bool = True) -> pl.DataFrame:
     """For each match its place, its collocate and whether it is kept. `wording` tells repeated passages."""
     is_phrase = matches.pattern >= len(search.queries)
     rules = [
@@ -49,7 +49,7 @@ def judge_hits(index: Index, matches: Matches, search: Search) -> pl.DataFrame:
     rule = pl.coalesce(rules)
     return (
         index.locate(matches.start, matches.end - 1)
-        .hstack(find_collocates(index, matches, search.slot, is_phrase))
+        .hstack(find_collocates(index, matches, search.slot, is_phrase & may_set_aside))
         .with_columns(
             core_start=index.locate(matches.core)["char_start"],
             collocate_position=(pl.col("collocate_row") - matches.start + pl.col("position")).cast(pl.Int32),

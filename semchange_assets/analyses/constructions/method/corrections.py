@@ -90,19 +90,6 @@ def apply_corrections(hits: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataF
     )
 
 
-def reading_shares(hits: pl.DataFrame) -> pl.DataFrame:
-    read = hits.filter(status="kept").drop_nulls("reading")
-    return (
-        read.select("bin")
-        .unique()
-        .join(read.select("reading").unique(), how="cross")
-        .join(read.group_by("bin", "reading").len("hits"), on=["bin", "reading"], how="left")
-        .fill_null(0)
-        .with_columns(share=pl.col("hits") / pl.sum("hits").over("bin"))
-        .sort("bin", "reading")
-    )
-
-
 def excluded_phrase(written: str) -> str:
     return f"excluded: {written}"
 

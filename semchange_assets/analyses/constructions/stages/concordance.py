@@ -1,26 +1,26 @@
 """A study's `imported_hits`: a concordance in place of a corpus."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.stages.hits import SEARCH_SETTINGS, in_scope, prepare_search
+from semchange_assets.analyses.constructions.stages.hits import SEARCH_SETTINGS, prepare_search
 from semchange_assets.analyses.constructions.stages.review import classes_of
+from semchange_assets.analyses.constructions.tables.codes import ImportedCodes
 from semchange_assets.analyses.constructions.tables.hits import ImportedHits
 from semchange_assets.engine.build import Build
-from semchange_assets.engine.exports import unguarded
 from semchange_assets.engine.stage import Stage, file_source
+from semchange_assets.foundation.concordances import CAUTIONS, SOURCE, codes_of, import_concordance
+from semchange_assets.foundation.study_settings import in_scope
 from semchange_assets.foundation.tagger_choice import TAGGER, tagger_source
-from semchange_assets.project.bins import bins_of
-from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.tagging.annotate import tag_passages
 
-MOST_LOST = 0.1
 _JUDGEMENT = ("collocate", "collocate_pos", "status", "doubtful", "reason")
 
 Hit = dict[str, Any]
@@ -29,74 +29,91 @@ Hit = dict[str, Any]
 def stage(project: Project, name: str, study: StudySettings) -> Stage:
     file = file_source(project.locate(study.hits or ""), f"Correct `hits` under [constructions.{name}].")
     return Stage(
-        makes=(ImportedHits,),
+        makes=(ImportedHits, ImportedCodes),
         build=_import,
-        version="3",
-        settings={"bins": project.bin_labels, **study.model_dump(include={*SEARCH_SETTINGS, "year_in_name"})},
-        sources={"the concordance": file, **tagger_source(project)},
-        cautions={
-            "all_rows_read": "Every row has a match, and a date that lies in one bin.",
-            "sources_known": "Every row names its author or its source.",
+        version="4",
+        settings={
+            "bins": project.bin_labels,
+            **study.model_dump(include={*SEARCH_SETTINGS, "year_in_name", "columns"}),
         },
+        sources={SOURCE: file, **tagger_source(project)},
+        cautions={**CAUTIONS, "all_rows_used": "The rules set no row aside, and doubt no coded one."},
     )
 
 
 def _import(build: Build) -> None:
     from semchange_assets.analyses.constructions.method.attestations import set_aside_repeats
     from semchange_assets.analyses.constructions.method.corrections import excluded_collocate
-    from semchange_assets.corpus.concordance import read_concordance
 
-    path, study, name = build.sources["the concordance"], build.settings, str(build.stage.study)
-    read = read_concordance(path, name, bins_of(study.bins), study.year_in_name)
-    lost = f"{len(read.problems):,} rows of {path.name} cannot be used: {'; '.join(read.problems[:5])}."
-    if len(read.problems) > MOST_LOST * (len(read.hits) + len(read.problems)):
-        raise SemchangeError(f"{lost} Mend or remove them.")
-    if not read.hits:
-        raise SettingsError(f"No row of {path.name} falls in the bins. Correct [bins], or the file.")
-    if read.problems:
-        build.caution("all_rows_read", lost)
-    if read.unsourced:
-        build.caution(
-            "sources_known",
-            f"{read.unsourced:,} rows name no author or source, so the tests count each year's as one text.",
-        )
-    if read.out_of_range:
-        build.note(f"{read.out_of_range:,} rows lie outside the bins.")
-
-    hits = [
-        {key: unguarded(value) if isinstance(value, str) else value for key, value in hit.items()}
-        for hit in read.hits
-    ]
-    doubted = [
-        hit for hit in hits if hit["status"] != "set_aside" and (study.exclude or not hit["collocate"])
-    ]
-    if (
-        any(not hit["collocate"] for hit in doubted)
-        and not study.collocate
-        and not any(hit["collocate"] for hit in hits)
-    ):
+    study, hits = build.settings, import_concordance(build).hits
+    is_match = study.columns.get("collocate", "").lower() in (
+        "match",
+        study.columns.get("match", "match").lower(),
+    )
+    usable = [hit for hit in hits if hit["status"] != "set_aside"]
+    doubted = [hit for hit in usable if study.exclude or is_match or not hit["collocate"]]
+    if not (study.collocate or is_match or any(hit["collocate"] for hit in hits)):
         raise SettingsError(
-            f'[constructions.{name}] needs collocate, as in collocate = "VERB", or {path.name} a collocate '
-            f"column."
+            f'[constructions.{build.stage.study}] needs collocate, as in collocate = "VERB" or collocate = '
+            f'"match", or {build.sources[SOURCE].name} a collocate column.'
         )
-    found = dict(_find_collocates(build, doubted)) if doubted and (study.collocate or study.exclude) else {}
+    codes = codes_of(hits)
+    chosen = _chosen(hits, codes)
+    is_tagged = doubted and (study.collocate or study.exclude or (is_match and TAGGER in build.sources))
+    found = dict(_find_collocates(build, doubted, is_match, chosen)) if is_tagged else {}
+    for hit in doubted if is_match else ():
+        hit["collocate"] = None if hit["attestation_id"] in found else hit["match"].lower()
     typed = [hit for hit in hits if hit["collocate"] and not hit["collocate_pos"]]
     for hit, pos in zip(typed, classes_of(build.sources.get(TAGGER), typed, study.collocate), strict=True):
         hit["collocate_pos"] = pos
     for hit in hits:
-        hit |= _judge(hit, found.get(hit["attestation_id"]))
+        hit |= _judge(hit, found.get(hit["attestation_id"]), hit["attestation_id"] in chosen)
         if hit["status"] == "kept" and hit["collocate"] in study.exclude_collocates:
             hit |= {"status": "set_aside", "reason": excluded_collocate(hit["collocate"])}
     wordings = pl.Series("wording", [hit["wording"] for hit in hits], dtype=pl.String)
-    build.write(
-        ImportedHits,
-        set_aside_repeats(ImportedHits.frame(hits).with_columns(wordings)).filter(in_scope(study)),
+    judged = set_aside_repeats(ImportedHits.frame(hits).with_columns(wordings)).filter(in_scope(study))
+    _tell_of_the_rules(
+        build,
+        judged.filter(pl.col("attestation_id").is_in([hit["attestation_id"] for hit in usable])),
+        chosen,
     )
+    build.write(ImportedHits, judged)
+    build.write(ImportedCodes, codes)
 
 
-def _judge(hit: Hit, found: Hit | None) -> Hit:
-    """A collocate or a status in the file wins over the rules. An export's repeats are already known."""
-    given = {"doubtful": False, "wording": None if hit["status"] in ("kept", "set_aside") else _wording(hit)}
+def _chosen(hits: list[Hit], codes: pl.DataFrame) -> set[str]:
+    """The rows that the researcher has written in. A column that numbers the rows is no sign of that."""
+    value = pl.col("value")
+    is_numbering = (value.str.contains(r"^\d+$") & value.is_unique()).all().over("code")
+    own = {
+        hit["attestation_id"] for hit in hits if hit["reading"] or hit["collocate"] or hit["status"] == "kept"
+    }
+    return own | set(codes.filter(~is_numbering)["attestation_id"])
+
+
+def _tell_of_the_rules(build: Build, hits: pl.DataFrame, chosen: Collection[str]) -> None:
+    lost = hits.filter(~pl.col("reason").str.starts_with("excluded"), status="set_aside")
+    if len(lost):
+        reasons = "; ".join(
+            f"{count:,} as {reason}"
+            for reason, count in lost["reason"]
+            .sort()
+            .value_counts()
+            .sort("count", "reason", descending=True)
+            .rows()
+        )
+        build.caution("all_rows_used", f"{len(lost):,} of {len(hits):,} rows give no collocate: {reasons}.")
+    if doubtful := len(
+        hits.filter(pl.col("attestation_id").is_in(list(chosen)), doubtful=True, status="kept")
+    ):
+        build.caution("all_rows_used", f"{doubtful:,} coded rows are kept with a doubtful collocate.")
+    if len(lost) or doubtful:
+        build.caution("all_rows_used", f"`semchange review {build.stage.study}` shows them.")
+
+
+def _judge(hit: Hit, found: Hit | None, is_chosen: bool) -> Hit:
+    """A collocate or a status in the file wins over the rules. A chosen row is never taken for a repeat."""
+    given = {"doubtful": False, "wording": None if is_chosen else _wording(hit)}
     if hit["status"] == "set_aside":
         return given | {"reason": hit["reason"] or "set aside in the concordance"}
     if found and (not hit["collocate"] or (found["reason"] or "").startswith("excluded: ")):
@@ -115,7 +132,9 @@ def _wording(hit: Hit) -> str | None:
     return " ".join(words) if len(words) > WORDS_OF_A_PASSAGE else None
 
 
-def _find_collocates(build: Build, hits: list[Hit]) -> Iterator[tuple[str, Hit]]:
+def _find_collocates(
+    build: Build, hits: list[Hit], is_match: bool, chosen: Collection[str]
+) -> Iterator[tuple[str, Hit]]:
     from semchange_assets.analyses.constructions.method.attestations import judge_hits
     from semchange_assets.search.index import Index
     from semchange_assets.search.kernel import UNMARKED
@@ -157,5 +176,16 @@ def _find_collocates(build: Build, hits: list[Hit]) -> Iterator[tuple[str, Hit]]
     first = np.searchsorted(phrases.start, start)
     is_inside = np.append(phrases.start, len(tokens))[first] < end
     start[is_inside], end[is_inside] = phrases.start[first[is_inside]], phrases.end[first[is_inside]]
-    matches = Matches(start, end, np.full(len(start), UNMARKED), np.zeros(len(start), int), start)
-    yield from ((hit["doc_id"], hit) for hit in judge_hits(index, matches, search).iter_rows(named=True))
+    matches = Matches(
+        start, end, end - 1 if is_match else np.full(len(start), UNMARKED), np.zeros(len(start), int), start
+    )
+    strict = judge_hits(index, matches, search)
+    is_spared = (strict["collocate"].is_null() & strict["doc_id"].is_in(list(chosen))).to_numpy()
+    yield from ((hit["doc_id"], hit) for hit in strict.iter_rows(named=True))
+    if is_spared.any():
+        lenient = judge_hits(index, matches.where(is_spared), search, may_set_aside=False)
+        for hit, reason in zip(
+            lenient.iter_rows(named=True), strict.filter(is_spared)["reason"], strict=True
+        ):
+            if hit["status"] == "kept":
+                yield hit["doc_id"], hit | {"doubtful": True, "reason": reason}

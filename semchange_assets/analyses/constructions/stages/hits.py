@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from semchange_assets.analyses.constructions.method.corrections import own_rules
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages.review import corrected
@@ -17,22 +15,22 @@ from semchange_assets.analyses.constructions.tables.hits import (
     ImportedHits,
     SearchedWords,
 )
-from semchange_assets.engine.build import Build, Declared
+from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stored_index import open_indexes, with_passages
+from semchange_assets.foundation.study_settings import SCOPE, in_scope
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tagger_choice import TAGGER, tagger_source
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
-from semchange_assets.search.meaning import check_query, understand
+from semchange_assets.search.meaning import understand
 from semchange_assets.search.query import is_query, marks_collocate, parse_query
 
 if TYPE_CHECKING:
     from semchange_assets.analyses.constructions.method.attestations import Search
 
-SCOPE = {"start", "end", "corpora", "genres"}
 SEARCH_SETTINGS = {"phrase", "query", "collocate", "side", "window", "exclude", "exclude_collocates", *SCOPE}
 
 
@@ -60,26 +58,16 @@ def stages(project: Project, name: str, study: StudySettings) -> Iterator[Stage]
 
 
 def _check_study(project: Project, name: str, study: StudySettings) -> None:
-    """Before anything is built, which may take hours."""
-    place, tagger = f"[constructions.{name}]", project.settings.tagger
+    place = f"[constructions.{name}]"
     for phrase in filter(is_query, study.phrase):
         raise SettingsError(f"{place} phrase = {phrase!r} looks like a query. Give it as `query`.")
-    try:
-        queries = [parse_query(query) for query in study.query]
-        for query in [*study.query, *filter(is_query, study.exclude)]:
-            check_query(query, project.settings.language == "en" and not (tagger.model or tagger.spacy))
-    except SettingsError as error:
-        raise SettingsError(f"{place} {error}") from None
+    study.check_search(project, place, [*study.query, *filter(is_query, study.exclude)])
+    queries = map(parse_query, study.query)
     if not study.hits and not study.collocate and (study.phrase or not all(map(marks_collocate, queries))):
         raise SettingsError(f'{place} needs collocate, as in collocate = "VERB", or an @ in each query.')
     for label in set(study.bin_words) - set(project.bin_labels):
         raise SettingsError(
             f"{place} bin_words names {label}, which is no bin. {choices(label, project.bin_labels)}"
-        )
-    studied = [corpus for corpus, settings in project.settings.corpora.items() if settings.studied]
-    for corpus in set(study.corpora) - set(studied):
-        raise SettingsError(
-            f"{place} corpora names {corpus}, which is no studied corpus. {choices(corpus, studied)}"
         )
 
 
@@ -98,17 +86,6 @@ def prepare_search(build: Build) -> "Search":
         exclusions={written: sought[written].pattern for written in study.exclude},
         excluded_collocates=study.exclude_collocates,
     )
-
-
-def in_scope(study: Declared) -> pl.Expr:
-    wanted = (
-        pl.col(name).fill_null("unknown").is_in(own)
-        for name, own in (("corpus", study.corpora), ("genre", study.genres))
-        if own
-    )
-    return pl.all_horizontal(
-        pl.col("year").is_between(study.start or 0, study.end or 9999), *wanted
-    ).fill_null(False)
 
 
 def _search(build: Build) -> None:

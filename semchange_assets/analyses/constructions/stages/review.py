@@ -11,43 +11,43 @@ from semchange_assets.analyses.constructions.method.corrections import (
     PASSAGE,
     apply_corrections,
     follow_hits,
-    reading_shares,
 )
 from semchange_assets.analyses.constructions.review_sheet import (
     Sheet,
+    column_of,
     ownerless_files,
     read_review,
     review_files,
 )
+from semchange_assets.analyses.constructions.tables.codes import WorkbookCodes
 from semchange_assets.analyses.constructions.tables.hits import (
     Attestations,
     Corrections,
     MarkedPassages,
-    ReadingShares,
-    UnmatchedCorrections,
 )
+from semchange_assets.corpus.spreadsheets import OTHER
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.file_hashes import FileHashes
-from semchange_assets.engine.scan import scan_files
+from semchange_assets.engine.scan import last_published
 from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.store import Store
-from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tagger_choice import TAGGER
 from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.tagging.annotate import TaggerChoice, tag_passages
 
-MOST_NAMED = 10
 _DECISIONS = ("corrected_collocate", "exclude", "reading")
 
 Row = dict[str, Any]
 
 
-def corrections_stage(project: Project, study: str) -> Stage:
+def corrections_stage(project: Project, study: str, codes: Sequence[str]) -> Stage:
     def observe(hashes: FileHashes) -> Source:
         studies = [each.name for each in project.analyses if each.has_studies]
         sheet, ownerless = (
-            _marked(project, study, hashes),
+            _parse(
+                tuple((path, hashes.of(path)) for path in review_files(project.root, study)), tuple(codes)
+            ),
             [path.name for path in ownerless_files(project.root, studies)],
         )
         is_cut_down = any("match" not in row for row in sheet.values())
@@ -55,7 +55,7 @@ def corrections_stage(project: Project, study: str) -> Stage:
         return Source(hash_value(sheet, ownerless), (sheet, ownerless, known))
 
     return Stage(
-        makes=(Corrections,),
+        makes=(Corrections, WorkbookCodes),
         keeps=(MarkedPassages,),
         build=_read,
         version="2",
@@ -65,34 +65,20 @@ def corrections_stage(project: Project, study: str) -> Stage:
     )
 
 
-def readings_stage() -> Stage:
-    return Stage(
-        makes=(ReadingShares, UnmatchedCorrections),
-        reads=(Attestations, Corrections),
-        build=_count,
-        version="2",
-        follows_its_inputs=True,  # a run that applies corrections also says which it could not
-        cautions={"corrections_match": "Every correction in the review workbook matches a hit."},
-    )
-
-
-def _marked(project: Project, study: str, hashes: FileHashes) -> Sheet:
-    return _parse(tuple((path, hashes.of(path)) for path in review_files(project.root, study)))
-
-
 @lru_cache(maxsize=32)
-def _parse(files: tuple[tuple[Path, str], ...]) -> Sheet:
+def _parse(files: tuple[tuple[Path, str], ...], codes: tuple[str, ...]) -> Sheet:
     """The marks and their passages alone, so that saving, sorting or a note makes nothing stale."""
+    decisions = (*_DECISIONS, *map(column_of, codes))
     return {
-        name: {column: row[column] for column in (*_DECISIONS, *PASSAGE) if column in row}
-        for name, row in sorted(read_review([path for path, _ in files]).items())
-        if row.keys() & _DECISIONS
+        name: {column: row[column] for column in (*decisions, *PASSAGE) if column in row}
+        for name, row in sorted(read_review([path for path, _ in files], codes).items())
+        if row.keys() & decisions
     }
 
 
 def _known_passages(store: Store, study: str, sheet: Sheet) -> dict[str, Row]:
     """A sheet may be cut down to its ids. What is published still knows their passages."""
-    hits = _published(store, f"{study}/{Attestations.table_name()}", Attestations)
+    hits = last_published(store, f"{study}/{Attestations.table_name()}", Attestations)
     own = hits.filter(pl.col("attestation_id").is_in(list(sheet))).select("attestation_id", *PASSAGE)
     earlier = [*own.cast(pl.String).collect().to_dicts(), *remembered_passages(store, study)]
     return {row["attestation_id"]: row for row in earlier if row["match"]}
@@ -115,22 +101,22 @@ def _read(build: Build) -> None:
     ]
     passages = [known.get(name, {}) | row | {"attestation_id": name} for name, row in sheet.items()]
     build.write(Corrections, Corrections.frame(marks))
+    codes = [
+        {"attestation_id": name, "code": column.removeprefix(OTHER), "value": value}
+        for name, row in sheet.items()
+        for column, value in row.items()
+        if column.startswith(OTHER)
+    ]
+    build.write(WorkbookCodes, WorkbookCodes.frame(codes))
     build.write(MarkedPassages, MarkedPassages.frame(passages))
     build.bin_hashes = dict.fromkeys(build.settings.bins, hash_value(marks, passages))
 
 
-def _published(store: Store, stage: str, table: type[Table]) -> pl.LazyFrame:
-    """Even if it is stale."""
-    records = [store.record(step) for step in store.steps() if step.stage == stage]
-    whole = [record for record in records if record and store.is_whole(record)]
-    return scan_files([path for record in whole for path in store.files(record, table.table_name())], table)
-
-
 def remembered_passages(store: Store, study: str) -> list[Row]:
-    return _published(store, f"{study}/{Corrections.table_name()}", MarkedPassages).collect().to_dicts()
+    return last_published(store, f"{study}/{Corrections.table_name()}", MarkedPassages).collect().to_dicts()
 
 
-def _followed(build: Build, hits: pl.DataFrame) -> dict[str, str]:
+def followed_hits(build: Build, hits: pl.DataFrame) -> dict[str, str]:
     marked = build.scan_kept(MarkedPassages, Corrections).collect().to_dicts()
     # Only a hit with a marked id, or of a marked year, can be one of them.
     years = [int(year) for row in marked if (year := (row["year"] or "").removesuffix(".0")).isdecimal()]
@@ -142,7 +128,7 @@ def _followed(build: Build, hits: pl.DataFrame) -> dict[str, str]:
 
 
 def corrected(build: Build, hits: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
-    followed = _followed(build, hits)
+    followed = followed_hits(build, hits)
     marks = build.read(Corrections).filter(pl.col("attestation_id").is_in(list(followed)))
     marks = marks.with_columns(pl.col("attestation_id").replace(followed))
     typed = marks.drop_nulls("collocate").join(hits.drop("collocate"), on="attestation_id")
@@ -177,18 +163,3 @@ def classes_of(
         return next(known, options[0] if wanted or hit["collocate_pos"] else "X")
 
     return [seen.get((number, hit["collocate"])) or listed(hit) for number, hit in enumerate(hits)]
-
-
-def _count(build: Build) -> None:
-    hits = build.read(Attestations, "attestation_id", "bin", "status", "reading", *PASSAGE)
-    unmatched = build.read(Corrections).filter(~pl.col("attestation_id").is_in(list(_followed(build, hits))))
-    if len(unmatched):
-        named = ", ".join(unmatched["attestation_id"][:MOST_NAMED])
-        build.caution(
-            "corrections_match",
-            f"{len(unmatched):,} correction(s) no longer match a hit, and are not applied: {named}"
-            f"{' and more' if len(unmatched) > MOST_NAMED else ''}. `semchange review {build.stage.study}` "
-            "lists them first.",
-        )
-    build.write(ReadingShares, reading_shares(hits))
-    build.write(UnmatchedCorrections, unmatched)

@@ -80,18 +80,6 @@ class UnmatchedCorrections(Corrections):
     """A correction whose hit is no longer found, because its text or the study has changed."""
 
 
-class ReadingShares(Table):
-    """One of the researcher's own categories in a bin."""
-
-    study: str = study_column()
-    bin: str = bin_column()
-    reading: str = column("The category.")
-    hits: pl.Int64 = column("Kept hits that have it.", ge=0)
-    share: float = column("Their share of the bin's kept hits that have any reading.", ge=0, le=1)
-
-    key = ("bin", "reading")
-
-
 class SearchedWords(Table):
     """The amount of text that a study searched in a bin, against which its rates are measured."""
 

@@ -19,7 +19,7 @@ from semchange_assets.vectors.geometry import unit
 MOST_ALIKE = 0.5  # the cosine of the event's terms with the word's company on the other side
 LISTS, OTHERS = 8, 24  # uses read on each side
 # The more alike the terms, the further the other uses must move, since a new topic moves them a little too.
-LEAST_SHIFT, SHIFT_FOR_LIKENESS, USUAL_LIKENESS = 0.05, 0.35, 0.35
+LEAST_SHIFT, SHIFT_FOR_LIKENESS, USUAL_LIKENESS = 0.08, 0.28, 0.35
 _SAME = "the terms are like the word's company on the other side"
 _UNMOVED = "the word's other uses do not move with it"
 _PLACE = ["doc_id", "position"]

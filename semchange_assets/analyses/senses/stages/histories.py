@@ -60,7 +60,7 @@ def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
         keeps=(CompanyChanges,),
         reads=(SensePaths, *sources(every)),
         build=_build,
-        version="2",
+        version="3",
         settings={name: every[name] for name in ("unit_similarity", "vector_similarity", "seed", "language")},
     )
 

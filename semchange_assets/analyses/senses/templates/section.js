@@ -20,7 +20,6 @@ function showWord(typed) {
     ? `“${word}” has senses, but the report has no room for so rare a word. The command “semchange word ${word}” shows them.`
     : `The report has no senses for “${word}”. The command “semchange word ${word}” shows its uses, and any senses.`;
   if (!entry) return;
-  const count = (number) => number.toLocaleString("en");
   const cover = entry.uses ? ` of its ${count(entry.uses)} uses (${(100 * entry.covered / entry.uses).toFixed(1)}%)` : " uses";
   const shown = entry.units.length < entry.all ? `; the ${entry.units.length} main ones are drawn` : "";
   find("h3", panel).textContent = word;
@@ -31,26 +30,18 @@ function showWord(typed) {
     item.append(button("See the sentences", { event: event.id }));
     return item;
   }));
-  const file = own(senses.files, word);
-  find(".files", panel).replaceChildren(...(file ? ["svg", "pdf", "csv"] : []).flatMap((ending) => [
-    element("a", ending.toUpperCase(), { href: `figures/${file}.${ending}`, download: "" }), " ",
-  ]));
   draw(find(".chart", panel), { ...senses.timeline, datasets: { rows: timelineRows(entry) } });
 }
 
 onChoice.push((section, { word, event, id, label, text }) => {
   if (section !== sections.senses) return;
-  if (id) showKeyed(section, id, `${find("#word h3").textContent}: ${text ?? label}`);
-  if (event) {
-    const lemma = event.slice(0, event.lastIndexOf(":"));
-    showKeyed(section, event, `${lemma}: ${senses.words[lemma].events.find((each) => each.id === event).text}`);
-  }
+  if (id) showLines(section, `${find("#word h3").textContent}: ${text ? "the lists that were counted" : label}`, [id]);
+  if (event) showLines(section, `${event.slice(0, event.lastIndexOf(":"))}: the lists that were counted`, [event]);
   if (word) {
     showWord((wordInput.value = word));
     find("#senses").scrollIntoView();
   }
 });
-onResize.push(() => showWord(wordInput.value));
 wordInput.addEventListener("input", () => showWord(wordInput.value));
 find("#search").addEventListener("submit", (event) => event.preventDefault());
-showWord((wordInput.value = Object.keys(senses.files)[0] ?? Object.keys(senses.words)[0] ?? ""));
+showWord((wordInput.value = senses.first ?? Object.keys(senses.words)[0] ?? ""));

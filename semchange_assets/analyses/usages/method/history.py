@@ -16,6 +16,7 @@ from semchange_assets.analyses.usages.method.induction import (
     find_groups,
     join_groups,
     numbered,
+    on_main_axes,
     refit,
     silhouette,
     without_forms,
@@ -24,7 +25,7 @@ from semchange_assets.analyses.usages.method.naming import Name, match_names, me
 from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
 from semchange_assets.vectors.geometry import unit
 
-COMPANY_WEIGHT = 0.5
+COMPANY_WEIGHT, ROOM = 0.5, 0.4
 
 
 class History(NamedTuple):
@@ -51,19 +52,16 @@ def induce_senses(
         vectors if company is None else np.hstack([vectors, COMPANY_WEIGHT * without_forms(company, usages)])
     )
     scale = ordinary.scale(styleless)
-    families = find_families(unit(vectors), *scale, most)
-    members, places = [families == family for family in range(families.max() + 1)], []
-    groups, labels = np.zeros((2, len(usages)), int)
-    for family, own in enumerate(members):
-        points, found = find_groups(both[own])
-        places.append(points)
-        groups[own] = family * len(usages) + found
+    points = on_main_axes(both)
+    # Some room is left, or rare families would crowd out a new sense within the main one.
+    families = refit(points, find_families(unit(vectors), *scale, most - int(most * ROOM)))
+    groups = families * len(usages)
+    for family in range(families.max() + 1):
+        groups[families == family] += find_groups(both[families == family])
     groups = numbered(groups)
     family_of = families[np.unique(groups, return_index=True)[1]]
     joined = join_groups(vectors, groups, family_of, periods, scale.variety, most)[groups]
-    for family, (own, points) in enumerate(zip(members, places, strict=True)):
-        labels[own] = family * len(usages) + refit(points, numbered(joined[own]), periods[own])
-    return Senses(numbered(labels), groups, family_of, vectors, scale.variety)
+    return Senses(refit(points, joined, periods), groups, family_of, vectors, scale.variety)
 
 
 def trace_word(

@@ -6,12 +6,13 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 AXES, USES_FOR_AN_AXIS = 30, 8
-GROUPS, USES_FOR_A_GROUP = 12, 12
+GROUPS, USES_FOR_A_GROUP = 8, 12
 FEWEST_USES, LEAST_SHARE = 3, 0.015  # of a sense
-REMOTE = 0.8  # in units of an ordinary word's variety, beyond its spread
-HISTORY_WEIGHT, HISTORY_NOISE = 5, 0.7  # of a Kolmogorov distance, and what chance adds to it
+REMOTE = 0.7  # in units of an ordinary word's variety, beyond its spread
+HISTORY_WEIGHT, HISTORY_NOISE = 8, 1.0  # of a Kolmogorov distance, and what chance adds to it
 NEARNESS = 0.01  # of groups with one history, the nearest are joined first
 STEPS, PRIOR_USES, RIDGE = 25, 0.02, 1e-3
+TRUST = 0.8  # in a vector, against its period; at 0.5, a true sense with a tenth of the early uses is erased
 FORM_DOUBT = 3  # uses; a form's effect is shrunk by as many
 MOST_LINKED = 2000
 
@@ -61,22 +62,26 @@ def _fewest(uses: int) -> float:
     return max(FEWEST_USES, LEAST_SHARE * uses)
 
 
-def find_groups(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The uses on their main axes, and each use's group."""
-    points = main_axes(vectors, max(1, min(AXES, len(vectors) // USES_FOR_AN_AXIS)))
+def on_main_axes(vectors: np.ndarray) -> np.ndarray:
+    return main_axes(vectors, max(1, min(AXES, len(vectors) // USES_FOR_AN_AXIS)))
+
+
+def find_groups(vectors: np.ndarray) -> np.ndarray:
+    points = on_main_axes(vectors)
     if (count := min(GROUPS, len(vectors) // USES_FOR_A_GROUP)) < 2:
-        return points, np.zeros(len(points), int)
+        return np.zeros(len(points), int)
     linked = points[:: -(-len(points) // MOST_LINKED)]
     centres = centres_of(linked, numbered(fcluster(linkage(linked, "ward"), count, "maxclust")))
     nearest = (points @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
-    return points, refit(points, numbered(nearest), np.zeros(len(points), int))
+    return refit(points, numbered(nearest))
 
 
-def refit(points: np.ndarray, labels: np.ndarray, periods: np.ndarray) -> np.ndarray:
-    """By a Gaussian mixture with one covariance, and weights for each period.
+def refit(points: np.ndarray, labels: np.ndarray, periods: np.ndarray | None = None) -> np.ndarray:
+    """By a Gaussian mixture with one covariance, and weights for each period, if those are given.
 
     So a doubtful use goes to a sense that its period has, and a modern model finds fewer railways in 1550.
     """
+    trust, periods = (1.0, 0 * labels) if periods is None else (TRUST, periods)
     chances, total = np.eye(labels.max() + 1)[labels], points.T @ points
     ridge = (RIDGE * total.diagonal().mean() + 1e-9) * np.eye(len(total))
     for _ in range(STEPS):
@@ -87,7 +92,7 @@ def refit(points: np.ndarray, labels: np.ndarray, periods: np.ndarray) -> np.nda
         np.add.at(weights, periods, chances)
         centres = points.T @ chances / sizes
         slopes = np.linalg.solve((total + ridge - centres * sizes @ centres.T) / len(points), centres)
-        fits = points @ slopes - (centres * slopes).sum(axis=0) / 2 + np.log(weights[periods])
+        fits = trust * (points @ slopes - (centres * slopes).sum(axis=0) / 2) + np.log(weights[periods])
         chances = np.exp(fits - fits.max(axis=1, keepdims=True))
         chances /= chances.sum(axis=1, keepdims=True)
     return numbered(chances.argmax(axis=1))

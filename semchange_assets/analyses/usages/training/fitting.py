@@ -12,13 +12,13 @@ from semchange_assets.analyses.usages.training.lessons import Lesson
 from semchange_assets.analyses.usages.training.wordnet import WordNet
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
-LONGEST, BATCH_WORDS, SHARPNESS = 80, 700, 20.0
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+LONGEST, BATCH_WORDS = 96, 2000
+SHARPNESS, OWN_SHARPNESS, OWN_WEIGHT = 12.0, 4.0, 6.0
 LEARNING_RATE, WARMING = 1e-4, 0.05
 
 
 class Reader(torch.nn.Module):
-    """Has a head for words as they stand, and one for renamed words. The encoder adds the two."""
-
     def __init__(self) -> None:
         super().__init__()
         self.trunk = AutoModel.from_pretrained(
@@ -26,11 +26,10 @@ class Reader(torch.nn.Module):
         )
         self.trunk.embeddings.word_embeddings.requires_grad_(False)  # rare words would be left behind
         size = self.trunk.config.hidden_size
-        self.heads = torch.nn.Parameter(torch.eye(size).repeat(2, 1, 1))
+        self.head = torch.nn.Parameter(torch.eye(size))
 
     def forward(self, pieces: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
-        word = pooling @ self.trunk(input_ids=pieces).last_hidden_state[0]
-        return (word @ torch.cat(list(self.heads), dim=1)).reshape(2, -1)
+        return pooling @ self.trunk(input_ids=pieces).last_hidden_state[0] @ self.head
 
 
 def _batches(lengths: Sequence[int], rng: np.random.Generator) -> Iterator[list[int]]:
@@ -44,9 +43,13 @@ def _batches(lengths: Sequence[int], rng: np.random.Generator) -> Iterator[list[
     yield from filter(None, [batch])
 
 
+def _tensor(array: np.ndarray) -> torch.Tensor:
+    return torch.from_numpy(array).to(DEVICE)
+
+
 def _states(reader: Reader, pieces: Any) -> torch.Tensor:
-    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-        return reader.trunk(**pieces).last_hidden_state.float()
+    with torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda"):
+        return reader.trunk(**pieces.to(DEVICE)).last_hidden_state.float()
 
 
 @torch.no_grad()
@@ -57,9 +60,9 @@ def gloss_vectors(
     needed = sorted(
         {sense for lesson in lessons for each in lesson.targets for sense in (*each.right, *each.wrong)}
     )
-    synsets = [wordnet.synsets[number] for number in needed]
-    texts = [f"{', '.join(each.lemmas[:4]).replace('_', ' ')}: {each.gloss}" for each in synsets]
-    vectors = torch.zeros(len(wordnet.synsets), reader.heads.shape[1])
+    # Without the synset's words, which would draw all of a word's senses together.
+    texts = [wordnet.synsets[number].gloss for number in needed]
+    vectors = torch.zeros(len(wordnet.synsets), len(reader.head), device=DEVICE)
     for batch in _batches(list(map(len, tokenizer(texts)["input_ids"])), np.random.default_rng(0)):
         pieces = tokenizer(
             [texts[at] for at in batch], padding=True, truncation=True, max_length=40, return_tensors="pt"
@@ -90,28 +93,32 @@ def _loss(reader: Reader, tokenizer: Any, glosses: torch.Tensor, lessons: Sequen
         ),
         strict=True,
     )
-    pooling = np.zeros((len(targets), *places.shape), np.float32)
-    pooling[np.arange(len(rows)), rows] = places[list(rows)] == np.array([[each.place] for each in targets])
-    pooled = torch.from_numpy(pooling).flatten(1) @ _states(reader, pieces).flatten(0, 1)
+    is_piece = _tensor(places[list(rows)] == np.array([[each.place] for each in targets]))
+    pooled = (_states(reader, pieces)[_tensor(np.array(rows))] * is_piece[..., None]).sum(dim=1)
     senses = np.unique([sense for each in targets for sense in (*each.right, *each.wrong)])
-    scores = SHARPNESS * normalize(pooled @ reader.heads[int(lessons[0].is_renamed)]) @ glosses[senses].T
-    is_right, is_own = np.zeros((2, *scores.shape), bool)
+    cosines = normalize(pooled @ reader.head) @ glosses[_tensor(senses)].T
+    is_right, is_own = np.zeros((2, *cosines.shape), bool)
     for row, each in enumerate(targets):
         is_right[row, np.searchsorted(senses, each.right)] = True
         is_own[row, np.searchsorted(senses, [*each.right, *each.wrong])] = True
-    right, own = (
-        scores.masked_fill(torch.from_numpy(~mask), -1e4).logsumexp(1) for mask in (is_right, is_own)
-    )
-    weights = torch.tensor([each.weight for each in targets])
+
+    def total(sharpness: float, among: np.ndarray) -> torch.Tensor:
+        return (sharpness * cosines).masked_fill(~_tensor(among), -1e4).logsumexp(1)
+
     # Once against the whole batch, which places the sense, and once against the word's other senses.
-    return (scores.logsumexp(1) + own - 2 * right) @ weights / weights.sum()
+    placing = (SHARPNESS * cosines).logsumexp(1) - total(SHARPNESS, is_right)
+    parting = total(OWN_SHARPNESS, is_own) - total(OWN_SHARPNESS, is_right)
+    weights = _tensor(np.array([each.weight for each in targets], np.float32))
+    return (placing + OWN_WEIGHT * parting) @ weights / weights.sum()
 
 
 def fit(
     wordnet: WordNet, kinds: Sequence[Sequence[Lesson]], seed: int, report: Callable[[str], None]
 ) -> tuple[Reader, Any]:
     """Once through the lessons. A batch is of one kind."""
-    rng, reader, tokenizer = np.random.default_rng(seed), Reader(), AutoTokenizer.from_pretrained(BASE)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape of batch
+    rng, tokenizer = np.random.default_rng(seed), AutoTokenizer.from_pretrained(BASE)
+    reader = Reader().to(DEVICE)
     glosses = gloss_vectors(reader, tokenizer, wordnet, [each for kind in kinds for each in kind])
     batches = [
         [kind[at] for at in batch]
@@ -138,4 +145,4 @@ def fit(
             report(
                 f"Step {step:,} of {len(batches):,}: loss {losses[max(0, step - 200) : step + 1].mean():.2f}"
             )
-    return reader.eval(), tokenizer
+    return reader.cpu().eval(), tokenizer

@@ -13,7 +13,9 @@ from semchange_assets.analyses.usages.training.wordnet import WordNet
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.search.index import NO_TOKEN, Index
 
-OLD_WINDOW, RENAMED_SHARE, MASKED_SHARE, MEANT_SENSES = 32, 0.4, 0.25, 3
+MASK, MASKED_LABELLED = "[MASK]", 0.1
+OLD_WINDOW, HIDDEN_SHARE, MEANT_SENSES = 32, 0.4, 3
+RENAMED_SHARE = 0.05  # of those hidden; with more, a word of one sense varies as much as its contexts
 _SEMCOR_WORD = re.compile(r"<(?:wf|punc)([^>]*)>([^<]*)<")
 
 
@@ -27,7 +29,6 @@ class Target(NamedTuple):
 class Lesson(NamedTuple):
     words: Sequence[str]
     targets: Sequence[Target]
-    is_renamed: bool = False
 
 
 def semcor_lessons(folder: Path, wordnet: WordNet) -> Iterator[Lesson]:
@@ -64,18 +65,25 @@ def _regular_forms(lemma: str) -> list[str]:
 
 
 def balanced(lessons: Sequence[Lesson]) -> list[Lesson]:
-    """A sense weighs as the root of its uses, or the model would learn only each word's commonest."""
+    """A common sense's uses weigh less, or the model would learn only each word's commonest."""
     uses = Counter(target.right[0] for lesson in lessons for target in lesson.targets)
     return [
         lesson._replace(
-            targets=[each._replace(weight=uses[each.right[0]] ** -0.5) for each in lesson.targets]
+            targets=[each._replace(weight=uses[each.right[0]] ** -0.35) for each in lesson.targets]
         )
         for lesson in lessons
     ]
 
 
-def renamed_lessons(indexes: Iterable[Index], wordnet: WordNet, count: int, seed: int) -> Iterator[Lesson]:
-    """So many windows from each bin, in which some words bear another's name, and must be read by context."""
+def partly_masked(lessons: Iterable[Lesson], seed: int) -> Iterator[Lesson]:
+    rng = np.random.default_rng(seed)
+    for words, targets in lessons:
+        masked = {each.place for each in targets if rng.random() < MASKED_LABELLED}
+        yield Lesson([MASK if place in masked else word for place, word in enumerate(words)], targets)
+
+
+def old_lessons(indexes: Iterable[Index], wordnet: WordNet, count: int, seed: int) -> Iterator[Lesson]:
+    """So many windows from each bin, with words masked or renamed, which must be read by context."""
     rng = np.random.default_rng(seed)
     for index in indexes:
         rows = np.sort(rng.choice(int(index.texts["tokens"].sum()), count))
@@ -86,10 +94,10 @@ def renamed_lessons(indexes: Iterable[Index], wordnet: WordNet, count: int, seed
         for window in tokens.select("norm", "lemma", "pos", "tag", "uses").iter_slices(OLD_WINDOW):
             words, targets = window["norm"].to_list(), []
             for place, (_, lemma, pos, tag, uses) in enumerate(window.iter_rows()):
-                is_chosen = rng.random() < RENAMED_SHARE * min(1, (0.05 * count / uses) ** 0.5)
+                is_chosen = rng.random() < HIDDEN_SHARE * min(1, (0.012 * count / uses) ** 0.5)
                 if is_chosen and pos != "ADV" and (senses := wordnet.senses.get((lemma, pos))):
-                    is_masked = rng.random() < MASKED_SHARE
-                    words[place] = "[MASK]" if is_masked else names[tag][rng.integers(len(names[tag]))]
+                    is_renamed = rng.random() < RENAMED_SHARE
+                    words[place] = names[tag][rng.integers(len(names[tag]))] if is_renamed else MASK
                     targets.append(Target(place, senses[:MEANT_SENSES]))
             if targets:
-                yield Lesson(words, targets, is_renamed=True)
+                yield Lesson(words, targets)

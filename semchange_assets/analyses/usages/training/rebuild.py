@@ -11,14 +11,15 @@ from semchange_assets.analyses.usages.training.fitting import Reader, fit
 from semchange_assets.analyses.usages.training.lessons import (
     balanced,
     example_lessons,
-    renamed_lessons,
+    old_lessons,
+    partly_masked,
     semcor_lessons,
 )
 from semchange_assets.analyses.usages.training.wordnet import read_wordnet
 from semchange_assets.search.index import Index
 from semchange_assets.vectors.encoder import import_runtime
 
-WINDOWS, SEED = 24_000, 1
+PASSES, WINDOWS, SEED = 3, 72_000, 1
 
 
 def train(
@@ -27,9 +28,9 @@ def train(
     torch.manual_seed(SEED)
     wordnet = read_wordnet(wordnet_folder)
     labelled = balanced([*semcor_lessons(semcor, wordnet), *example_lessons(wordnet)])
-    old = list(renamed_lessons(indexes, wordnet, WINDOWS // len(indexes), SEED))
+    old = list(old_lessons(indexes, wordnet, WINDOWS // len(indexes), SEED))
     report(f"{len(labelled):,} sentences with senses, and {len(old):,} windows of the corpus")
-    return fit(wordnet, [labelled, old], SEED, report)
+    return fit(wordnet, [list(partly_masked(labelled * PASSES, SEED)), old], SEED, report)
 
 
 def export(reader: Reader, tokenizer: Any, folder: Path) -> None:

@@ -1,0 +1,57 @@
+"""`semchange agreement`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from semchange_assets.analyses.constructions.method.coding import agreement
+from semchange_assets.analyses.constructions.review import settings_of
+from semchange_assets.analyses.constructions.review_sheet import column_of, read_review
+from semchange_assets.corpus.codes import slips
+from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.folder import Project
+from semchange_assets.report.terminal import console, grid, heading, plain
+
+CONTEXT = 40
+
+
+def print_agreement(project: Project, study: str, files: Sequence[Path]) -> None:
+    if files[0].samefile(files[1]):
+        raise SettingsError("Give two different files, one from each coder.")
+    codes, out = {"reading": [], **settings_of(project, study).codes}, console()
+    one, other = (read_review([path], list(codes)) for path in files)
+    scores, differences = [], []
+    for code, allowed in codes.items():
+        column = column_of(code)
+        coded = [
+            {name: row[column] for name, row in sheet.items() if column in row} for sheet in (one, other)
+        ]
+        for path, values in zip(files, coded, strict=True):
+            for slip in slips(code, values.values(), allowed):
+                console(stderr=True).print(plain(f"Warning: {path.name}: {slip}"))
+        if both := [name for name in coded[0] if name in coded[1]]:
+            found = agreement([coded[0][name] for name in both], [coded[1][name] for name in both])
+            kappas = (None if each is None else round(each, 2) for each in found[2:])
+            scores.append(
+                (code, found.hits, len(coded[0].keys() ^ coded[1].keys()), f"{found.agreed:.0%}", *kappas)
+            )
+        differences += [
+            (code, coded[0][name], coded[1][name], _line(one[name]), name)
+            for name in both
+            if coded[0][name] != coded[1][name]
+        ]
+    if not scores:
+        raise SettingsError(
+            f"No hit has a value in both files, in {' or '.join(codes)}. `semchange review {study} --coder "
+            "NAME` gives each coder the same hits."
+        )
+    out.print(
+        grid(["code", "coded by both", "by one only", "agreed", "Cohen's kappa", "95% from", "to"], scores)
+    )
+    out.print(heading(f"{len(differences):,} disagreement(s)"))
+    if differences:
+        out.print(grid(["code", files[0].name, files[1].name, "hit", "attestation_id"], differences))
+
+
+def _line(row: dict[str, str]) -> str:
+    left, match, right = (row.get(part, "") for part in ("left_context", "match", "right_context"))
+    return f"{left[-CONTEXT:]} [{match}] {right[:CONTEXT]}" if match else ""

@@ -1,0 +1,99 @@
+"""Coded hits: which count as a random sample, whether their shares change, and how far coders agree."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from semchange_assets.inference.blocks import can_be_tested, group_bins, make_blocks, shuffled, strata
+from semchange_assets.inference.lots import lots
+from semchange_assets.inference.significance import most_extreme_cut
+
+FEWEST_CODED, LEAST_CODED = 10, 0.9
+
+
+def in_random_order(hits: pl.DataFrame, seed: int, is_imported: bool) -> pl.DataFrame:
+    """The hits that can be coded, with each one's `turn` in its bin, from 1.
+
+    Any first few are a random sample.
+    """
+    # A row of a concordance is the researcher's choice, even if it has no collocate.
+    has_no_collocate = (
+        pl.lit(is_imported)
+        & pl.col("collocate").is_null()
+        & ~pl.col("reason").str.contains("^excluded|^set aside in")
+    )
+    return (
+        hits.filter((pl.col("status") == "kept") | has_no_collocate)
+        .sort(lots(seed, pl.lit("coding"), "attestation_id"))
+        .with_columns(turn=pl.int_range(1, pl.len() + 1).over("bin"))
+    )
+
+
+def coded_sample(ordered: pl.DataFrame) -> pl.DataFrame:
+    """In each bin, the hits with a `value` from the first turn on, as far as nearly all have one.
+
+    Hits that were coded because they caught the eye lie further on, and would bias the shares.
+    """
+    is_coded, turn = pl.col("value").is_not_null(), pl.col("turn")
+    count = is_coded.cum_sum().over("bin", order_by="turn")
+    is_enough = count >= pl.min_horizontal(FEWEST_CODED, pl.len().over("bin"))
+    may_end = is_coded & is_enough & (count >= LEAST_CODED * turn)
+    last = ordered.with_columns(last=pl.when(may_end).then(turn))
+    return last.filter(is_coded, turn <= pl.max("last").over("bin")).drop("last")
+
+
+def shares_differ(sample: pl.DataFrame, permutations: int, seed: int) -> dict[str, Any]:
+    """`sample` has `bin`, `voice`, `genre` and `value`. Each author in a bin weighs one."""
+    if sample["value"].n_unique() < 2:
+        return {}
+    dated, periods = group_bins(sample.with_columns(size=1))
+    dated, blocks = make_blocks(dated, "size")
+    if not can_be_tested(blocks):
+        return {}
+    values = dated["value"].rank("dense").to_numpy() - 1
+    shares = np.zeros((len(blocks), values.max() + 1))
+    np.add.at(shares, (dated["block"].to_numpy(), values), 1)
+    shares /= shares.sum(axis=1, keepdims=True)
+    labels, groups, rng = blocks["period"].to_numpy(), strata(blocks, False), np.random.default_rng(seed)
+
+    def gaps(dating: np.ndarray) -> np.ndarray:
+        is_later = dating >= np.arange(1, len(periods))[:, None]
+        later, earlier = (side @ shares / side.sum(axis=1, keepdims=True) for side in (is_later, ~is_later))
+        return np.abs(later - earlier).sum(axis=1)
+
+    datings = [labels, *(shuffled(labels, groups, rng) for _ in range(permutations))]
+    cut, p_value = most_extreme_cut(np.array([gaps(each) for each in datings]))
+    return {"change_bin": periods["bin"][cut + 1], "p_value": p_value}
+
+
+class Agreement(NamedTuple):
+    hits: int
+    agreed: float
+    kappa: float | None  # none if both used only one value
+    lower: float | None
+    upper: float | None
+
+
+def agreement(one: Sequence[Any], other: Sequence[Any], seed: int = 1) -> Agreement:
+    """Cohen's kappa of two coders' values for the same hits, with a 95% interval."""
+    if len(one) != len(other) or not len(one):
+        raise ValueError("agreement needs two coders' values for the same hits, one for each.")
+    values, places = np.unique([*map(str, one), *map(str, other)], return_inverse=True)
+    table = np.zeros((len(values), len(values)))
+    np.add.at(table, tuple(places.reshape(2, -1)), 1)
+    agreed = float(table.trace() / len(one))
+    if len(values) == 1:
+        return Agreement(len(one), agreed, None, None, None)
+    # A Bayesian bootstrap. Its two imagined hits keep a few perfect ones from seeming certain.
+    drawn = (
+        np.random.default_rng(seed).dirichlet(table.ravel() + 2 / table.size, 2000).reshape(-1, *table.shape)
+    )
+    kappa, (lower, upper) = float(_kappa(table / len(one))), np.quantile(_kappa(drawn), [0.025, 0.975])
+    return Agreement(len(one), agreed, kappa, min(float(lower), kappa), max(float(upper), kappa))
+
+
+def _kappa(shares: np.ndarray) -> np.ndarray:
+    by_chance = (shares.sum(axis=-1) * shares.sum(axis=-2)).sum(axis=-1)
+    return (shares.trace(axis1=-2, axis2=-1) - by_chance) / (1 - by_chance).clip(1e-12)

@@ -1,0 +1,38 @@
+"""The ranking in the explorer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from semchange_assets.analyses.ranking.tables import WordChange
+from semchange_assets.analyses.ranking.wording import NAMED, RANKING_CAVEAT, count_verdicts, state_word_change
+from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.scan import Scan, last_published
+
+PAGE = 50
+
+
+def list_ranking(lineage: Lineage, asked: Mapping[str, str]) -> dict[str, Any]:
+    """Limited to a `word`, a `verdict`, a `pos`, a `change_bin`, or the words that have some `letters`."""
+    page = max(1, int(asked.get("page", 1)))
+    every = last_published(lineage.store, WordChange.table_name(), WordChange).collect()
+    limits = {name: asked[name] for name in ("word", "verdict", "pos", "change_bin") if asked.get(name)}
+    has_letters = pl.col("word").str.contains(asked.get("letters", "").strip().lower(), literal=True)
+    shown = every.filter(has_letters, **limits).sort("rank")
+    return {
+        "ranked": len(every),
+        "total": len(shown),
+        "pageSize": PAGE,
+        "remark": f"{count_verdicts(Scan({}, stand_ins={WordChange: every.lazy()}))}. {RANKING_CAVEAT}",
+        "choices": {
+            name: every[name].drop_nulls().unique().sort().to_list()
+            for name in ("verdict", "pos", "change_bin")
+        },
+        "words": [
+            {name: row[name] for name in ("rank", "word", "pos", "score", "verdict", "change_bin")}
+            | {side: ", ".join(row[f"neighbours_{side}"][:NAMED]) for side in ("before", "after")}
+            | {"sentence": state_word_change(row)}
+            for row in shown[(page - 1) * PAGE : page * PAGE].to_dicts()
+        ],
+    }

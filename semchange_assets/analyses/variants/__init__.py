@@ -1,0 +1,50 @@
+"""Ways of saying one thing, and how one replaces another. This function is for notebooks."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class VariantFit(NamedTuple):
+    """As the tables `variant_shapes`, `variant_summaries`, `variant_curves` and `variant_authors`."""
+
+    shapes: "pd.DataFrame"
+    summaries: "pd.DataFrame"
+    curves: "pd.DataFrame"
+    authors: "pd.DataFrame"
+
+
+def fit_variants(
+    hits: Any, *, variant: str = "variant", predictors: Sequence[str] = (), seed: int = 1
+) -> VariantFit:
+    """`hits` has `year`, `author`, the column `variant` and the `predictors`.
+
+    A year's anonymous hits are one author's.
+    """
+    import polars as pl
+
+    from semchange_assets.analyses.variants.method.curves import follow_variants
+    from semchange_assets.project.frames import as_polars
+
+    predictors = [predictors] if isinstance(predictors, str) else predictors
+    rows = as_polars(hits, "hits", "year", "author", variant, *predictors).drop_nulls(["year", variant])
+    rows = rows.select(
+        *(pl.col(name).alias(f"by {number}") for number, name in enumerate(predictors)),
+        year=pl.col("year").cast(pl.Float64),
+        variant=pl.col(variant).cast(pl.String),
+        voice=pl.coalesce(pl.col("author").cast(pl.String), pl.format("anonymous, {}", "year")),
+    )
+    courses = follow_variants(rows, rows["variant"].unique().sort().to_list(), predictors, seed)
+
+    def united(part: str) -> "pd.DataFrame":
+        parts = ((name, getattr(course, part)) for name, course in courses.items())
+        found = [
+            pl.DataFrame(own).select(pl.lit(name).alias("variant"), pl.all())
+            for name, own in parts
+            if own is not None
+        ]
+        return (pl.concat(found, how="diagonal_relaxed") if found else pl.DataFrame()).to_pandas()
+
+    return VariantFit(*map(united, ("verdict", "summaries", "curves", "authors")))

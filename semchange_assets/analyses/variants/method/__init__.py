@@ -1,0 +1,1 @@
+"""The science of variants. It knows no engine."""

@@ -1,0 +1,92 @@
+"""The posterior of the coefficients and the two standard deviations.
+
+A position is the coefficients followed by the roots of the deviations, on which scale it is nearly Gaussian.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from semchange_assets.analyses.variants.method.likelihood import Cells, Integral, Likelihood
+
+SD_SCALE = 3.0  # of the half-normal prior on each standard deviation
+CHAINS, FREEDOM, PILOT = 4, 10, 10  # the last in draws for each parameter
+NUDGE = 1e-3
+
+
+class Posterior:
+    def __init__(self, cells: Cells, design: np.ndarray, prior_sds: np.ndarray) -> None:
+        self.likelihood, self.design, self.prior_sds = Likelihood(cells), design, prior_sds
+        bounds = [(None, None)] * len(prior_sds) + [(0.02, 5)] * 2
+
+        def cost(position: np.ndarray) -> tuple[float, np.ndarray]:
+            integral = self.integrate(position)
+            return -integral.log_likelihood - self._log_prior(position), -self._gradient(position, integral)
+
+        start = np.append(np.zeros(len(prior_sds)), [1, 0.7])
+        self.mode = minimize(
+            cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxcor": 40}
+        ).x
+        slope = cost(self.mode)[1]
+        curvature = (
+            np.array([cost(self.mode + step)[1] - slope for step in NUDGE * np.eye(len(start))]) / NUDGE
+        )
+        precisions, axes = np.linalg.eigh((curvature + curvature.T) / 2)
+        self.spread = axes / np.sqrt(precisions.clip(prior_sds.max() ** -2))
+        self.log_likelihood = self.integrate(self.mode).log_likelihood
+
+    def integrate(self, position: np.ndarray) -> Integral:
+        return self.likelihood.integrate(self.design @ position[:-2], *position[-2:] ** 2)
+
+    def _log_prior(self, position: np.ndarray) -> float:
+        roots = position[-2:]
+        squares = ((position[:-2] / self.prior_sds) ** 2).sum() + (roots**4).sum() / SD_SCALE**2
+        return np.log(roots).sum() - squares / 2
+
+    def _gradient(self, position: np.ndarray, integral: Integral) -> np.ndarray:
+        (by_cell, *by_sd), roots = self.likelihood.scores(integral), position[-2:]
+        return np.append(
+            by_cell @ self.design - position[:-2] / self.prior_sds**2,
+            2 * roots * by_sd + 1 / roots - 2 * roots**3 / SD_SCALE**2,
+        )
+
+    def log_density(self, position: np.ndarray) -> float:
+        if position[-2:].min() <= 0:
+            return -np.inf
+        return self.integrate(position).log_likelihood + self._log_prior(position)
+
+    def gaussian(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Draws from the approximation at the mode."""
+        return self.mode + rng.normal(size=(count, len(self.mode))) @ self.spread.T
+
+    def sample(self, draws: int, rng: np.random.Generator) -> np.ndarray:
+        """Chain x draw x parameter, by Metropolis-Hastings with proposals from a Student's t."""
+        pilot, log_weights = self._propose(self.mode, PILOT * len(self.mode) + 100, rng)
+        weights = np.exp(log_weights - log_weights.max())
+        weights = weights.clip(max=weights.mean() * np.sqrt(len(weights)) / 3)
+        centre = weights @ pilot / weights.sum()  # the mean, which for the deviations lies above the mode
+        chains = np.empty((CHAINS, draws, len(centre)))
+        for chain in chains:
+            proposals, log_weights = self._propose(centre, draws + draws // 20, rng)
+            at, path = int(np.isfinite(log_weights).argmax()), []
+            for number, threshold in enumerate(log_weights + rng.exponential(size=len(proposals))):
+                path.append(at := number if threshold > log_weights[at] else at)
+            chain[:] = proposals[path[-draws:]]
+        return chains
+
+    def _propose(
+        self, centre: np.ndarray, count: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        steps = rng.normal(size=(count, len(centre))) / np.sqrt(rng.chisquare(FREEDOM, (count, 1)) / FREEDOM)
+        proposals = centre + steps @ self.spread.T
+        log_chances = -(FREEDOM + len(centre)) / 2 * np.log1p((steps**2).sum(axis=1) / FREEDOM)
+        return proposals, np.array([self.log_density(each) for each in proposals]) - log_chances
+
+    def author_effects(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Their means and standard deviations, in log-odds."""
+        moments = []
+        for position in positions:
+            integral = self.integrate(position)
+            effects = position[-2] ** 2 * integral.author_nodes
+            moments.append([(integral.author_weights * effects**power).sum(axis=1) for power in (1, 2)])
+        mean, square = np.mean(moments, axis=0)
+        return mean, np.sqrt((square - mean**2).clip(0))

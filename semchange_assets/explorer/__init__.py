@@ -1,0 +1,1 @@
+"""`semchange explore`: a local web application for reading the evidence."""

@@ -1,0 +1,121 @@
+// Every view is drawn from its address alone, so Back and bookmarks work.
+const views = {};
+let project, visit = 0;
+
+class Refusal extends Error {}
+
+async function request(name, asked = {}, method = "GET") {
+  const given = new URLSearchParams(Object.entries(asked).filter(([, value]) => value !== undefined));
+  const sent = method === "GET" ? fetch(`api/${name}?${given}`) : fetch(`api/${name}`, { method, body: JSON.stringify(Object.fromEntries(given)) });
+  const answer = await sent.catch(() => {
+    throw new Refusal("The explorer does not answer. Start it again with “semchange explore”.");
+  });
+  if (answer.ok) return answer;
+  const { error, place } = await answer.json().catch(() => ({ error: "This is a fault in semchange. Its terminal has the details." }));
+  throw Object.assign(new Refusal(error), { place });
+}
+
+const ask = async (...given) => (await request(...given)).json();
+const complaint = (error, ...above) => element("div", [...above, error.message], { className: "error", role: "alert" });
+const faint = (text) => element("p", text, { className: "faint" });
+const address = (view, state) => `#${view}?${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
+const link = (content, view, state, properties) => element("a", content, { href: address(view, state), ...properties });
+const go = (view, state) => (location.hash === address(view, state) ? show() : (location.hash = address(view, state)));
+const row = (cells) => element("tr", cells.map((cell) => (cell instanceof HTMLTableCellElement ? cell : element("td", cell))));
+
+function table(headings, rows) {
+  const head = headings.length ? [row(headings.map((heading) => element("th", heading)))] : [];
+  return element("div", element("table", [...head, ...rows.map(row)]), { className: "scroll" });
+}
+
+function form(parts, onSubmit) {
+  const made = element("form", parts, { className: "bar" });
+  made.addEventListener("submit", (event) => {
+    event.preventDefault();
+    onSubmit(Object.fromEntries(new FormData(made)), made);
+  });
+  return made;
+}
+
+// `options` are values, or pairs of a value and its wording.
+function select(label, name, options, chosen, onChange) {
+  const items = options.map((each) => [each].flat()).map(([value, text = value]) => element("option", text, { value, selected: value === (chosen ?? "") }));
+  const made = element("select", items, { name });
+  if (onChange) made.addEventListener("change", () => onChange(made.value));
+  return element("label", [`${label} `, made]);
+}
+
+function pages(view, state, { total, pageSize }) {
+  const page = +(state.page ?? 1), last = Math.ceil(total / pageSize), to = (text, number) => link(text, view, { ...state, page: String(number) });
+  const parts = [page > 1 && to("First", 1), page > 1 && to("Previous", page - 1), element("span", `Page ${count(page)} of ${count(last)}`), page < last && to("Next", page + 1), page < last && to("Last", last)];
+  return element("div", last > 1 || page > 1 ? parts.filter(Boolean) : [], { className: "bar" });
+}
+
+// A part of the page that fills itself, so that a slow part holds up no other.
+function later(waiting, work) {
+  const place = element("div", element("p", waiting, { className: "waiting", role: "status" }));
+  work().then(
+    (parts) => {
+      place.replaceChildren(...[parts].flat());
+      return drawAll(place);
+    },
+    (error) => place.replaceChildren(complaint(error)),
+  );
+  return place;
+}
+
+function chart(spec, caption, onMark) {
+  const place = element("div", "", { className: "chart", spec, onMark });
+  const files = ["svg", "png", "csv"].flatMap((save) => [" ", button(save.toUpperCase(), { save })]);
+  return element("figure", [place, element("figcaption", [caption, ...files])]);
+}
+
+// The server has drawn it with the report's templates, which escape all text.
+function drawnSection({ anchor, summary, body, charts: specs, evidence }) {
+  sections[anchor] = evidence;
+  Object.assign(charts, specs);
+  const made = element("div", "", { innerHTML: summary + body });
+  for (const heading of made.querySelectorAll("h2 a")) heading.replaceWith(...heading.childNodes);
+  return made;
+}
+
+async function sayWhatIsStale() {
+  const { stale, fault } = await ask("status").catch((error) => ({ stale: [], fault: error.message }));
+  const items = stale.map(([stage, where, state, why]) => element("li", `${stage} ${where}: ${state}${why && ` (${why})`}`));
+  const said = `${stale.length} table(s) are out of date or not built, and you see what was last built. “semchange run” renews them.`;
+  const wasOpen = find("#stale details")?.open;
+  find("#stale").replaceChildren(
+    ...(fault ? [complaint({ message: fault })] : []),
+    ...(stale.length ? [element("details", [element("summary", said), element("ul", items)], { open: wasOpen })] : []),
+  );
+}
+
+async function show() {
+  const [path, given] = location.hash.slice(1).split("?"), name = own(views, path) ? path : "search";
+  const state = Object.fromEntries(new URLSearchParams(given)), place = find("#view"), mine = ++visit;
+  const focused = document.activeElement?.name;
+  for (const item of document.querySelectorAll("nav a")) item.ariaCurrent = item.hash === `#${name}` ? "page" : null;
+  find("#lines").close();
+  place.ariaBusy = true;
+  let parts;
+  try {
+    project ??= await ask("project");
+    bins = project.bins;
+    find("#project").textContent = project.name;
+    parts = await views[name](state);
+  } catch (error) {
+    parts = [complaint(error)];
+  }
+  if (mine !== visit) return;
+  for (const drawn of place.querySelectorAll(".chart")) drawn.drawn?.finalize();
+  document.title = [state.q ?? state.word ?? state.study, name, "semchange"].filter(Boolean).join(" · ");
+  place.replaceChildren(...parts.filter(Boolean));
+  (focused && find(`[name="${focused}"]`, place))?.focus?.();
+  find("[autofocus]", place)?.focus();
+  await drawAll(place);
+  place.ariaBusy = false;
+  sayWhatIsStale();
+}
+
+addEventListener("hashchange", show);
+addEventListener("DOMContentLoaded", show);

@@ -1,0 +1,167 @@
+"""The explorer's routes, and the guard that keeps other sites and machines out."""
+
+import json
+import socket
+import webbrowser
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from importlib.resources import files
+from threading import Thread
+from typing import Any
+
+import anyio
+import click
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from semchange_assets.explorer import searching, studies
+from semchange_assets.explorer.workspace import Workspace, describe_project, stale_tables
+from semchange_assets.project.errors import SemchangeError, SettingsError
+from semchange_assets.project.folder import Project
+from semchange_assets.report.assembly import vega_script
+from semchange_assets.report.pages import render
+from semchange_assets.search.query import QueryError
+
+LOOPBACK = "127.0.0.1"
+AT_ONCE = 6  # answers that are worked out together; more would only share the memory
+SCRIPTS = [
+    *(f"report/templates/{name}.js" for name in ("lines", "charts")),
+    *(f"explorer/page/{name}.js" for name in ("router", "search", "word", "review", "studies")),
+]
+STYLES = ["report/templates/base.css", "report/templates/report.css", "explorer/page/explorer.css"]
+# Vega compiles its expressions, and sets styles of its own.
+POLICY = (
+    "default-src 'none'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+    "connect-src 'self'; "
+    "img-src data: blob:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def _guard(port: int) -> Callable[..., Awaitable[Response]]:
+    hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
+
+    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        if (
+            host := request.headers.get("host", "").lower()
+        ) not in hosts:  # a name that was pointed at this machine
+            return PlainTextResponse(f"The explorer answers only at http://{LOOPBACK}:{port}.", 403)
+        is_foreign = request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+        if (request.method not in ("GET", "HEAD") and request.headers.get("origin") != f"http://{host}") or (
+            is_foreign and request.url.path != "/"
+        ):
+            return PlainTextResponse("The explorer answers only its own page.", 403)
+        response = await answer(request)
+        response.headers.setdefault("content-security-policy", POLICY)
+        response.headers.update({"x-content-type-options": "nosniff", "cache-control": "no-store"})
+        return response
+
+    return guard
+
+
+def make_app(workspace: Workspace, port: int) -> Starlette:
+    answers: dict[str, Callable[..., Any]] = {
+        "GET project": lambda lineage, _: describe_project(lineage),
+        "GET status": lambda lineage, _: {"stale": stale_tables(lineage), "fault": workspace.fault},
+        **{
+            f"GET {each.__name__}": each
+            for each in (
+                searching.search,
+                searching.passage,
+                searching.company,
+                searching.download,
+                searching.word,
+            )
+        },
+        **{"POST study": studies.add_study, "POST build": studies.build_study},
+        **{"GET study": studies.show_study, "GET progress": studies.progress},
+    }
+    answers |= {name: answer for kind in workspace.project.kinds for name, answer in kind.requests().items()}
+    turns = anyio.CapacityLimiter(AT_ONCE)
+
+    def work_out(answer: Callable[..., Any], asked: dict[str, str]) -> Response:
+        try:
+            found = answer(workspace.lineage(), _Asked(asked))
+        except (SemchangeError, OSError) as error:
+            return JSONResponse(
+                {"error": str(error), "place": error.place if isinstance(error, QueryError) else None}, 422
+            )
+        return Response(found, media_type="text/csv") if isinstance(found, bytes) else JSONResponse(found)
+
+    async def api(request: Request) -> Response:
+        if not (answer := answers.get(f"{request.method} {request.path_params['name']}")):
+            return JSONResponse({"error": "There is no such request."}, 404)
+        asked: Any = dict(request.query_params)
+        with suppress(ValueError):
+            asked = json.loads(await request.body()) if request.method == "POST" else asked
+        if not isinstance(asked, dict) or not all(isinstance(each, str) for each in asked.values()):
+            return JSONResponse({"error": "A request is a JSON object of strings."}, 400)
+        if not all(
+            asked.get(name, "1").isascii() and asked.get(name, "1").isdigit() and len(asked.get(name, "")) < 8
+            for name in ("page", "line")
+        ):
+            return JSONResponse({"error": "A page is a whole number. Correct the address."}, 400)
+        return await anyio.to_thread.run_sync(work_out, answer, asked, limiter=turns)
+
+    def report(request: Request) -> Response:
+        if not (page := workspace.project.data / "report" / "index.html").exists():
+            return PlainTextResponse("There is no report yet. `semchange run` writes it.", 404)
+        # The page brings its own policy.
+        return HTMLResponse(page.read_bytes(), headers={"content-security-policy": "frame-ancestors 'none'"})
+
+    def joined(names: list[str], kind: str, request: Request) -> Response:
+        return Response(
+            "\n".join((files("semchange_assets") / name).read_text(encoding="utf-8") for name in names),
+            media_type=kind,
+        )
+
+    return Starlette(
+        routes=[
+            Route("/", lambda request: HTMLResponse(render("explorer/page/index.html"))),
+            Route("/explorer.js", partial(joined, SCRIPTS, "text/javascript")),
+            Route("/explorer.css", partial(joined, STYLES, "text/css")),
+            Route("/vega.js", lambda request: Response(vega_script(), media_type="text/javascript")),
+            Route("/report", report),
+            Route("/api/{name}", api, methods=["GET", "POST"]),
+        ],
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=_guard(port))],
+    )
+
+
+class _Asked(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        raise SettingsError(f"The request lacks {name}. Correct the address.")
+
+
+def _warm_up(workspace: Workspace) -> None:
+    """So that the first search does not wait for compiled code and the index."""
+    with suppress(SemchangeError, OSError):
+        searching.search(workspace.lineage(), {"q": '[pos="NUM"] [pos="ADP"] [pos="NUM"]'})
+
+
+def serve(project: Project, port: int, opens_browser: bool) -> None:
+    """Port 0 is any that is free."""
+    workspace = Workspace(project)
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise SettingsError(
+            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
+        ) from None
+    port = listener.getsockname()[1]
+    app = make_app(workspace, port)
+    _warm_up(workspace)
+    click.echo(f"The explorer is at http://{LOOPBACK}:{port}. Ctrl-C stops it.", err=True)
+    if opens_browser:
+        Thread(target=webbrowser.open, args=[f"http://{LOOPBACK}:{port}"], daemon=True).start()
+    try:
+        with suppress(KeyboardInterrupt):
+            config = uvicorn.Config(app, log_level="warning", ws="none", lifespan="off", proxy_headers=False)
+            uvicorn.Server(config).run([listener])
+    finally:
+        studies.stop_builds()

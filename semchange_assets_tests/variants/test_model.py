@@ -1,0 +1,125 @@
+"""The variants' model, against lme4, plain integration, and known truths."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.special import expit
+from scipy.stats import binomtest, norm
+
+from semchange_assets.analyses.variants import fit_variants
+from semchange_assets.analyses.variants.method.curves import follow_variant, follow_variants
+from semchange_assets.analyses.variants.method.likelihood import Cells, Likelihood
+from semchange_assets.inference.shares import shares_with_intervals
+from semchange_assets_tests.variants.simulation import MIDPOINT, STORED, compared_set, s_curve, simulate
+
+CELLS = Cells(*map(np.array, ([0, 3, 1, 40, 0, 2], [4, 5, 1, 40, 9, 3], [0, 0, 1, 2, 3, 4], [0, 0, 1, 2, 2])))
+FIXED = np.array([-1, 0.5, 0.2, 2, -2, 0])
+
+
+@pytest.mark.parametrize("deviations", [(0.01, 0.01), (1, 0.5), (2.5, 2)])
+def test_the_quadrature_equals_a_fine_grid(deviations):
+    grid = np.linspace(-7, 7, 301)
+    weights, total = norm.pdf(grid) * (grid[1] - grid[0]), 0
+    for author in set(CELLS.author):
+        given_author = np.ones(len(grid))
+        for text in np.flatnonzero(CELLS.author == author):
+            own = CELLS.text == text
+            chance = expit(FIXED[own] + deviations[0] * grid[:, None, None] + deviations[1] * grid[:, None])
+            given_author *= (
+                chance ** CELLS.chosen[own] * (1 - chance) ** (CELLS.hits - CELLS.chosen)[own]
+            ).prod(axis=-1) @ weights
+        total += np.log(given_author @ weights)
+    assert Likelihood(CELLS).integrate(FIXED, *deviations).log_likelihood == pytest.approx(total, abs=0.03)
+
+
+def test_the_scores_are_the_derivatives():
+    likelihood, position = Likelihood(CELLS), np.append(FIXED, [1, 0.5])
+    slopes = approx_fprime(position, lambda at: likelihood.integrate(at[:-2], *at[-2:]).log_likelihood, 2e-3)
+    assert np.hstack(likelihood.scores(likelihood.integrate(FIXED, 1, 0.5))) == pytest.approx(
+        slopes, abs=0.03
+    )
+
+
+def test_the_estimates_agree_with_glmer():
+    theirs, hits = json.loads(STORED.read_text()), compared_set()
+    ours = s_curve(hits, ["form"])
+    for name, term, scale in (("slope", "time", 100), ("form: verse, against prose", "by.0verse", 1)):
+        estimate, error = theirs[term]
+        assert scale * ours[name]["mean"] == pytest.approx(estimate, abs=0.25 * error)
+        assert scale * (ours[name]["upper"] - ours[name]["lower"]) == pytest.approx(3.92 * error, rel=0.12)
+    assert ours["author_sd"]["mean"] == pytest.approx(theirs["voice"][0], abs=0.06)
+    assert ours["year_sd"]["mean"] == pytest.approx(theirs["voice:year"][0], abs=0.06)
+    verse = hits.group_by("voice").agg((pl.col("by 0") == "verse").mean())["by 0"].mean()
+    midpoint = 1700 - 100 * (theirs["(Intercept)"][0] + verse * theirs["by.0verse"][0]) / theirs["time"][0]
+    assert ours["midpoint"]["mean"] == pytest.approx(midpoint, abs=0.5)
+
+
+def test_an_s_curve_is_dated_and_its_leader_named():
+    early = pl.DataFrame(
+        {"voice": "pioneer", "year": [1630, 1635, 1640] * 40, "variant": "new", "by 0": "prose"}
+    )
+    courses = follow_variants(pl.concat([simulate(1), early]), ["new", "old"], [], 1)
+    assert [(own.verdict["shape"], own.verdict["direction"]) for own in courses.values()] == [
+        ("s_curve", "up"),
+        ("s_curve", "down"),
+    ]
+    new, old = ({row["parameter"]: row for row in own.summaries.to_dicts()} for own in courses.values())
+    assert new["midpoint"]["lower"] < MIDPOINT < new["midpoint"]["upper"]
+    assert new["duration"]["lower"] < 2 * np.log(9) / 0.04 < new["duration"]["upper"]
+    assert (old["midpoint"], old["slope"]["upper"]) == (new["midpoint"], -new["slope"]["lower"])
+    for own in courses.values():
+        assert own.authors.sort("years_ahead")["author"][-1] == "pioneer"
+
+
+@pytest.mark.parametrize(
+    ("course", "shape"),
+    [
+        (lambda year: 2 - ((year - 1700) / 40) ** 2, "reversal"),
+        (lambda year: 4 * np.tanh((year - 1680) / 15), "uneven"),
+        (lambda year: 0.5, "no_evidence"),
+    ],
+)
+def test_other_courses_are_not_forced_into_an_s(course, shape):
+    found = follow_variant(simulate(2, course=course), "new", [], 1)
+    assert found.verdict["shape"] == shape
+    midpoints = found.summaries.filter(parameter="midpoint")["mean"].to_list()
+    assert shape == "no_evidence" or midpoints == pytest.approx([1680] * (shape == "uneven"), abs=6)
+
+
+def test_a_notebook_gets_frames_and_too_few_authors_no_curve():
+    hits = (
+        simulate(3, authors=30)
+        .rename({"voice": "author", "variant": "kind"})
+        .with_row_index("age")
+        .with_columns(pl.col("age") % 50)
+    )
+    fit = fit_variants(hits.to_pandas(), variant="kind", predictors=["age"])
+    assert list(fit.shapes["direction"]) == ["up", "down"]
+    assert (
+        fit.summaries.set_index("parameter")["mean"]["age"].abs() < 0.02
+    ).all()  # by the year, as a number
+    few = fit_variants(hits.filter(pl.col("author") < "author 12"), variant="kind")
+    assert (set(few.shapes["shape"]), len(few.summaries)) == ({"too_little_data"}, 0)
+
+
+@pytest.mark.parametrize("each", [1, 3])
+def test_a_shares_interval_is_wilsons_on_authors_who_never_vary(each):
+    rows = pl.DataFrame(
+        {"bin": "b", "voice": np.arange(20).repeat(each), "kind": np.repeat(["a"] * 15 + ["b"] * 5, each)}
+    )
+    row = shares_with_intervals(rows, "kind", ["bin"]).row(1, named=True)
+    assert (row["share"], row["authors"]) == (0.25, 20)
+    assert (row["lower"], row["upper"]) == pytest.approx(binomtest(5, 20).proportion_ci(method="wilson"))
+
+
+def test_a_shares_interval_covers_with_unequal_authors():
+    rng, parts = np.random.default_rng(1), []
+    for trial in range(300):
+        sizes = 1 + rng.lognormal(2, 1.2, 15).astype(int)
+        has = rng.random(sizes.sum()) < rng.beta(2, 4, 15).repeat(sizes)
+        parts.append(pl.DataFrame({"bin": trial, "voice": np.arange(15).repeat(sizes), "has": has}))
+    found = shares_with_intervals(pl.concat(parts), "has", ["bin"]).filter("has")
+    assert 0.93 <= ((found["lower"] < 1 / 3) & (found["upper"] > 1 / 3)).mean() < 1
