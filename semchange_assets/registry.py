@@ -22,8 +22,8 @@ from semchange_assets.project.text import choices
 from semchange_assets.report.stages import WholeReport
 
 BUILT_IN = (
-    "constructions",
     "variants",
+    "constructions",
     "ranking",
     "usages",
     "senses",

@@ -184,7 +184,10 @@ def _words(row: dict[str, str]) -> dict[str, str]:
 
 
 def _describe(row: dict[str, str], year: int) -> dict[str, Any]:
-    author = author_name(row.get("author"))
+    written = row.get("author", "")
+    author = (
+        written.upper() if re.fullmatch(r"[^\W\d]+\d+", written) else author_name(written)
+    )  # a code, as PW3
     lowered = {name: row.get(name, "").lower() or None for name in ("collocate", "reading", "status")}
     return (
         lowered

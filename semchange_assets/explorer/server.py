@@ -22,6 +22,7 @@ from starlette.routing import Route
 
 from semchange_assets.explorer import searching, studies
 from semchange_assets.explorer.workspace import Workspace, describe_project, stale_tables
+from semchange_assets.foundation.stored_index import keep_mapped
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.report.assembly import vega_script
@@ -29,6 +30,7 @@ from semchange_assets.report.pages import render
 from semchange_assets.search.query import QueryError
 
 LOOPBACK = "127.0.0.1"
+MAPPED_PARTS = 1000  # enough for 150 million words
 AT_ONCE = 6  # answers that are worked out together; more would only share the memory
 SCRIPTS = [
     *(f"report/templates/{name}.js" for name in ("lines", "charts")),
@@ -141,12 +143,13 @@ class _Asked(dict[str, str]):
 def _warm_up(workspace: Workspace) -> None:
     """So that the first search does not wait for compiled code and the index."""
     with suppress(SemchangeError, OSError):
-        searching.search(workspace.lineage(), {"q": '[pos="NUM"] [pos="ADP"] [pos="NUM"]'})
+        searching.search(workspace.lineage(), {"q": '[pos="NOUN"] [pos="NUM"] [pos="VERB"]'})
 
 
 def serve(project: Project, port: int, opens_browser: bool) -> None:
     """Port 0 is any that is free."""
     workspace = Workspace(project)
+    keep_mapped(MAPPED_PARTS)
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:

@@ -46,6 +46,12 @@ def _map(part: Path, name: str) -> "Arrays":
     return map_arrays(part, {"tokens": PartTokens, "passages": PartPassages}[name])
 
 
+def keep_mapped(parts: int) -> None:
+    """For a server, which searches again and again. The system can still take the pages back."""
+    global _map
+    _map = lru_cache(maxsize=parts)(_map.__wrapped__)
+
+
 def with_passages(scan: Scan, places: pl.DataFrame) -> pl.DataFrame:
     """Adds the `text` to rows with `doc_id` and `passage`, reading only the files that have them."""
     files, key = defaultdict(list), ["doc_id", "passage"]
@@ -55,13 +61,13 @@ def with_passages(scan: Scan, places: pl.DataFrame) -> pl.DataFrame:
     wanted = (
         places.select(key).unique().join(stored, on="doc_id").partition_by("bin", "passages", as_dict=True)
     )
-    found = [
+    found = pl.collect_all(
         scan_files([files[bin][number]], CleanedCorpus)
+        .filter(pl.col(name).is_in(own[name].unique().implode()) for name in key)
         .select(*key, "text")
         .join(own.lazy(), on=key, how="semi")
-        .collect()
         for (bin, number), own in wanted.items()
-    ]
+    )
     texts = pl.concat([CleanedCorpus.frame().select(*key, "text"), *found])
     return places.join(texts, on=key, how="left", maintain_order="left")
 

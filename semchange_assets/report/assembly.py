@@ -64,7 +64,8 @@ def failed_section(name: str, why: str) -> Drawn:
 
 @cache
 def vega_script() -> str:
-    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    return f"(() => {{{bundle}\n}})();"  # or its short names would be global
 
 
 def write_page(sections: Sequence[Drawn], bins: Sequence[str]) -> Iterator[ReportFile]:

@@ -109,7 +109,12 @@ class Lexicon:
                 return reduce(np.logical_or, map(self.passes, tests))
 
     def has(self, attribute: str, values: Collection[str]) -> np.ndarray:
-        return self.values[attribute].is_in(list(values)).to_numpy()[self.codes[attribute]]
+        own = self.values[attribute]
+        return (
+            (own == next(iter(values)) if len(values) == 1 else own.is_in(list(values)))
+            .to_numpy()
+            .take(self.codes[attribute])
+        )
 
     def column(self, attribute: str, types: np.ndarray) -> pl.Series:
         """Null for NO_TOKEN."""

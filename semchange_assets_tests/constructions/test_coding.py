@@ -135,7 +135,9 @@ def test_two_coders_are_compared(built_copy, capsys):
     assert rows(built_copy, "from notes where stage like '%corrections'") == []
 
 
-@pytest.mark.parametrize(("collocate", "found"), [("match", ["death"] * 3), ("VERB", ["stab", "stab", "find"])])
+@pytest.mark.parametrize(
+    ("collocate", "found"), [("match", ["death"] * 3), ("VERB", ["stab", "stab", "find"])]
+)
 def test_coded_rows_of_a_concordance_are_never_set_aside(tmp_path, collocate, found):
     (tmp_path / "vectors.txt").write_text("stab 1 0\n")
     (tmp_path / "semchange.toml").write_text(

@@ -10,7 +10,14 @@ def opened(page, root):
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
-    page.on("request", lambda request: request.url.endswith("/index.html") or faults.append(request.url))
+    page.on(
+        "request",
+        lambda request: (
+            request.url.endswith("/index.html")
+            or request.url.startswith("blob:")
+            or faults.append(request.url)
+        ),
+    )
     expect.set_options(timeout=60_000)
     page.goto(address)
     expect(page.locator("body")).to_have_attribute("data-drawn", "all")

@@ -20,6 +20,14 @@ def demo(tmp_path_factory):
     root = tmp_path_factory.mktemp("demo")
     said = semchange(root, "demo", root).stdout
     assert str(root / "data" / "report" / "index.html") in said
+    assert len(said.splitlines()) < 24
+    for finding in (
+        "“the United States is” gains on",
+        "energy/NOUN: CHANGED",
+        "DRIFT",
+        "`semchange explore`",
+    ):
+        assert finding in said
     return root
 
 
@@ -32,17 +40,12 @@ def test_the_demo_leads_from_findings_figures_and_words_to_sentences(demo, page)
                 expect(lines.locator("li").first).to_contain_text(text)
             page.keyboard.press("Escape")
 
-        page.locator("#findings").get_by_role("button", name="See the sentences").first.click()
-        see(re.compile("continue to", re.IGNORECASE), re.compile(r"\d{4} · \w+"))
-        chart = page.locator('[data-chart="greatly-map"]')
-        chart.get_by_role("slider").fill("2")
-        expect(chart).to_contain_text("1870-1909")
-        label = chart.locator(".mark-text text").first
-        word = label.text_content()
-        label.click(force=True)
-        see(f"collocate: {word}")
-        page.locator('[data-chart="greatly-clusters"] .role-mark path').first.click()
-        see("greatly")
+        page.locator('[data-chart="united_states-curve-1"] .mark-symbol.role-mark path').first.dispatch_event(
+            "click"
+        )
+        see("United States")
+        page.locator('[data-chart^="usages-1"] .mark-rect.role-mark').first.locator("path").first.click()
+        see("energ", "period 1790-1829")
         page.get_by_role("searchbox").fill("Security")
         expect(page.locator("#word h3")).to_have_text("security")
         expect(page.locator("#word .chart")).to_contain_text("year")
@@ -52,6 +55,56 @@ def test_the_demo_leads_from_findings_figures_and_words_to_sentences(demo, page)
         expect(page.locator("#no-word")).to_contain_text("no senses")
         page.set_viewport_size({"width": 380, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_the_report_alone_leads_from_a_mark_to_its_own_periods_lines(built, tmp_path, page):
+    (folder := tmp_path / "data" / "report").mkdir(parents=True)
+    shutil.copy(built / "data" / "report" / "index.html", folder)
+    with opened(page, tmp_path) as lines:
+        lead = page.locator('article[data-section="study-to_death"]')
+        expect(lead.locator(".pictured")).to_contain_text("it takes other collocates from")
+        expect(lead.get_by_text("energy distance").first).to_be_hidden()
+        expect(page.locator("#study-to_death")).to_contain_text("Of 90 hits, 90 are kept")
+        expect(page.locator("#study-to_death .notes")).to_contain_text(
+            "1850-1899: This bin has no usable hit"
+        )
+
+        chart = page.locator('[data-chart="to_death-map"]')
+        chart.get_by_role("slider").fill("2")
+        page.set_viewport_size({"width": 380, "height": 700})
+        page.wait_for_function("document.querySelector('[data-chart=to_death-map] svg').clientWidth < 380")
+        expect(chart.locator("output")).to_have_text("1750-1799")
+        chart.locator('[tabindex="0"]').focus()
+        page.keyboard.press("ArrowRight")
+        word = page.evaluate("document.activeElement.__data__.datum.collocate")
+        page.keyboard.press("Enter")
+        (hits,) = rows(
+            built, f"select count(*) from attestations where collocate = '{word}' and bin = '1750-1799'"
+        )[0]
+        expect(lines.locator("p")).to_have_text(f"{hits} of {hits} line(s), in 1750-1799.")
+        expect(lines.locator(".collocate")).to_have_text([re.compile(word[:-1])] * hits)
+        assert lines.locator("form").bounding_box()["height"] < 70
+        page.keyboard.press("Escape")
+        page.locator('[data-chart="to_death-clusters"] .role-mark path').first.click()
+        expect(lines.locator(".about").last).to_contain_text("period 1700-1749")
+        page.keyboard.press("Escape")
+
+        lead.get_by_text("The statistics").click()
+        shown = set()
+        for each in (buttons := lead.locator(".statistics button").all()):
+            each.click()
+            shown.add(lines.inner_text())
+            page.keyboard.press("Escape")
+        assert len(shown) == len(buttons) > 1
+
+        def saved(ending):
+            with page.expect_download() as download:
+                page.locator("figure", has=chart).get_by_role("button", name=ending).click()
+            return download.value.path().read_bytes()
+
+        assert saved("SVG").startswith(b"<svg")
+        assert saved("PNG").startswith(b"\x89PNG")
+        assert pl.read_csv(saved("CSV")).equals(pl.read_csv(built / "data/report/figures/to_death-map.csv"))
 
 
 def test_every_figure_has_its_files_and_the_methods_their_settings(built):
@@ -73,12 +126,14 @@ def test_every_figure_has_its_files_and_the_methods_their_settings(built):
         "slices of 50 years",
     ):
         assert used in methods
+    (unheard,) = (each for each in methods.split("\n\n") if "out of kilter" in each)
+    assert not re.search("sampled|Sentiment|tested|regressions|Collexemes", unheard)
 
 
 @pytest.mark.slow
 def test_text_stays_text_and_an_unquoted_corpus_stays_out(built_copy, page):
     with opened(page, built_copy) as lines:
-        page.get_by_role("button", name="See the sentences").nth(1).click()
+        page.locator('[data-chart="to_death-frequency"] .role-mark path').first.click()
         expect(lines).to_contain_text(HOSTILE)
         assert page.locator("img").count() == 0
     folder = built_copy / "data" / "report"

@@ -19,7 +19,7 @@ from semchange_assets.inference.significance import ALPHA
 from semchange_assets.report.charts import ACCENT, BAND, DASHES, INK, ROWS, heat_map, share_panels
 from semchange_assets.report.parts import Figure
 
-MOST_COLLOCATES, MOST_COLLEXEMES = 12, 15
+MOST_COLLOCATES, MOST_COLLEXEMES, MOST_LABELS = 12, 15, 10
 
 
 def collocates(hits: pl.DataFrame) -> Figure:
@@ -92,13 +92,15 @@ def type_curves(curves: pl.DataFrame, standings: pl.DataFrame) -> Iterator[Figur
             of_bins.transform_calculate(group="'all'")
             .mark_circle(color=ACCENT, opacity=1, size=60, cursor="pointer")
             .encode(tooltip=["bin:O", "types:Q", "size:Q"]),
-            of_bins.transform_filter("datum.direction")
+            of_bins.transform_filter(f"datum.direction || {len(points)} <= {MOST_LABELS}")
+            .transform_calculate(label="slice(datum.bin, 0, 4) + (datum.direction ? '*' : '')")
             .mark_text(align="left", dx=7, fontSize=10)
-            .encode(text="bin:N"),
+            .encode(text="label:N"),
         )
         caption = (
-            f"The band holds 95% of random sets of authors with so many {against}. A point is a period; "
-            "those that lie outside beyond chance are named."
+            f"The band holds 95% of random sets of authors with so many {against}. A point is a "
+            "period, with a "
+            "star if it lies outside beyond chance."
         )
         yield Figure(f"types-by-{against}", f"Types against {against}", caption, chart, rows)
 

@@ -114,18 +114,26 @@ class SenseReport:
         self.words = self._describe_words()
 
     def section(self) -> Section:
-        said = list(map(self._headline, self.headline_words))
+        said, figures = (
+            list(map(self._headline, self.headline_words)),
+            {each.title: each for each in self.figures()},
+        )
+        leads = [
+            self._lead(each)._replace(figure=figures.pop(each.word))
+            for each in said
+            if each.verdict == "confirmed"
+        ]
         section = Section(
             "senses",
             "Senses from lists",
-            headlines=[self._lead(each) for each in said if each.verdict == "confirmed"],
+            headlines=leads,
             statistics=said,
             terms=TERMS,
             remark=f"{self.changed_words:,} of {self.all_words:,} words have a confirmed change of sense",
             caveat=CAVEAT,
             html=render("analyses/senses/templates/section.html", timeline_caption=CAPTION),
             script=(Path(__file__).with_name("templates") / "section.js").read_text(encoding="utf-8"),
-            figure_files=list(self.figures()),
+            figure_files=list(figures.values()),
         )
         self._add_evidence(section)
         return section.add([self._listing()])
@@ -261,12 +269,12 @@ class SenseReport:
         return words
 
     def figures(self) -> Iterator[Figure]:
-        """For the files. The page draws the same from `evidence`."""
+        """For the findings and the files. The page draws the same from `evidence`."""
         for number, word in enumerate(self.headline_words, start=1):
             if entry := self.words.get(word):
                 labels = {unit["id"]: unit["label"] for unit in entry["units"]}
                 rows = [
-                    {"mark": mark, "label": unit["label"], "start": start, "end": end}
+                    {"mark": mark, "id": unit["id"], "label": unit["label"], "start": start, "end": end}
                     for unit in entry["units"]
                     for mark, start, end in [
                         ("unit", unit["spans"][0][0], unit["spans"][-1][1]),
@@ -276,6 +284,7 @@ class SenseReport:
                 rows += [
                     {
                         "mark": "event",
+                        "id": each["id"],
                         "label": labels[each["unit"]],
                         "start": each["year"],
                         "kind": each["kind"],
@@ -306,7 +315,7 @@ class SenseReport:
         section.lines = section.sources.lines(lines, "key")
         section.data = {
             "words": self.words,
-            "first": next((figure.title for figure in section.figure_files), None),
+            "first": next((word for word in self.headline_words if word in self.words), None),
             "others": [word for word in tracked if word not in self.words],
             "timeline": chart_spec(timeline()),
         }

@@ -19,7 +19,11 @@ def findings(scan: Scan, name: str, study: VariantSettings) -> Iterator[Any]:
         yield from story.outliers()
         shares = scan(VariantShares).filter(variant=story.shape["variant"]).sort("bin")
         rows = shares.select(
-            "bin", "variant", "hits", "authors", *(percent(name).alias(name) for name in ("share", "lower", "upper"))
+            "bin",
+            "variant",
+            "hits",
+            "authors",
+            *(percent(name).alias(name) for name in ("share", "lower", "upper")),
         ).collect()
         yield ""
         yield grid(rows.columns, rows.rows())

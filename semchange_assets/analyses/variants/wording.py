@@ -137,7 +137,13 @@ class Story:
 
 
 def _at(point: Row) -> str:
-    share = "under 1%" if point["share"] < 0.01 else "over 99%" if point["share"] > 0.99 else f"{point['share']:.0%}"
+    share = (
+        "under 1%"
+        if point["share"] < 0.01
+        else "over 99%"
+        if point["share"] > 0.99
+        else f"{point['share']:.0%}"
+    )
     return f"{share} of the time in {point['year']:.0f}"
 
 

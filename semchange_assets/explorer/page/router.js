@@ -82,7 +82,7 @@ function drawnSection({ anchor, summary, body, charts: specs, evidence }) {
 async function sayWhatIsStale() {
   const { stale, fault } = await ask("status").catch((error) => ({ stale: [], fault: error.message }));
   const items = stale.map(([stage, where, state, why]) => element("li", `${stage} ${where}: ${state}${why && ` (${why})`}`));
-  const said = `${stale.length} table(s) are out of date or not built, and you see what was last built. “semchange run” renews them.`;
+  const said = `You see what was last built. Out of date or missing: ${stale[0]?.[0]}${stale.length > 1 ? ` and ${stale.length - 1} more` : ""}. “semchange run” renews that.`;
   const wasOpen = find("#stale details")?.open;
   find("#stale").replaceChildren(
     ...(fault ? [complaint({ message: fault })] : []),

@@ -15,7 +15,7 @@ from semchange_assets.inference.significance import ALPHA
 MOST_SLICES, FEWEST_AUTHORS, FEWEST_SLICES = 40, 3, 4
 WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 250)
 SHUFFLES, MOST_PERIODS, LEAST_PART = 199, 6, 0.15  # the last of the costliest merger
-COMMONEST = 200
+COMMONEST, HALF_WEIGHT = 200, 10  # collocates; hits
 
 
 class Merger(NamedTuple):
@@ -99,7 +99,10 @@ def _sliced(rows: pl.DataFrame) -> tuple[list[int], pl.DataFrame]:
 
 
 def periods_by_collocates(hits: pl.DataFrame, seed: int) -> pl.DataFrame | None:
-    """`hits` has `year`, `voice` and `collocate`. An author in a slice weighs one."""
+    """`hits` has `year`, `voice` and `collocate`.
+
+    An author weighs less with few hits, and never more than one.
+    """
     edges, hits = _sliced(hits)
     if len(edges) <= FEWEST_SLICES:
         return None
@@ -112,7 +115,8 @@ def periods_by_collocates(hits: pl.DataFrame, seed: int) -> pl.DataFrame | None:
     slices = hits.unique("unit").sort("unit")["slice"].to_numpy()
     shares = np.zeros((len(slices), len(common)))
     np.add.at(shares, tuple(placed.select("unit", "index").to_numpy().T), placed["part"].to_numpy())
-    return _suggest(edges, slices, shares, np.ones(len(slices)), seed)
+    sizes = np.bincount(hits["unit"].to_numpy())
+    return _suggest(edges, slices, shares, sizes / (sizes + HALF_WEIGHT), seed)
 
 
 def periods_by_frequency(texts: pl.DataFrame, seed: int) -> pl.DataFrame | None:

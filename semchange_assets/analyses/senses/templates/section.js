@@ -33,10 +33,10 @@ function showWord(typed) {
   draw(find(".chart", panel), { ...senses.timeline, datasets: { rows: timelineRows(entry) } });
 }
 
-onChoice.push((section, { word, event, id, label, text }) => {
+onChoice.push((section, { word, event, id, label, mark }) => {
   if (section !== sections.senses) return;
-  if (id) showLines(section, `${find("#word h3").textContent}: ${text ? "the lists that were counted" : label}`, [id]);
-  if (event) showLines(section, `${event.slice(0, event.lastIndexOf(":"))}: the lists that were counted`, [event]);
+  const key = id ?? event, what = event || mark === "event" ? "the lists that were counted" : label;
+  if (key) showLines(section, `${key.slice(0, key.lastIndexOf(":"))}: ${what}`, [key]);
   if (word) {
     showWord((wordInput.value = word));
     find("#senses").scrollIntoView();
