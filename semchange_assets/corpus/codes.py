@@ -1,6 +1,7 @@
 """The categories that researchers type into a column."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
@@ -14,11 +15,15 @@ def read_code(cell: str) -> str:
 
 
 def spelt_alike(values: Iterable[str]) -> dict[str, str]:
-    """For each value the commonest that differs from it only in letter case."""
+    """For each value the commonest that differs from it only in letter case, width or a closing stop."""
     counts, usual = Counter(values), dict[str, str]()
     for value in sorted(counts, key=lambda value: (-counts[value], value)):
-        usual.setdefault(value.casefold(), value)
-    return {value: usual[value.casefold()] for value in counts}
+        usual.setdefault(_bare(value), value)
+    return {value: usual[_bare(value)] for value in counts}
+
+
+def _bare(value: str) -> str:
+    return unicodedata.normalize("NFKC", value).casefold().rstrip(".,;") or value
 
 
 def slips(column: str, values: Iterable[str], allowed: Collection[str] = ()) -> Iterator[str]:

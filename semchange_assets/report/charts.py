@@ -88,6 +88,6 @@ def share_panels() -> Any:
     header = alt.Header(labelOrient="top", labelAnchor="start", labelAngle=0, labelPadding=2, labelLimit=380)
     return alt.layer(
         base.mark_bar(color=ACCENT, cursor="pointer").encode(y=share, tooltip=hints),
-        base.mark_rule(color=SHADES[-1], strokeWidth=1.5).encode(y="lower:Q", y2="upper:Q"),
+        base.mark_rule(color=SHADES[-1], strokeWidth=1.5, cursor="pointer").encode(y="lower:Q", y2="upper:Q"),
         data=ROWS,
     ).facet(row=alt.Row("label:N", title=None, header=header), spacing=8)

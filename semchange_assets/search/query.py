@@ -291,7 +291,7 @@ class _Parser:
             return test
         name = self._next().lower()
         if name not in ATTRIBUTES:
-            self._fail(f"{name or 'the end'} is not an attribute. {choices(name, ATTRIBUTES)}")
+            self._fail(f"{name or 'the end'} is not an attribute. {choices(name, ATTRIBUTES)}", True)
         self.at += 1
         if self._take("!="):
             return Not(self._value(name))

@@ -63,7 +63,7 @@ def save(path, sheet, separator=","):
 
 def correct(root):
     """Marks four hits, and gives the sheet with what should change."""
-    sheet = [{"My column": "", **row} for row in workbook(root)]
+    sheet = [{"My column": "", **row} for row in sorted(workbook(root), key=lambda row: row["year"])]
     was = [row["collocate"] for row in sheet]
     sheet[0]["corrected_collocate"] = " Tease"
     sheet[1]["exclude"] = "X"
@@ -88,7 +88,7 @@ def test_corrections_change_exactly_their_hits_and_outlast_everything(built_copy
     assert set(rows(root, HITS)) - was == changes
     assert {stage.split("/")[0] for stage, _ in rebuilt(root, before)} == {"to_death"}
     assert {bin for stage, bin in rebuilt(root, before) if "bootstrap" in stage} == {"1700-1749"}
-    assert rows(root, "select bin, reading, share from reading_shares") == [("1700-1749", "literal", 1)]
+    assert rows(root, "from reading_shares") == []  # one hit is no sample
 
     again = workbook(root)
     assert [row["My column"] for row in again if row["My column"]] == ["=mine"]

@@ -27,12 +27,13 @@ def test_every_table_has_rows(built):
     empty = [
         name
         for table in built_in_tables()
-        if not re.search("ranking|usages", table.__module__)  # see test_discovery.py
+        if not re.search("ranking|usages|variants|codes", table.__module__)  # which have their own tests
         and not rows(built, f"from {(name := table.table_name())} limit 1")
     ]
     assert empty == [
-        *("imported_hits", "corrections", "reading_shares", "unmatched_corrections"),  # see test_review.py
+        *("imported_hits", "corrections", "unmatched_corrections"),  # see test_review.py
         *("ordinary_frames", "frame_standings"),  # see test_frames.py
+        "period_mergers",  # see test_profile.py
         "sense_evidence",  # five authors confirm no event
     ]
 

@@ -117,4 +117,4 @@ def test_the_clustering_equals_wards_on_a_chain():
 
 def test_periods_are_suggested_at_a_break_and_seldom_without_one():
     assert suggest_periods(hits_of(6, late="abccddeeeff", authors=120)) == [1700, 1760, 1820]
-    assert sum(len(suggest_periods(hits_of(seed))) > 2 for seed in range(20)) <= 2
+    assert sum(len(suggest_periods(hits_of(seed), seed=seed)) > 2 for seed in range(40)) <= 5

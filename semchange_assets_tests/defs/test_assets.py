@@ -75,7 +75,11 @@ def test_every_asset_has_a_description_and_a_blocking_check_on_its_own_partition
 
 def test_every_table_is_an_asset(assets):
     names = {key.path[-1] for definition in assets for key in definition.keys}
-    assert names == {table.table_name() for table in built_in_tables()} - {"imported_hits"} | {"status"}
+    assert names == {
+        name
+        for table in built_in_tables()
+        if not (name := table.table_name()).startswith(("imported", "variant"))
+    } | {"status"}
 
 
 def test_dagster_and_dbt_depend_on_what_the_plan_does(lineage, assets):

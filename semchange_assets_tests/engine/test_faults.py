@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import resource
 import signal
 import socket
@@ -118,7 +119,7 @@ def test_two_runs_and_a_reader_at_once(project, built):
         time.sleep(1)
     said = [run.stderr.read() for run in runs]
     assert [run.returncode for run in runs] == [0, 0], said
-    assert "".join(said).count("built  ") == len(publications(project))
+    assert sum(map(int, re.findall(r"Built (\d+) of", "".join(said)))) == len(publications(project))
     assert contents(project, tables) == contents(built, tables)
 
 

@@ -45,6 +45,8 @@ def test_a_search_is_narrowed_by_clicks_and_becomes_a_study(built_copy, page):
         expect(total).to_have_text("5 hits")
         lines.first.click()
         expect(page.locator(".concordance .open")).to_contain_text("They stabbed")
+        page.keyboard.press("Tab")
+        expect(lines.nth(1)).to_be_focused()
         with page.expect_download() as saved:
             page.get_by_role("button", name="Download CSV").click()
         assert pl.read_csv(saved.value.path())["year"].to_list() == [*range(1710, 1715)]

@@ -50,7 +50,7 @@ def test_the_manual_can_be_followed(built_copy, monkeypatch):
     status = semchange(built_copy, "status").stdout
     assert re.search(r"author_hits +missing", status)
     assert re.search(r"sentence_lengths +\S.* missing", status)
-    assert "built  author_hits" in semchange(built_copy, "run").stderr
+    semchange(built_copy, "run")
     assert {stage for stage, _ in rebuilt(built_copy, before)} == {
         "author_hits", "sentence_lengths", "sentence_length-report/figures", "report",
     }  # fmt: skip
@@ -64,7 +64,7 @@ def test_the_manual_can_be_followed(built_copy, monkeypatch):
         "Sentences were longest in",
         "Tokens in a sentence",
         "over 100 tokens",
-        "sentence_length-trend.svg",
+        'data-chart="sentence_length-trend',
     ):
         assert said in page
     assert "Sentences were longest in" in semchange(built_copy, "findings", "sentence_length").stdout

@@ -44,7 +44,7 @@ def test_the_demo_leads_from_findings_figures_and_words_to_sentences(demo, page)
             "click"
         )
         see("United States")
-        page.locator('[data-chart^="usages-1"] .mark-rect.role-mark').first.locator("path").first.click()
+        page.locator('[data-chart$="energy-noun"] .mark-rect.role-mark path').first.click(force=True)
         see("energ", "period 1790-1829")
         page.get_by_role("searchbox").fill("Security")
         expect(page.locator("#word h3")).to_have_text("security")

@@ -127,6 +127,13 @@ def test_a_name_follows_its_examples_and_one_name_merges(ordinary):
     assert (uses["sense"].max(), uses["group"].max()) == (2, 3)
 
 
+def test_a_senses_outermost_use_can_name_it(ordinary):
+    vectors = usages(np.random.default_rng(1), sense(IS_ODD))["vector"].to_numpy()[IS_ODD]
+    outermost = vectors[[(vectors @ vectors.mean(axis=0)).argmin()]]
+    uses = traced(ordinary, sense(IS_ODD), 1, [(Name("w", "odd", []), outermost)])[0]
+    assert uses["name"].is_not_null().to_list() == IS_ODD.tolist()
+
+
 def test_the_silhouette_and_the_adjustment_equal_their_references():
     rng = np.random.default_rng(1)
     vectors, labels = unit(rng.normal(size=(30, 5))), np.append(rng.integers(2, size=29), 2)

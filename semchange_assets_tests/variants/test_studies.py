@@ -25,7 +25,7 @@ def coded(tmp_path):
         word=pl.col("variant").replace({"new": "has", "old": "hath"}),
         rhs=pl.lit("it"),
         Type=pl.when(pl.int_range(pl.len()) % 9 == 0)
-        .then(pl.col("variant").str.to_uppercase())
+        .then(pl.col("variant").str.to_uppercase() + ".")
         .otherwise("variant"),
         form="by 0",
     )

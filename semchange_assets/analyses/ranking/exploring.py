@@ -24,7 +24,10 @@ def list_ranking(lineage: Lineage, asked: Mapping[str, str]) -> dict[str, Any]:
         "ranked": len(every),
         "total": len(shown),
         "pageSize": PAGE,
-        "remark": f"{count_verdicts(Scan({}, stand_ins={WordChange: every.lazy()}))}. {RANKING_CAVEAT}",
+        "remark": (
+            f"{count_verdicts(Scan({}, stand_ins={WordChange: every.lazy()}))}. "
+            f"{RANKING_CAVEAT.partition('. ')[0]}."
+        ),
         "choices": {
             name: every[name].drop_nulls().unique().sort().to_list()
             for name in ("verdict", "pos", "change_bin")

@@ -1,6 +1,7 @@
 """A study of variants in words."""
 
 from collections.abc import Iterator, Mapping
+from math import hypot
 from typing import Any
 
 import polars as pl
@@ -14,7 +15,7 @@ from semchange_assets.analyses.variants.tables import (
 from semchange_assets.engine.scan import Scan
 from semchange_assets.report.parts import Headline, Listing, listing
 
-AUTHORS_NAMED = 4
+AUTHORS_NAMED, WIDE_SPREAD = 4, 1.0  # the latter in log-odds
 LABELS = {"s_curve": "S-curve", "uneven": "uneven", "reversal": "reversal"}
 
 Row = Mapping[str, Any]
@@ -89,10 +90,10 @@ class Story:
     def _caveats(self) -> Iterator[str]:
         shape, curve = self.shape["shape"], self.curves.filter("is_chosen")
         if shape in ("uneven", "reversal"):
-            yield (
-                f"A free curve fits better than an S (p = {self.shape['p_free']:.1g}), so these figures "
-                "are its own."
-            )
+            yield "A free curve fits clearly better than an S, so these figures are its own."
+        spread = hypot(*(self.parameters[name]["mean"] for name in ("author_sd", "year_sd")))
+        if shape in ("s_curve", "uneven") and "duration" in self.parameters and spread > WIDE_SPREAD:
+            yield "Authors differ widely, so the change takes longer in all of them together."
         if shape == "no_evidence":
             yield f"With {self.shape['authors']:,} authors, a slow change would be missed."
         if shape == "s_curve" and not self._midpoint_within(curve["year"][0], curve["year"][-1]):

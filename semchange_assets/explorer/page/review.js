@@ -16,6 +16,7 @@ views.review = async (state) => {
   }
   const codes = Object.keys(found.codes), code = codes.includes(state.code) ? state.code : codes.find((each) => found.codes[each].length) ?? codes[0];
   const allowed = found.codes[code], list = element("ol", "", { className: "lines review" }), said = element("div"), tally = element("span", "", { className: "faint", role: "status" });
+  const failures = element("div"); // they stay, or quick keys would wipe them unread
   let at = 0, saving = Promise.resolve();
 
   const describe = () => (tally.textContent = `${count(found.marked)} of ${count(found.total)} marked`);
@@ -30,7 +31,7 @@ views.review = async (state) => {
   function moveTo(number) {
     const page = +(state.page ?? 1) + (number < 0 ? -1 : 1);
     if (number < 0 || number >= found.hits.length) {
-      if (page >= 1 && (page - 1) * found.pageSize < found.total) saving.then(() => said.firstChild || go("review", { ...state, page: String(page) }));
+      if (page >= 1 && (page - 1) * found.pageSize < found.total) saving.then(() => failures.firstChild || go("review", { ...state, page: String(page) }));
       return;
     }
     [...list.children].forEach((each, place) => (each.ariaCurrent = place === number ? "true" : null));
@@ -41,22 +42,27 @@ views.review = async (state) => {
   // In turn, so that quick keys reach the file in their order.
   function save(column, value, number = at) {
     const hit = found.hits[number], isMarked = () => Object.keys(hit.marks).length > 0;
-    said.replaceChildren();
     saving = saving.then(async () => {
       const wasMarked = isMarked();
       hit.marks = await ask("mark", { study: state.study, id: hit.id, column, value }, "POST");
       found.marked += isMarked() - wasMarked;
       const made = Object.assign(item(hit, number), { ariaCurrent: number === at ? "true" : null });
+      const hadFocus = list.children[number] === document.activeElement;
       list.children[number].replaceWith(made);
+      if (hadFocus) made.focus({ preventScroll: true });
       describe();
-    }).catch((error) => said.replaceChildren(complaint({ message: `Not saved, for hit ${number + 1} of this page. ${error.message}` })));
+    }).catch((error) => {
+      const read = element("button", "Dismiss", { onclick: () => read.parentNode.remove() });
+      failures.append(complaint({ message: ` Not saved, for hit ${number + 1} of this page. ${error.message}` }, read));
+    });
   }
 
   function type(column, label) {
     const number = at, input = element("input", "", { name: "value", value: own(found.hits[at].marks, column) ?? "", autocapitalize: "off" });
     const close = () => (said.replaceChildren(), moveTo(number));
-    input.onkeydown = ({ key }) => key === "Escape" && close();
+    input.addEventListener("keydown", ({ key }) => key === "Escape" && close());
     said.replaceChildren(form([element("label", [`${label} `, input]), element("button", "Save", { className: "action" })], ({ value }) => (close(), save(column, value, number))));
+    input.focus();
     input.select();
   }
 
@@ -84,7 +90,7 @@ views.review = async (state) => {
   return [
     form([chooser, select("Show", "show", SHOWN, state.show, (show) => change({ show })), ...(codes.length > 1 ? [select("Code", "code", codes, code, (chosen) => go("review", { ...state, code: chosen }))] : []), tally]),
     faint(`Marks are saved at once in ${state.study}.review.explorer.csv, and “semchange run” applies them. Shares count only the sample, coded in this order.${allowed.length ? "" : " To code by number keys, give the study “codes” in semchange.toml."}`),
-    element("div", [element("div", legend, { className: "bar" }), said], { className: "keys" }),
+    element("div", [element("div", legend, { className: "bar" }), said, failures], { className: "keys" }),
     list,
     pages("review", state, found),
   ];

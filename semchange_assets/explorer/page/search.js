@@ -86,7 +86,8 @@ function concordance(state, { lines, pageSize }) {
       made.replaceWith(other);
       other.focus({ preventScroll: true });
     };
-    return Object.assign(made, { onclick: toggle, onkeydown: ({ key }) => key === "Enter" && toggle() });
+    made.addEventListener("keydown", ({ key }) => key === "Enter" && toggle());
+    return Object.assign(made, { onclick: toggle });
   };
   return element("ol", lines.map((line, number) => item(line, number, false)), { className: "lines concordance", ariaLabel: "The concordance. A line opens to its paragraph." });
 }

@@ -10,7 +10,7 @@ const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefin
 
 function element(tag, content = "", properties = {}) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...[content].flat());
+  made.append(...[content].flat().filter((part) => part !== ""));
   return made;
 }
 

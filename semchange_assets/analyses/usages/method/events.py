@@ -90,7 +90,11 @@ def find_events(
         if sign * (step["share_after"] - step["share_before"]) <= 0:
             yield event | {"reason": "the difference could be chance"}
             continue
-        event |= step
+        # Uses were assigned by their bins, which draws a step to a bin's edge. The groups know no bins.
+        blind = _date(uses.with_columns(has=alike), sign)
+        event |= step | {
+            name: wider(step[name], blind[name]) for name, wider in (("earliest", min), ("latest", max))
+        }
         apart = centres[sense] - vectors[~is_own].mean(axis=0)
         nearest = np.sort(unit(centres) @ unit(centres[sense]))[-2]
         yield event | {

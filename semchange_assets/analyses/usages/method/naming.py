@@ -12,7 +12,8 @@ from semchange_assets.analyses.usages.method.induction import centres_of
 from semchange_assets.vectors.geometry import unit
 
 MARKED = re.compile(r"([^\[\]]*)\[([^\[\]]*\w[^\[\]]*)\]([^\[\]]*)")
-LEAST_TYPICAL = 0.1  # an example must fit a sense better than this share of its own uses
+LEAST_TYPICAL, SLACK = 0.1, 1.5  # an example may lie so many times as far out as this tail of a sense's uses
+SAME_USE = 0.9999
 
 
 class Name(NamedTuple):
@@ -39,13 +40,17 @@ def match_names(
 ) -> dict[int, str]:
     """By sense. Each name comes with its examples' vectors, and needs most of them. A later one wins."""
     centres, names = unit(centres_of(vectors, labels)), dict[int, str]()
-    least = [
+    fits = (
         np.quantile(vectors[labels == sense] @ centre, LEAST_TYPICAL) for sense, centre in enumerate(centres)
-    ]
+    )
+    least = [1 - SLACK * (1 - fit) for fit in fits]
     for name, examples in named:
-        votes = Counter(
-            int(own.argmax()) for own in examples @ centres.T if own.max() >= least[own.argmax()] - 1e-6
-        )
+        votes = Counter[int]()
+        for to_uses, to_centres in zip(examples @ vectors.T, examples @ centres.T, strict=True):
+            if to_uses.max() > SAME_USE:  # it is in the sample, wherever in its sense it lies
+                votes[int(labels[to_uses.argmax()])] += 1
+            elif to_centres.max() >= least[to_centres.argmax()] - 1e-6:
+                votes[int(to_centres.argmax())] += 1
         names |= {sense: name.name for sense, count in votes.items() if 2 * count > len(examples)}
     return names
 
