@@ -136,7 +136,7 @@ def test_two_coders_are_compared(built_copy, capsys):
 
 
 @pytest.mark.parametrize(
-    ("collocate", "found"), [("match", ["death"] * 3), ("VERB", ["stab", "stab", "find"])]
+    ("collocate", "found"), [("match", ["death"] * 4), ("VERB", ["stab", "stab", "find", None])]
 )
 def test_coded_rows_of_a_concordance_are_never_set_aside(tmp_path, collocate, found):
     (tmp_path / "vectors.txt").write_text("stab 1 0\n")
@@ -146,14 +146,17 @@ def test_coded_rows_of_a_concordance_are_never_set_aside(tmp_path, collocate, fo
     )
     twice = "In the morning of that long and bitter day he was stabbed;to death;by the men of the town"
     (tmp_path / "hits.csv").write_text(
-        f"Jahr;year;Vorher;Treffer;rhs;status\n1;1701;{twice};gentry\n2;1702;{twice};clergy\n3;1703;He found the way;to death;;gentry\n"
+        f"Jahr;year;Vorher;Treffer;rhs;status\n1;1701;{twice};gentry\n2;1702;{twice};clergy\n3;1703;He found the way;to death;;gentry\n4;1704;A cry;to death;;clergy\n"
     )
-    build(tmp_path, "code_shares")
+    build(tmp_path, "code_shares", "collexemes", "construction_frequencies", "collocate_samples")
+    assert rows(tmp_path, "select hits, types from construction_frequencies") == [
+        (4, len(set(filter(None, found))))
+    ]
     assert rows(tmp_path, "select collocate, status from attestations order by year") == [
         (each, "kept") for each in found
     ]
     assert rows(tmp_path, "select value, hits from code_shares where code = 'status' order by 1") == [
-        ("clergy", 1),
+        ("clergy", 2),
         ("gentry", 2),
     ]
     assert len(rows(tmp_path, "from notes where message like '%1 coded rows are kept with a doubtful%'")) == (

@@ -69,9 +69,7 @@ def settings_of(project: Project, study: str) -> StudySettings:
 def with_sample(hits: pl.DataFrame, project: Project, study: str) -> pl.DataFrame:
     """Adds `sample_order`, which takes a hit from each bin in turn, so that a coder may stop anywhere."""
     own = settings_of(project, study)
-    ordered = in_random_order(hits, project.settings.seed, bool(own.hits)).filter(
-        pl.col("turn") <= own.code_sample
-    )
+    ordered = in_random_order(hits, project.settings.seed).filter(pl.col("turn") <= own.code_sample)
     numbered = ordered.sort("turn", "bin").select("attestation_id").with_row_index("sample_order", 1)
     return hits.join(numbered, on="attestation_id", how="left", maintain_order="left")
 

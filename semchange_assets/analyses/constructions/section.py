@@ -76,7 +76,7 @@ def _style(verdict: str) -> str:
 class StudyReport:
     def __init__(self, scan: Scan, settings: Settings, name: str, study: StudySettings) -> None:
         self.scan, self.settings, self.name, self.study = scan, settings, name, study
-        self.hits = self.rows(Attestations).filter(status="kept")
+        self.hits = self.rows(Attestations).filter(status="kept").drop_nulls("collocate")
         self.tests = self.rows(ChangeTests)
 
     def rows(self, table: type[Table]) -> pl.DataFrame:
@@ -107,7 +107,7 @@ class StudyReport:
         found, sampled = len(self.rows(Attestations)), len(self.rows(CollocateSamples))
         tested = max(self.tests.filter(measure="shift")["hits"])
         return (
-            f"Of {found:,} hits, {len(self.hits):,} are kept; they give the frequencies and collexemes. "
+            f"Of {found:,} hits, {len(self.hits):,} are kept and have a collocate. "
             f"{sampled:,} of those are sampled, so that no author or period weighs too much"
             + f", and the {tested:,} with a word vector take part in the tests of meaning" * bool(tested)
             + ". Click a mark in a chart, or reach it with Tab and the arrows, to read its sentences."

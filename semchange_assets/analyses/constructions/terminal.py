@@ -39,6 +39,7 @@ def findings(scan: Scan, name: str, study: StudySettings) -> Iterator[Renderable
     commonest = (
         scan(Attestations)
         .filter(status="kept")
+        .drop_nulls("collocate")
         .group_by("bin", "collocate")
         .len()
         .sort("len", "collocate", descending=[True, False])

@@ -13,19 +13,13 @@ from semchange_assets.inference.significance import most_extreme_cut
 FEWEST_CODED, LEAST_CODED = 10, 0.9
 
 
-def in_random_order(hits: pl.DataFrame, seed: int, is_imported: bool) -> pl.DataFrame:
+def in_random_order(hits: pl.DataFrame, seed: int) -> pl.DataFrame:
     """The hits that can be coded, with each one's `turn` in its bin, from 1.
 
     Any first few are a random sample.
     """
-    # A row of a concordance is the researcher's choice, even if it has no collocate.
-    has_no_collocate = (
-        pl.lit(is_imported)
-        & pl.col("collocate").is_null()
-        & ~pl.col("reason").str.contains("^excluded|^set aside in")
-    )
     return (
-        hits.filter((pl.col("status") == "kept") | has_no_collocate)
+        hits.filter(status="kept")
         .sort(lots(seed, pl.lit("coding"), "attestation_id"))
         .with_columns(turn=pl.int_range(1, pl.len() + 1).over("bin"))
     )

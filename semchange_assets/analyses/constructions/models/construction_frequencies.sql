@@ -13,7 +13,7 @@ counted as (
         searched.words,
         coalesce(sum(collocates.hits), 0)::bigint as hits,
         count(collocates.collocate) as types,
-        count(*) filter (where collocates.hits = 1) as hapaxes
+        count(*) filter (where collocates.hits = 1 and collocates.collocate is not null) as hapaxes
     from {{ source('semchange', 'searched_words') }} as searched
     left join collocates using (study, bin)
     group by all

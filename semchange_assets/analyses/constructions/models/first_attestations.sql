@@ -9,5 +9,5 @@ select
     title,
     count(*) over (partition by study, collocate) as hits
 from {{ source('semchange', 'attestations') }}
-where status = 'kept'
+where status = 'kept' and collocate is not null
 qualify row_number() over (partition by study, collocate order by year, doc_id, position) = 1

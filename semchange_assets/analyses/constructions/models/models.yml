@@ -21,7 +21,7 @@ models:
           arguments:
             total: hits
             rows_of: source('semchange', 'attestations')
-            counting: "status = 'kept'"
+            counting: "status = 'kept' and collocate is not null"
 
   - name: collocate_classes
     data_tests:
@@ -30,4 +30,4 @@ models:
           arguments:
             total: hits
             rows_of: source('semchange', 'attestations')
-            counting: "status = 'kept'"
+            counting: "status = 'kept' and collocate is not null"

@@ -94,7 +94,7 @@ def _share_out(build: Build, hits: pl.DataFrame, codes: pl.DataFrame) -> None:
     if codes.is_empty():
         return
     study, samples, tests = build.settings, [], []
-    ordered = in_random_order(hits, study.seed, ImportedCodes in build.inputs)
+    ordered = in_random_order(hits, study.seed)
     for name in codes["code"].unique().sort():
         own, allowed = codes.filter(code=name), study.codes.get(name, ())
         is_asked = name == "reading" or name in study.codes

@@ -59,6 +59,7 @@ def _import(build: Build) -> None:
         )
     codes = codes_of(hits)
     chosen = _chosen(hits, codes)
+    spared = chosen & {hit["attestation_id"] for hit in usable}
     is_tagged = doubted and (study.collocate or study.exclude or (is_match and TAGGER in build.sources))
     found = dict(_find_collocates(build, doubted, is_match, chosen)) if is_tagged else {}
     for hit in doubted if is_match else ():
@@ -68,6 +69,12 @@ def _import(build: Build) -> None:
         hit["collocate_pos"] = pos
     for hit in hits:
         hit |= _judge(hit, found.get(hit["attestation_id"]), hit["attestation_id"] in chosen)
+        if (
+            hit["attestation_id"] in spared
+            and not hit["collocate"]
+            and not hit["reason"].startswith("excluded")
+        ):
+            hit |= {"status": "kept", "doubtful": True}
         if hit["status"] == "kept" and hit["collocate"] in study.exclude_collocates:
             hit |= {"status": "set_aside", "reason": excluded_collocate(hit["collocate"])}
     wordings = pl.Series("wording", [hit["wording"] for hit in hits], dtype=pl.String)
@@ -92,7 +99,10 @@ def _chosen(hits: list[Hit], codes: pl.DataFrame) -> set[str]:
 
 
 def _tell_of_the_rules(build: Build, hits: pl.DataFrame, chosen: Collection[str]) -> None:
-    lost = hits.filter(~pl.col("reason").str.starts_with("excluded"), status="set_aside")
+    lost = hits.filter(
+        ~pl.col("reason").str.starts_with("excluded"),
+        (pl.col("status") == "set_aside") | pl.col("collocate").is_null(),
+    )
     if len(lost):
         reasons = "; ".join(
             f"{count:,} as {reason}"
@@ -102,9 +112,13 @@ def _tell_of_the_rules(build: Build, hits: pl.DataFrame, chosen: Collection[str]
             .sort("count", "reason", descending=True)
             .rows()
         )
-        build.caution("all_rows_used", f"{len(lost):,} of {len(hits):,} rows give no collocate: {reasons}.")
+        build.caution(
+            "all_rows_used", f"{len(lost):,} of {len(hits):,} rows add no collocate to the tests: {reasons}."
+        )
     if doubtful := len(
-        hits.filter(pl.col("attestation_id").is_in(list(chosen)), doubtful=True, status="kept")
+        hits.drop_nulls("collocate").filter(
+            pl.col("attestation_id").is_in(list(chosen)), doubtful=True, status="kept"
+        )
     ):
         build.caution("all_rows_used", f"{doubtful:,} coded rows are kept with a doubtful collocate.")
     if len(lost) or doubtful:

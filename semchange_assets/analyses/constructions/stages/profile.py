@@ -37,6 +37,7 @@ def _describe(build: Build) -> None:
     hits = (
         build.scan(Attestations)
         .filter(status="kept")
+        .drop_nulls("collocate")
         .select("doc_id", "bin", "year", "collocate", pl.col("collocate_pos").fill_null("X"), VOICE)
         .collect()
     )

@@ -35,7 +35,7 @@ def bin_rng(build: Build) -> np.random.Generator:
 
 
 def _kept_hits(build: Build) -> pl.DataFrame:
-    return build.scan(Attestations).filter(status="kept").collect()
+    return build.scan(Attestations).filter(status="kept").drop_nulls("collocate").collect()
 
 
 def _find_limit(build: Build) -> None:

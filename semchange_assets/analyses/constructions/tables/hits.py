@@ -15,7 +15,9 @@ class _Hit(Table):
     left_context: str = column("The text before the match.")
     match: str = column("The match as printed.", **NOT_EMPTY)
     right_context: str = column("The text after the match.")
-    collocate: str = column("The collocate's lemma.", nullable=True)
+    collocate: str = column(
+        "The collocate's lemma. A concordance's coded row may be kept without one.", nullable=True
+    )
     collocate_pos: str = column("The collocate's Universal part of speech.", nullable=True)
     collocate_position: pl.Int32 = column("The collocate's position in the text.", nullable=True, ge=0)
     status: str = column("kept or set_aside.", isin=["kept", "set_aside"])
@@ -23,9 +25,10 @@ class _Hit(Table):
     reason: str = column("Why the hit is set aside, or is doubtful.", nullable=True)
 
     @staticmethod
-    def check_kept_hits_have_a_collocate_and_others_a_reason() -> pl.Expr:
-        needed = pl.when(pl.col("status") == "kept").then("collocate").otherwise("reason")
-        return needed.is_not_null()
+    def check_a_hit_is_kept_with_a_collocate_or_has_a_reason() -> pl.Expr:
+        return ((pl.col("status") == "kept") & pl.col("collocate").is_not_null()) | pl.col(
+            "reason"
+        ).is_not_null()
 
 
 class _DatedHit(_Hit):
