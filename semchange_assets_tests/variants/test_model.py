@@ -8,6 +8,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 from scipy.stats import binomtest, norm
+from sklearn.linear_model import LogisticRegression
 
 from semchange_assets.analyses.variants import fit_variants
 from semchange_assets.analyses.variants.method.curves import follow_variant, follow_variants
@@ -87,6 +88,14 @@ def test_other_courses_are_not_forced_into_an_s(course, shape):
     assert found.verdict["shape"] == shape
     midpoints = found.summaries.filter(parameter="midpoint")["mean"].to_list()
     assert shape == "no_evidence" or midpoints == pytest.approx([1680] * (shape == "uneven"), abs=6)
+
+
+def test_one_hit_from_each_author_gives_plain_logistic_regression():
+    hits = simulate(5, authors=400, sizes=0).unique("voice", keep="first", maintain_order=True)
+    plain = LogisticRegression(C=1e6, tol=1e-8).fit(
+        hits.select(pl.col("year") - 1700), hits["variant"] == "new"
+    )
+    assert s_curve(hits)["slope"]["mean"] == pytest.approx(plain.coef_[0, 0], rel=0.04)
 
 
 def test_a_notebook_gets_frames_and_too_few_authors_no_curve():

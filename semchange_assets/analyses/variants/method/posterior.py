@@ -8,14 +8,24 @@ from scipy.optimize import minimize
 
 from semchange_assets.analyses.variants.method.likelihood import Cells, Integral, Likelihood
 
-SD_SCALE = 3.0  # of the half-normal prior on each standard deviation
+SD_RATE, UNSEEN_RATE = 1.0, 20.0  # of the exponential prior on a standard deviation
+LEAST_REPEATS = 0.25  # further hits for each author, without which authors' habits cannot be seen
 CHAINS, FREEDOM, PILOT = 4, 10, 10  # the last in draws for each parameter
 NUDGE = 1e-3
+
+
+def _sd_rates(cells: Cells) -> np.ndarray:
+    """An effect that the data cannot show is held near zero. Left free, it would only steepen the curve."""
+    authors = cells.author[-1] + 1
+    has_repeats = cells.hits.sum() >= (1 + LEAST_REPEATS) * authors
+    has_years = len(cells.author) > authors
+    return np.where([has_repeats, has_repeats and has_years], SD_RATE, UNSEEN_RATE)
 
 
 class Posterior:
     def __init__(self, cells: Cells, design: np.ndarray, prior_sds: np.ndarray) -> None:
         self.likelihood, self.design, self.prior_sds = Likelihood(cells), design, prior_sds
+        self.sd_rates = _sd_rates(cells)
         bounds = [(None, None)] * len(prior_sds) + [(0.02, 5)] * 2
 
         def cost(position: np.ndarray) -> tuple[float, np.ndarray]:
@@ -39,14 +49,15 @@ class Posterior:
 
     def _log_prior(self, position: np.ndarray) -> float:
         roots = position[-2:]
-        squares = ((position[:-2] / self.prior_sds) ** 2).sum() + (roots**4).sum() / SD_SCALE**2
-        return np.log(roots).sum() - squares / 2
+        return (
+            np.log(roots).sum() - self.sd_rates @ roots**2 - ((position[:-2] / self.prior_sds) ** 2).sum() / 2
+        )
 
     def _gradient(self, position: np.ndarray, integral: Integral) -> np.ndarray:
         (by_cell, *by_sd), roots = self.likelihood.scores(integral), position[-2:]
         return np.append(
             by_cell @ self.design - position[:-2] / self.prior_sds**2,
-            2 * roots * by_sd + 1 / roots - 2 * roots**3 / SD_SCALE**2,
+            2 * roots * by_sd + 1 / roots - 2 * self.sd_rates * roots,
         )
 
     def log_density(self, position: np.ndarray) -> float:
