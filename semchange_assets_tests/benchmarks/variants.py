@@ -64,7 +64,7 @@ def coverage():
     ):
         shapes, covered = Counter(), 0
         for seed in range(TRIALS):
-            course = follow_variant(simulate(100 + seed, **options), "new", [], seed)
+            course = follow_variant(simulate(1000 + seed, **options), "new", [], seed)
             shapes[course.verdict["shape"]] += 1
             covered += len(
                 course.summaries.filter(pl.lit(midpoint).is_between("lower", "upper"), parameter="midpoint")

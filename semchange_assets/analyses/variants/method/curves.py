@@ -49,6 +49,9 @@ class Curve:
 
     def swings(self, positions: np.ndarray) -> tuple[bool, bool]:
         """Whether it surely rises somewhere, and whether it surely falls."""
+        if not self.is_free:
+            rising = (positions[:, 1] > positions[:, 0]).mean()
+            return rising >= SURE_SWING, 1 - rising >= SURE_SWING
         shares = expit(self.log_odds(positions[:: -(-len(positions) // 1000)])[:, ::4])
         gains = (shares[:, None, :] - shares[:, :, None])[:, *np.triu_indices(shares.shape[1], 1)]
         rises, falls = (
@@ -111,7 +114,7 @@ def follow_variant(hits: pl.DataFrame, variant: str, predictors: Sequence[str], 
         chains.reshape(-1, chains.shape[-1]),
         summaries.row(by_predicate=pl.col("parameter") == "slope", named=True),
     )
-    rises, falls = chosen.swings(positions) if chosen.is_free else (slope["lower"] > 0, slope["upper"] < 0)
+    rises, falls = chosen.swings(positions)
     if rises and falls:
         verdict["shape"], summaries = "reversal", summaries.filter(~pl.col("parameter").is_in(RATIOS))
     elif rises or falls:
