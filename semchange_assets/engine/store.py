@@ -150,6 +150,7 @@ class Store:
         for step in self.steps():
             folder = self.folder(step)
             with suppress(Timeout), self.lock(step).acquire(blocking=False):
+                self._forget_finished_attempt(step)
                 if step in wanted and (self.attempt(step) or self.has_lost_its_record(step)):
                     continue  # the next try resumes from these shards
                 previous = folder / "previous.json"
@@ -164,6 +165,17 @@ class Store:
                 if not records:
                     with suppress(OSError):
                         folder.rmdir()
+
+    def _forget_finished_attempt(self, step: Step) -> None:
+        """A kill just after publishing leaves one, which would keep old files for ever."""
+        record = (attempt := self.attempt(step)) and self.record(step)
+        if (
+            attempt
+            and record
+            and attempt.fingerprint == record.fingerprint.digest()
+            and self.is_whole(record)
+        ):
+            self.forget_attempt(step)
 
     def _start_grace(self, step: Step) -> None:
         if record := self.record(step):

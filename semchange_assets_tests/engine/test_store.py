@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semchange_assets import open_project
-from semchange_assets.engine.records import Step
+from semchange_assets.engine.records import Attempt, Step
 from semchange_assets.engine.shards import divide, write_shard
 from semchange_assets.engine.store import Store
 from semchange_assets.engine.table import CheckFailed
@@ -123,3 +123,12 @@ def test_a_folder_of_the_users_own_is_not_taken_over(tmp_path):
     (tmp_path / "letters.txt").write_text("mine")
     with pytest.raises(SettingsError, match=r"letters\.txt"):
         Store(tmp_path)
+
+
+@pytest.mark.parametrize("was_published", [True, False])
+def test_a_kill_just_after_publishing_leaves_no_attempt_behind(project, was_published):
+    lineage, step = build(project, "documents"), Step("documents")
+    digest = lineage.store.record(step).fingerprint.digest() if was_published else "another"
+    lineage.store.note_attempt(step, Attempt(fingerprint=digest))
+    lineage.tidy()
+    assert (lineage.store.attempt(step) is None) == was_published
