@@ -164,11 +164,14 @@ def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
 def _beside_the_finding(curve: pl.DataFrame, test: pl.DataFrame) -> str:
     values = curve.drop_nulls("value").sort("bin")
     for row in test.drop_nulls(["effect", "direction"]).to_dicts() if len(values) else ():
+        effect = f"The finding's {row['effect']:.3g}"
         if at_the_cut := values.filter(pl.col("bin").eq_missing(row["change_bin"]))["value"].to_list():
-            drawn = f"At {row['change_bin']} the line stands at {at_the_cut[0]:.3g}"
-        else:
-            drawn = f"From first to last the line moves by {values['value'][-1] - values['value'][0]:.3g}"
-        return f" {drawn}. The finding's {row['effect']:.3g} is what is left when chance's part is taken off."
+            return (
+                f" {effect} is the {at_the_cut[0]:.3g} at {row['change_bin']}, less its mean under shuffling."
+            )
+        return (
+            f" {effect} is the rise of a straight line through these points, less its mean under shuffling."
+        )
     return ""
 
 
