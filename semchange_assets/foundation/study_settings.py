@@ -1,6 +1,7 @@
 """What every kind of study may say: where its hits come from, and which texts count."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
 import polars as pl
 from pydantic import BeforeValidator, Field, model_validator
@@ -82,6 +83,18 @@ class HitSettings(SettingsSection):
             raise SettingsError(
                 f"{place} corpora names {corpus}, which is no studied corpus. {choices(corpus, studied)}"
             )
+
+
+class MayHaveConcordance:
+    """For an `Analysis` whose settings are `HitSettings`."""
+
+    settings: Any
+
+    def own_files(self) -> Sequence[str]:
+        return [self.settings.hits] if self.settings.hits else []
+
+    def needs_corpus(self) -> bool:
+        return not self.settings.hits
 
 
 def in_scope(study: Declared) -> pl.Expr:

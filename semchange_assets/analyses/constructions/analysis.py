@@ -74,6 +74,7 @@ from semchange_assets.engine.dbt import dbt_stage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
+from semchange_assets.foundation.study_settings import MayHaveConcordance
 from semchange_assets.foundation.tables.codes import HitCodes
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings
@@ -102,7 +103,7 @@ REFERENCES = {
 COUNTS = (ConstructionFrequencies, CollocateClasses, FirstAttestations)
 
 
-class Construction(Analysis[StudySettings]):
+class Construction(MayHaveConcordance, Analysis[StudySettings]):
     section = "constructions"
     Settings = StudySettings
     has_studies = True
@@ -133,12 +134,6 @@ class Construction(Analysis[StudySettings]):
 
     def shows(self) -> Sequence[type[Table]]:
         return (*self.tables, Embeddings, ClassEmbeddings, *[TokenIndex] * (not self.settings.hits))
-
-    def own_files(self) -> Sequence[str]:
-        return [self.settings.hits] if self.settings.hits else []
-
-    def needs_corpus(self) -> bool:
-        return not self.settings.hits
 
     def findings(self, scan: Scan) -> Iterable[Any]:
         from semchange_assets.analyses.constructions.terminal import findings

@@ -18,6 +18,7 @@ from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
+from semchange_assets.foundation.study_settings import MayHaveConcordance
 from semchange_assets.foundation.tables.codes import HitCodes
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure, Section
 
 
-class Variants(Analysis[VariantSettings]):
+class Variants(MayHaveConcordance, Analysis[VariantSettings]):
     section = "variants"
     Settings = VariantSettings
     has_studies = True
@@ -47,12 +48,6 @@ class Variants(Analysis[VariantSettings]):
 
     def shows(self) -> Sequence[type[Table]]:
         return self.tables if self.settings.hits else (*self.tables, Documents, CleanedCorpus, TokenIndex)
-
-    def own_files(self) -> Sequence[str]:
-        return [self.settings.hits] if self.settings.hits else []
-
-    def needs_corpus(self) -> bool:
-        return not self.settings.hits
 
     def findings(self, scan: Scan) -> Iterable[Any]:
         from semchange_assets.analyses.variants.terminal import findings
