@@ -14,6 +14,11 @@ from semchange_assets_tests.explorer.serving import explorer, watched
 from semchange_assets_tests.small_project import HOSTILE, build, edit_settings, rows
 
 pytestmark = pytest.mark.slow
+HOLD_REQUESTS = """() => {
+  const send = fetch, held = new Promise((resume) => (window.release = resume));
+  window.fetch = (...given) => held.then(() => send(...given));
+  document.querySelector("#total").className = "old";
+}"""
 
 
 def search(page, query):
@@ -77,6 +82,7 @@ def test_the_ranking_leads_to_a_word_whose_senses_are_read_and_named(planted, tm
         page.get_by_role("link", name="engine").click()
         expect(page.locator("#view")).to_contain_text("As NOUN it is")
         page.goto(f"{address}/#word?word=engine")
+        expect(page).to_have_title("engine · word · semchange")
         senses = page.locator(".sense")
         expect(senses).to_have_count(2)
         bin, uses = rows(
@@ -135,3 +141,22 @@ def test_codes_outlast_a_kill_a_run_and_the_workbook(built_copy, page):
     write_review(load_project(root), "to_death", lambda project, tables: build(root, *tables))
     assert len(read_review(files := list(root.glob("to_death.review*")))) == 4
     assert ([path.suffix for path in files], marked()) == ([".xlsx"], first)
+
+
+def test_what_is_typed_while_a_view_loads_is_kept(built_copy, page):
+    with explorer(built_copy) as (address, _), watched(page, address):
+        page.goto(f"{address}/#search?q=to+death")
+        box, total = page.get_by_label("A word, phrase or query"), page.locator("#total")
+        expect(total).to_have_text("90 hits")
+        page.evaluate(HOLD_REQUESTS)
+        page.get_by_label("Sort by").select_option("left")
+        box.fill('"evil" @[pos="NOUN]')
+        page.keyboard.press("ArrowLeft")
+        page.evaluate("release()")
+        expect(page.locator("#total:not(.old)")).to_have_text("90 hits")
+        assert box.input_value() == '"evil" @[pos="NOUN]'
+        page.keyboard.type('"\n')
+        expect(total).to_have_text("15 hits")
+        page.go_back()
+        expect(total).to_have_text("90 hits")
+        assert box.input_value() == "to death"

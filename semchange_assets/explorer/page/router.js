@@ -30,8 +30,10 @@ function table(headings, rows) {
 
 function form(parts, onSubmit) {
   const made = element("form", parts, { className: "bar" });
+  made.addEventListener("input", ({ target }) => (target.isDraft = true));
   made.addEventListener("submit", (event) => {
     event.preventDefault();
+    for (const input of made.elements) input.isDraft = false;
     onSubmit(Object.fromEntries(new FormData(made)), made);
   });
   return made;
@@ -90,10 +92,21 @@ async function sayWhatIsStale() {
   );
 }
 
+// The reader goes on typing while a view loads, so the field in use keeps its draft and its caret.
+function replaceView(place, parts) {
+  const old = document.activeElement;
+  place.replaceChildren(...parts);
+  const made = find(`[name="${old.name}"]`, place);
+  if (made && typeof old.selectionStart === "number") {
+    if (old.isDraft) Object.assign(made, { value: old.value, isDraft: true });
+    if (old.value === made.value) made.setSelectionRange(old.selectionStart, old.selectionEnd);
+  }
+  (find("[autofocus]", place) ?? made)?.focus();
+}
+
 async function show() {
   const [path, given] = location.hash.slice(1).split("?"), name = own(views, path) ? path : "search";
   const state = Object.fromEntries(new URLSearchParams(given)), place = find("#view"), mine = ++visit;
-  const focused = document.activeElement?.name;
   for (const item of document.querySelectorAll("nav a")) item.ariaCurrent = item.hash === `#${name}` ? "page" : null;
   find("#lines").close();
   place.ariaBusy = true;
@@ -109,10 +122,9 @@ async function show() {
   if (mine !== visit) return;
   for (const drawn of place.querySelectorAll(".chart")) drawn.drawn?.finalize();
   document.title = [state.q ?? state.word ?? state.study, name, "semchange"].filter(Boolean).join(" · ");
-  place.replaceChildren(...parts.filter(Boolean));
-  (focused && find(`[name="${focused}"]`, place))?.focus?.();
-  find("[autofocus]", place)?.focus();
+  replaceView(place, parts.filter(Boolean));
   await drawAll(place);
+  if (mine !== visit) return;
   place.ariaBusy = false;
   sayWhatIsStale();
 }
