@@ -2,12 +2,16 @@
 
 import resource
 import shutil
+from itertools import product
+from statistics import mean
 
 import polars as pl
 
 from semchange_assets import open_project
 from semchange_assets.analyses.usages.evaluation import print_usage_evaluation
 from semchange_assets.analyses.usages.lookup import CACHE, look_up
+from semchange_assets.analyses.usages.method.dating import date_change
+from semchange_assets.analyses.usages.method.events import RISES
 from semchange_assets.analyses.usages.settings import UsageSettings
 from semchange_assets.analyses.usages.tables import (
     UsageChange,
@@ -18,6 +22,9 @@ from semchange_assets.analyses.usages.tables import (
     UsageSenseUses,
 )
 from semchange_assets.corpus.gold_change import read_dwug
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.lots import lots
 from semchange_assets.vectors.encoder import EnglishEncoder
 from semchange_assets_tests.benchmarks.histories import write_histories
 from semchange_assets_tests.benchmarks.queries import command_seconds
@@ -25,7 +32,7 @@ from semchange_assets_tests.benchmarks.vectors import timed
 from semchange_assets_tests.small_project import build, semchange
 
 SETTINGS = UsageSettings.model_validate({})
-DRAWN_WORDS, DRAWN_EVENTS = 50, 40
+DRAWN_WORDS, DRAWN_EVENTS, SPLITS = 50, 40, 10
 
 
 def built_corpus(folder, reference, corpus, *tables):
@@ -73,6 +80,23 @@ def listed_words(project, listed):
             sep="\n   ",
         )
     print(scan(UsageChange).collect().join(listed, on="word").select("word", "sense", "verdict").rows())
+    dated_by_halves(scan)
+
+
+def dated_by_halves(scan):
+    """How often the range from half of the authors holds the year from the others."""
+    uses = (
+        scan(UsageSenseUses)
+        .join(scan(Documents).select("doc_id", "bin", "year", VOICE), on="doc_id")
+        .collect()
+    )
+    events, held = scan(UsageEvents).filter("confirmed").collect(), []
+    for (word, sense, kind), seed in product(events.select("word", "sense", "kind").rows(), range(SPLITS)):
+        own = uses.filter(word=word).with_columns(has=pl.col("sense") == sense)
+        side = lots(seed, "voice").rank("dense") % 2
+        one, other = (date_change(own.filter(side == half), 1 if kind in RISES else -1) for half in (0, 1))
+        held.append(one["earliest"] <= other["year"] <= one["latest"])
+    print(f"Of {len(events)} events, the range holds the other half's year in {mean(held):.0%} of the splits")
 
 
 def drawn_events(project, seed):

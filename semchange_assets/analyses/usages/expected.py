@@ -64,7 +64,7 @@ def _look_for(scan: Scan, expected: Expected, bin_years: int) -> tuple[int | Non
     fitting = scan(UsageEvents).filter(
         pl.col("sense").is_in(uses["sense"].implode()),
         pl.col("kind").is_in(kinds),
-        pl.col("latest") > expected.year - bin_years,
+        pl.col("year") > expected.year - bin_years,
         word=expected.term,
     )
     if (events := fitting.sort(~pl.col("confirmed"), "year", "sense").collect()).is_empty():

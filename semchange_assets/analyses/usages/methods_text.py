@@ -18,6 +18,8 @@ def describe(scan: Scan, usages: UsageSettings) -> str:
         f"others by {usages.permutations:,} permutations of the dates, with the "
         "Benjamini-Hochberg adjustment over all words' senses. It was confirmed if its odds changed "
         "fourfold, it moved the word further than the median of the random words, and it did not "
-        "fail within genre. Graded change is the average pairwise cosine distance across a cut between bins "
+        "fail within genre. Its range of years holds the likely steps in the share, and the middle halves of "
+        "the likely linear changes, by 95% likelihood-ratio limits. Graded change is the average "
+        "pairwise cosine distance across a cut between bins "
         "(Giulianelli et al. 2020)."
     )

@@ -76,7 +76,7 @@ def stages(
     )
     yield Stage(
         makes=FINDINGS,
-        version="3",
+        version="4",
         reads=(UsageVectors, UsageSamples, Documents, Embeddings),
         build=_analyse,
         settings=only("seed", "words", "max_senses", "permutations", *encoding),

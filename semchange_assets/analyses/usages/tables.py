@@ -110,8 +110,11 @@ class UsageEvents(Table):
     sense: pl.Int32 = _sense_column()
     kind: str = column(f"{', '.join(EVENT_KINDS)}.", isin=EVENT_KINDS)
     year: pl.Int32 = column("The likeliest first year after the change; for existing, of the sample.")
-    earliest: pl.Int32 = column("The earliest year that fits nearly as well.", nullable=True)
-    latest: pl.Int32 = column("The latest.", nullable=True)
+    earliest: pl.Int32 = column(
+        "The first of the years over which the share may have made the middle half of its move.",
+        nullable=True,
+    )
+    latest: pl.Int32 = column("The last.", nullable=True)
     share_before: float = column("Its share before `year`, with authors weighing equally.", **SHARE)
     share_after: float = column("Its share from `year` on.", **SHARE)
     shift: float = column("What that adds to the word's shift.", nullable=True, **FINITE)

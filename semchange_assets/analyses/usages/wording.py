@@ -83,11 +83,11 @@ def lead_history(row: Mapping[str, Any], events: pl.DataFrame) -> str:
     words = event["name"] or ", ".join(event["keywords"][:NAMED]) or f"number {event['sense']}"
     genre = " That may be a change of genre." * (not event["confirmed"])
     return (
-        f"A sense ({words}) {_HAPPENINGS[event['kind']].partition(',')[0]} in these texts between "
+        f"A sense ({words}) {_HAPPENINGS[event['kind']].partition(',')[0]} in these texts mostly between "
         f"{event['earliest']} and "
         f"{event['latest']}, going from {event['share_before']:.0%} to {event['share_after']:.0%} of the "
         f"uses.{genre}"
-    ).replace(f"between {event['year']} and {event['year']}", f"in {event['year']}")
+    ).replace(f"mostly between {event['year']} and {event['year']}", f"in {event['year']}")
 
 
 def typical_usages(scan: Scan) -> pl.LazyFrame:

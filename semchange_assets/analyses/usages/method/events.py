@@ -8,6 +8,7 @@ import polars as pl
 
 from semchange_assets.analyses.usages.method.change import block_means
 from semchange_assets.analyses.usages.method.controls import Ordinary
+from semchange_assets.analyses.usages.method.dating import FEWEST_BLOCKS, date_change
 from semchange_assets.analyses.usages.method.induction import centres_of, join_groups, numbered
 from semchange_assets.inference.blocks import (
     can_be_dealt,
@@ -17,7 +18,7 @@ from semchange_assets.inference.blocks import (
     shuffled,
     strata,
 )
-from semchange_assets.inference.exact_tests import SAME_DATE, step_fit
+from semchange_assets.inference.exact_tests import step_fit
 from semchange_assets.inference.lots import lots
 from semchange_assets.inference.significance import ALPHA, TIE, benjamini_hochberg
 from semchange_assets.vectors.geometry import unit
@@ -26,7 +27,6 @@ RISES = ("novel_unrelated", "novel_related", "broadening")
 ABSENT = 0.05  # a share that misread uses could make up
 LEAST_ODDS_RATIO, LEAST_OVERLAP = 4, 0.5
 RELATED = 0.75  # the cosine of two senses' centres
-FEWEST_BLOCKS = 3  # on each side of a proposed cut
 GENRE = "it cannot be told from a change of genre"
 
 
@@ -86,12 +86,12 @@ def find_events(
         within = (
             _test(sided, sign * shares, True, permutations, seed) if blocks["genre"].n_unique() > 1 else None
         )
-        step = _date(uses.with_columns(has=is_own), sign)
+        step = date_change(uses.with_columns(has=is_own), sign)
         if sign * (step["share_after"] - step["share_before"]) <= 0:
             yield event | {"reason": "the difference could be chance"}
             continue
         # Uses were assigned by their bins, which draws a step to a bin's edge. The groups know no bins.
-        blind = _date(uses.with_columns(has=alike), sign)
+        blind = date_change(uses.with_columns(has=alike), sign)
         event |= step | {
             name: wider(step[name], blind[name]) for name, wider in (("earliest", min), ("latest", max))
         }
@@ -130,28 +130,6 @@ def _test(
     rng = np.random.default_rng([seed, within_genre])
     sums = np.array([is_later, *(shuffled(is_later, groups, rng) for _ in range(permutations))]) @ values
     return float((sums >= sums[0] - TIE).mean())
-
-
-def _date(uses: pl.DataFrame, sign: int) -> dict[str, Any]:
-    """The likeliest year of a step, and the years that fit nearly as well. An author in a bin weighs one."""
-    weight = 1 / pl.len().over("bin", "voice")
-    by_year = (
-        uses.with_columns(authors=weight, doers=weight * pl.col("has"))
-        .group_by("year")
-        .agg(pl.sum("authors", "doers"))
-    )
-    years, authors, doers = (each.to_numpy() for each in by_year.sort("year"))
-    fits = step_fit(doers if sign > 0 else authors - doers, authors)
-    room = np.minimum(authors.cumsum(), authors.sum() - authors.cumsum())[:-1]
-    fits[room < min(FEWEST_BLOCKS, room.max()) - TIE] = -np.inf
-    best, near = int(fits.argmax()) + 1, np.flatnonzero(fits >= fits.max() - SAME_DATE)
-    return {
-        "year": int(years[best]),
-        "earliest": int(years[near[0]]) + 1,
-        "latest": int(years[near[-1] + 1]),
-        "share_before": float(doers[:best].sum() / authors[:best].sum()),
-        "share_after": float(doers[best:].sum() / authors[best:].sum()),
-    }
 
 
 def _kind(before: float, after: float, sign: int, nearest: float) -> str:
