@@ -57,6 +57,27 @@ def test_the_test_of_shares_counts_authors():
     assert p_value(2) <= 0.01
 
 
+@pytest.mark.parametrize(
+    ("follows", "mixed", "expected"),
+    [("genre", 5, "fails"), ("time", 5, "holds"), ("time", 10**6, "untestable")],
+)
+def test_shares_that_follow_genre_are_told_from_those_that_follow_time(follows, mixed, expected):
+    authors = np.arange(1, 81)
+    is_late = authors > 40
+    is_tale = is_late ^ (authors % mixed == 0)
+    has = is_tale if follows == "genre" else is_late
+    sample = pl.DataFrame(
+        {
+            "bin": is_late.astype(int).astype(str),
+            "voice": authors,
+            "genre": np.where(is_tale, "tale", "sermon"),
+            "value": has,
+        }
+    )
+    found = shares_differ(sample, 199, 1)
+    assert (found["p_value"], found["within_genre"]) == (0.005, expected)
+
+
 def test_kappa_equals_scikit_learns():
     rng = np.random.default_rng(2)
     one = rng.integers(3, size=200)

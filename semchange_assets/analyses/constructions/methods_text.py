@@ -106,6 +106,7 @@ def _profile(scan: Scan, study: StudySettings) -> Iterator[str]:
         tested = ", and were tested by permuting the dates among authors" * has(
             CodeTests, pl.col("p_value").is_not_null()
         )
+        tested += ", and again within genres" * has(CodeTests, pl.col("within_genre") != "untestable")
         yield (
             "The shares of the researcher's categories come from a random sample of each bin, or from "
             f"all of it{tested}."

@@ -70,7 +70,7 @@ def _opens(collocates: Iterable[str]) -> Opens:
 
 
 def _style(verdict: str) -> str:
-    return "qualified" if verdict in ("drift", "beyond_chance") else verdict
+    return "qualified" if verdict in ("drift", "genre", "beyond_chance") else verdict
 
 
 class StudyReport:

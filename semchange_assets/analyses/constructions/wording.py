@@ -181,12 +181,18 @@ def state_code(test: Row) -> str:
             f"{name} cannot be tested, with {sample}: it needs two values, and five authors in each of "
             "two bins."
         )
-    outcome = (
-        f"differs over time, most at {test['change_bin']}"
-        if test["verdict"] == "beyond_chance"
-        else "differs no more than chance could explain"
+    evidence = f"({sample}; adjusted p = {test['p_adjusted']:.2g})"
+    if test["verdict"] == "no_evidence":
+        return f"{name} differs no more than chance could explain {evidence}."
+    genre = {
+        "holds": " That holds within genres.",
+        "fails": " That cannot be told from a change of genre.",
+        "untestable": " It could not be tested within genres.",
+    }
+    return (
+        f"{name} differs over time, most at {test['change_bin']} "
+        f"{evidence}.{genre.get(test['within_genre'], '')}"
     )
-    return f"{name} {outcome} ({sample}; adjusted p = {test['p_adjusted']:.2g})."
 
 
 def state_verdicts(stated: Iterator[Statement]) -> Iterator[str]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from semchange_assets.inference.blocks import can_be_tested, group_bins, make_blocks, shuffled, strata
 from semchange_assets.inference.lots import lots
-from semchange_assets.inference.significance import most_extreme_cut
+from semchange_assets.inference.significance import ALPHA, most_extreme_cut
 
 FEWEST_CODED, LEAST_CODED = 10, 0.9
 
@@ -50,16 +50,28 @@ def shares_differ(sample: pl.DataFrame, permutations: int, seed: int) -> dict[st
     shares = np.zeros((len(blocks), values.max() + 1))
     np.add.at(shares, (dated["block"].to_numpy(), values), 1)
     shares /= shares.sum(axis=1, keepdims=True)
-    labels, groups, rng = blocks["period"].to_numpy(), strata(blocks, False), np.random.default_rng(seed)
+    labels, rng = blocks["period"].to_numpy(), np.random.default_rng(seed)
 
     def gaps(dating: np.ndarray) -> np.ndarray:
         is_later = dating >= np.arange(1, len(periods))[:, None]
         later, earlier = (side @ shares / side.sum(axis=1, keepdims=True) for side in (is_later, ~is_later))
         return np.abs(later - earlier).sum(axis=1)
 
-    datings = [labels, *(shuffled(labels, groups, rng) for _ in range(permutations))]
-    cut, p_value = most_extreme_cut(np.array([gaps(each) for each in datings]))
-    return {"change_bin": periods["bin"][cut + 1], "p_value": p_value}
+    def test(within_genre: bool) -> tuple[int, float]:
+        groups = strata(blocks, within_genre)
+        datings = [labels, *(shuffled(labels, groups, rng) for _ in range(permutations))]
+        return most_extreme_cut(np.array([gaps(each) for each in datings]))
+
+    (cut, p_value), within = test(False), None
+    if blocks["genre"].n_unique() > 1:
+        within = (
+            "untestable"
+            if not can_be_tested(blocks, True)
+            else "holds"
+            if test(True)[1] <= ALPHA
+            else "fails"
+        )
+    return {"change_bin": periods["bin"][cut + 1], "p_value": p_value, "within_genre": within}
 
 
 class Agreement(NamedTuple):

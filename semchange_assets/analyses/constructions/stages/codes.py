@@ -32,7 +32,7 @@ def stage(study: StudySettings, seed: int) -> Stage:
         makes=(ReadingShares, UnmatchedCorrections, HitCodes, CodeShares, CodeTests),
         reads=(Attestations, Corrections, WorkbookCodes, *[ImportedCodes] * bool(study.hits)),
         build=_count,
-        version="3",
+        version="4",
         settings={"seed": seed, **study.model_dump(include={"codes", "permutations"})},
         follows_its_inputs=True,  # a run that applies corrections also says which it could not
         cautions={
@@ -119,7 +119,8 @@ def _share_out(build: Build, hits: pl.DataFrame, codes: pl.DataFrame) -> None:
             )
     tested = [each for each in tests if "p_value" in each]
     for each, p in zip(tested, holm([each["p_value"] for each in tested]), strict=True):
-        each |= {"p_adjusted": float(p), "verdict": "beyond_chance" if p <= ALPHA else "no_evidence"}
+        differs = "genre" if each["within_genre"] == "fails" else "beyond_chance"
+        each |= {"p_adjusted": float(p), "verdict": differs if p <= ALPHA else "no_evidence"}
     build.write(CodeTests, CodeTests.frame([{"verdict": "too_little_data"} | each for each in tests]))
     if any(map(len, samples)):
         shares = shares_with_intervals(pl.concat(samples), "value", ["bin"], ["code"])

@@ -44,7 +44,12 @@ class CodeTests(Table):
     change_bin: str = bin_column("The first bin after the clearest difference.", nullable=True)
     p_value: float = column("By shuffling the dates among authors.", **SHARE)
     p_adjusted: float = column("The same, Holm-adjusted over the study's columns.", **SHARE)
+    within_genre: str = column(
+        "holds, fails or untestable; empty with one genre.",
+        nullable=True,
+        isin=["holds", "fails", "untestable"],
+    )
     verdict: str = column(
-        "beyond_chance, no_evidence or too_little_data.",
-        isin=["beyond_chance", "no_evidence", "too_little_data"],
+        "beyond_chance, genre (beyond chance, but not within genres), no_evidence or too_little_data.",
+        isin=["beyond_chance", "genre", "no_evidence", "too_little_data"],
     )
