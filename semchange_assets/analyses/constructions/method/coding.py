@@ -63,7 +63,7 @@ def shares_differ(sample: pl.DataFrame, permutations: int, seed: int) -> dict[st
         return most_extreme_cut(np.array([gaps(each) for each in datings]))
 
     (cut, p_value), within = test(False), None
-    if blocks["genre"].n_unique() > 1:
+    if p_value <= ALPHA and blocks["genre"].n_unique() > 1:
         within = (
             "untestable"
             if not can_be_tested(blocks, True)

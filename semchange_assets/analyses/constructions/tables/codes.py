@@ -45,7 +45,7 @@ class CodeTests(Table):
     p_value: float = column("By shuffling the dates among authors.", **SHARE)
     p_adjusted: float = column("The same, Holm-adjusted over the study's columns.", **SHARE)
     within_genre: str = column(
-        "holds, fails or untestable; empty with one genre.",
+        "holds, fails or untestable; empty with one genre, or no difference.",
         nullable=True,
         isin=["holds", "fails", "untestable"],
     )
