@@ -11,6 +11,7 @@ from semchange_assets.engine.own_code import blamed_on
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.questions import word_profile
 from semchange_assets.foundation.quoting import quote
+from semchange_assets.foundation.stored_index import keep_mapped
 from semchange_assets.project.folder import Project
 from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.report.terminal import console, grid, heading, plain, printable, printed_forms, quoted
@@ -20,6 +21,7 @@ MOST_COMPANIONS = 5
 
 
 def print_word(project: Project, word: str, everything: bool) -> None:
+    keep_mapped()
     lineage, pos = Lineage(project), ""
     if word.rpartition("/")[2].upper() in UNIVERSAL_POS and "/" in word:
         word, _, pos = word.rpartition("/")

@@ -30,7 +30,6 @@ from semchange_assets.report.pages import render
 from semchange_assets.search.query import QueryError
 
 LOOPBACK = "127.0.0.1"
-MAPPED_PARTS = 1000  # enough for 150 million words
 AT_ONCE = 6  # answers that are worked out together; more would only share the memory
 SCRIPTS = [
     *(f"report/templates/{name}.js" for name in ("lines", "charts")),
@@ -149,7 +148,7 @@ def _warm_up(workspace: Workspace) -> None:
 def serve(project: Project, port: int, opens_browser: bool) -> None:
     """Port 0 is any that is free."""
     workspace = Workspace(project)
-    keep_mapped(MAPPED_PARTS)
+    keep_mapped()
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:

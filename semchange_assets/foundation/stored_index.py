@@ -22,6 +22,8 @@ from semchange_assets.foundation.tables.index import (
 if TYPE_CHECKING:
     from semchange_assets.search.index import Arrays, Index
 
+KEPT_PARTS = 1000  # enough for 150 million words
+
 
 def open_indexes(scan: Scan) -> "dict[str, Index]":
     """By bin, for those that have tokens."""
@@ -46,10 +48,10 @@ def _map(part: Path, name: str) -> "Arrays":
     return map_arrays(part, {"tokens": PartTokens, "passages": PartPassages}[name])
 
 
-def keep_mapped(parts: int) -> None:
-    """For a server, which searches again and again. The system can still take the pages back."""
+def keep_mapped() -> None:
+    """For a process that searches again and again. The system can still take the pages back."""
     global _map
-    _map = lru_cache(maxsize=parts)(_map.__wrapped__)
+    _map = lru_cache(maxsize=KEPT_PARTS)(_map.__wrapped__)
 
 
 def with_passages(scan: Scan, places: pl.DataFrame) -> pl.DataFrame:

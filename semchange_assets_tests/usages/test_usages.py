@@ -58,6 +58,16 @@ def test_apd_and_its_test_agree_with_scipy():
     assert found["p_value"] == pytest.approx(reference.pvalue, abs=0.02)
 
 
+def test_apd_counts_every_use_of_authors_of_any_size_at_any_cut():
+    rng = np.random.default_rng(4)
+    voices = np.sort(rng.integers(30, size=200))
+    vectors = unit(rng.normal(size=(200, 6)) + 2 * (voices >= 18)[:, None])
+    usages = pl.DataFrame({"bin": (voices // 6).astype(str), "voice": voices, "genre": "tale"})
+    found = measure_change(usages, vectors, 99, 1)
+    assert found["change_bin"] == "3"
+    assert found["apd"] == pytest.approx(cdist(vectors[voices < 18], vectors[voices >= 18], "cosine").mean())
+
+
 def test_authors_habits_raise_no_false_alarms_and_few_authors_get_no_test():
     rng = np.random.default_rng(1)
     p_values = np.array([measure_change(*authored(rng, habit=3), 99, 1)["p_value"] for _ in range(100)])

@@ -1,14 +1,17 @@
 """Graded change: the average pairwise distance (APD) of earlier and later usages, and its test."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csc_array
 
 from semchange_assets.inference.blocks import can_be_tested, group_bins, make_blocks, shuffled, strata
 from semchange_assets.inference.significance import most_extreme_cut
 
 FEWEST_BLOCKS = 3  # on each side of a cut
+DATINGS_AT_ONCE = 16
 
 
 def average_pairwise_distance(earlier: np.ndarray, later: np.ndarray) -> float:
@@ -59,22 +62,23 @@ def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int,
     means = block_means(dated["block"], vectors)
 
     def datings(within_genre: bool) -> np.ndarray:
-        """Whether each block lies after each cut: first by the true dates, then by each shuffle."""
+        """Each block's period: first by the true dates, then by each shuffle."""
         rng, groups = np.random.default_rng([seed, within_genre]), strata(blocks, within_genre)
-        dealt = [labels, *(shuffled(labels, groups, rng) for _ in range(permutations * is_testable))]
-        return np.array(dealt)[:, None, :] >= np.array(cuts)[:, None]
+        return np.array([labels, *(shuffled(labels, groups, rng) for _ in range(permutations * is_testable))])
 
-    is_later = datings(within_genre=False)
-    apds = 1 - ((_shares(is_later * sizes) @ (means @ means.T)) * _shares(~is_later * sizes)).sum(axis=-1)
+    dealt = datings(within_genre=False)
+    apds = 1 - np.concatenate(
+        [np.einsum("dcv,dcv->dc", *sides) for sides in _centres(dealt, cuts, means, sizes)]
+    )
     if not is_testable:
         return {"change_bin": periods["bin"][cuts[int(apds[0].argmax())]], "apd": apds[0].max()}
-    best, p_value = most_extreme_cut(_excesses(is_later, means))
+    best, p_value = most_extreme_cut(_excesses(dealt, cuts, means))
     p_values = [p_value]
     if blocks["genre"].n_unique() > 1:
         for genre in blocks["genre"].unique():
             own = (blocks["genre"] == genre).to_numpy()
             means[own] -= means[own].mean(axis=0)
-        p_values.append(most_extreme_cut(_excesses(datings(within_genre=True), means), best)[1])
+        p_values.append(most_extreme_cut(_excesses(datings(within_genre=True), cuts, means), best)[1])
     return {
         "change_bin": periods["bin"][cuts[best]],
         "apd": apds[0, best],
@@ -83,14 +87,26 @@ def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int,
     }
 
 
-def _shares(weights: np.ndarray) -> np.ndarray:
-    return weights / weights.sum(axis=-1, keepdims=True)
+def _centres(
+    dealt: np.ndarray, cuts: list[int], means: np.ndarray, weights: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Before and after, by dating and cut. A few datings at a time, so that they stay in the cache."""
+    periods, weighed = dealt.max() + 1, np.column_stack([means, np.ones(len(means))]) * weights[:, None]
+    is_before, total = 1.0 * (np.arange(periods) < np.array(cuts)[:, None]), weighed.sum(axis=0)
+    for own in np.array_split(dealt, -(-len(dealt) // DATINGS_AT_ONCE)):
+        rows = (own + periods * np.arange(len(own))[:, None]).T.ravel()
+        members = csc_array(
+            (np.ones(own.size), rows, np.arange(0, own.size + 1, len(own))), (len(own) * periods, len(means))
+        )
+        before = is_before @ (members @ weighed).reshape(len(own), periods, -1)
+        after = total - before
+        yield before[..., :-1] / before[..., -1:], after[..., :-1] / after[..., -1:]
 
 
-def _excesses(is_later: np.ndarray, means: np.ndarray) -> np.ndarray:
+def _excesses(dealt: np.ndarray, cuts: list[int], means: np.ndarray) -> np.ndarray:
     """APD across the cut less APD within the sides, with authors weighing equally.
 
     APD alone is also high for a word that has always had many senses.
     """
-    contrasts = _shares(is_later) - _shares(~is_later)
-    return ((contrasts @ (means @ means.T)) * contrasts).sum(axis=-1) / 2
+    sides = _centres(dealt, cuts, means, np.ones(len(means)))
+    return np.concatenate([((after - before) ** 2).sum(axis=-1) / 2 for before, after in sides])
