@@ -64,13 +64,9 @@ def shares_differ(sample: pl.DataFrame, permutations: int, seed: int) -> dict[st
 
     (cut, p_value), within = test(False), None
     if p_value <= ALPHA and blocks["genre"].n_unique() > 1:
-        within = (
-            "untestable"
-            if not can_be_tested(blocks, True)
-            else "holds"
-            if test(True)[1] <= ALPHA
-            else "fails"
-        )
+        within = "untestable"
+        if can_be_tested(blocks, within_genre=True):
+            within = "holds" if test(True)[1] <= ALPHA else "fails"
     return {"change_bin": periods["bin"][cut + 1], "p_value": p_value, "within_genre": within}
 
 

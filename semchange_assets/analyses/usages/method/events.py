@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.usages.method.change import block_means
+from semchange_assets.analyses.usages.method.change import FEWEST_BLOCKS, block_means
 from semchange_assets.analyses.usages.method.controls import Ordinary
-from semchange_assets.analyses.usages.method.dating import FEWEST_BLOCKS, date_change
+from semchange_assets.analyses.usages.method.dating import date_change
 from semchange_assets.analyses.usages.method.induction import centres_of, join_groups, numbered
 from semchange_assets.inference.blocks import (
     can_be_dealt,
