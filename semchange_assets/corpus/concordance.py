@@ -159,7 +159,11 @@ def read_concordance(
         if not touched:
             read.out_of_range += 1
             continue
-        hit = _describe(row, years.earliest) | {"position": number, "bin": touched[0].label}
+        hit = _describe(row, years.earliest) | {
+            "position": number,
+            "bin": touched[0].label,
+            "last_year": years.latest,
+        }
         read.unsourced += not (hit["author"] or row.get("source"))
         name = row.get("attestation_id", "").lower() or _name(hit)
         seen[name] += 1

@@ -115,7 +115,7 @@ def _why_undated(text: Row, row: Description | None, has_table: bool) -> str:
 
 
 def _place(document: Row, bins: Sequence[Bin], undated: str) -> Row:
-    unplaced = {"year": None, "bin": None, "status": "rejected"}
+    unplaced = {"year": None, "last_year": None, "bin": None, "status": "rejected"}
     problem = document["problem"] or (not document["words"] and "it holds no text")
     if not document["date"]:
         return unplaced | {"reason": problem or undated}
@@ -123,10 +123,10 @@ def _place(document: Row, bins: Sequence[Bin], undated: str) -> Row:
         earliest, latest = parse_date(document["date"])
     except Unreadable as unclear:
         return unplaced | {"reason": problem or str(unclear)}
-    touched = bins_touching(bins, earliest, latest)
+    touched, years = bins_touching(bins, earliest, latest), {"year": earliest, "last_year": latest}
     if not touched:
         reason = f"{earliest} lies outside the bins, {bins[0].first} to {bins[-1].last}"
-        return unplaced | {"year": earliest, "status": "out_of_range", "reason": reason}
+        return unplaced | years | {"status": "out_of_range", "reason": reason}
     if earliest < touched[0].first or latest > touched[0].last:
         reason = f"its date, {document['date']!r}, could fall on either side of a bin's edge; give one year"
         return unplaced | {"reason": problem or reason}
@@ -134,7 +134,7 @@ def _place(document: Row, bins: Sequence[Bin], undated: str) -> Row:
         status, problem = "duplicate", "its publisher marks it as replaced by a later version"
     else:
         status = "rejected" if problem else "kept"
-    return {"year": earliest, "bin": touched[0].label, "status": status, "reason": problem or None}
+    return years | {"bin": touched[0].label, "status": status, "reason": problem or None}
 
 
 def _identify(corpus: str, documents: list[Row]) -> None:

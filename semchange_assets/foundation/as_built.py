@@ -26,7 +26,10 @@ def corpus_as_built(store: Store) -> Scan:
         for table, own in (records | {TokenIndex: indexes, CleanedCorpus: passages}).items()
     }
     scan = Scan(paths)
-    return scan.with_rows({table: scan(table).collect().lazy() for table in (Documents, TokenIndex)})
+    rows = {table: scan(table).collect() for table in (Documents, TokenIndex)}
+    if "last_year" not in rows[Documents]:  # stored by an earlier version
+        rows[Documents] = rows[Documents].with_columns(last_year="year")
+    return scan.with_rows({table: own.lazy() for table, own in rows.items()})
 
 
 def _source(store: Store, record: Record, table: type[Table]) -> Record:

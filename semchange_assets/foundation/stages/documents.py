@@ -37,7 +37,7 @@ def stage(project: Project) -> Stage:
         makes=(Documents,),
         keeps=(ParsedTexts, ParsedPassages, TextLocations),
         build=_build,
-        version="5",
+        version="6",
         settings={
             "bins": project.bin_labels,
             "language": project.settings.language,
@@ -161,7 +161,7 @@ def _report_reading(build: Build, name: str, documents: list[Row]) -> None:
     if not (read := [text for text in documents if text["status"] != "rejected"]):
         return
     formats = Counter(text["format"] for text in read).most_common()
-    first, last = (extreme(text["year"] for text in read) for extreme in (min, max))
+    first, last = min(text["year"] for text in read), max(text["last_year"] for text in read)
     said = f"Read {name} as {', '.join(f'{format} ({count:,})' for format, count in formats)}, dated {first}"
     said += f" to {last}." if last > first else "."
     example = read[len(read) // 2]
