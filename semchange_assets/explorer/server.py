@@ -1,13 +1,11 @@
-"""The explorer's routes, and the guard that keeps other sites and machines out."""
+"""The explorer's routes, and serving them."""
 
 import json
 import socket
-import webbrowser
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from importlib.resources import files
-from threading import Thread
 from typing import Any
 
 import anyio
@@ -21,6 +19,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from semchange_assets.explorer import searching, studies
+from semchange_assets.explorer.guard import LOOPBACK, Guard, keyed_address, new_key, opened_in_browser
 from semchange_assets.explorer.workspace import Workspace, describe_project, stale_tables
 from semchange_assets.foundation.stored_index import keep_mapped
 from semchange_assets.project.errors import SemchangeError, SettingsError
@@ -29,7 +28,6 @@ from semchange_assets.report.assembly import vega_script
 from semchange_assets.report.pages import render
 from semchange_assets.search.query import QueryError
 
-LOOPBACK = "127.0.0.1"
 AT_ONCE = 6  # answers that are worked out together; more would only share the memory
 SCRIPTS = [
     *(f"report/templates/{name}.js" for name in ("lines", "charts")),
@@ -44,28 +42,14 @@ POLICY = (
 )
 
 
-def _guard(port: int) -> Callable[..., Awaitable[Response]]:
-    hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
-
-    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        if (
-            host := request.headers.get("host", "").lower()
-        ) not in hosts:  # a name that was pointed at this machine
-            return PlainTextResponse(f"The explorer answers only at http://{LOOPBACK}:{port}.", 403)
-        is_foreign = request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        if (request.method not in ("GET", "HEAD") and request.headers.get("origin") != f"http://{host}") or (
-            is_foreign and request.url.path != "/"
-        ):
-            return PlainTextResponse("The explorer answers only its own page.", 403)
-        response = await answer(request)
-        response.headers.setdefault("content-security-policy", POLICY)
-        response.headers.update({"x-content-type-options": "nosniff", "cache-control": "no-store"})
-        return response
-
-    return guard
+async def _with_policy(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    response = await answer(request)
+    response.headers.setdefault("content-security-policy", POLICY)
+    response.headers.update({"x-content-type-options": "nosniff", "cache-control": "no-store"})
+    return response
 
 
-def make_app(workspace: Workspace, port: int) -> Starlette:
+def make_app(workspace: Workspace, key: str) -> Starlette:
     answers: dict[str, Callable[..., Any]] = {
         "GET project": lambda lineage, _: describe_project(lineage),
         "GET status": lambda lineage, _: {"stale": stale_tables(lineage), "fault": workspace.fault},
@@ -130,7 +114,7 @@ def make_app(workspace: Workspace, port: int) -> Starlette:
             Route("/report", report),
             Route("/api/{name}", api, methods=["GET", "POST"]),
         ],
-        middleware=[Middleware(BaseHTTPMiddleware, dispatch=_guard(port))],
+        middleware=[Middleware(Guard, key=key), Middleware(BaseHTTPMiddleware, dispatch=_with_policy)],
     )
 
 
@@ -155,14 +139,12 @@ def serve(project: Project, port: int, opens_browser: bool) -> None:
         raise SettingsError(
             f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
         ) from None
-    port = listener.getsockname()[1]
-    app = make_app(workspace, port)
+    key = new_key()
+    app, address = make_app(workspace, key), keyed_address(listener.getsockname()[1], key)
     _warm_up(workspace)
-    click.echo(f"The explorer is at http://{LOOPBACK}:{port}. Ctrl-C stops it.", err=True)
-    if opens_browser:
-        Thread(target=webbrowser.open, args=[f"http://{LOOPBACK}:{port}"], daemon=True).start()
+    click.echo(f"The explorer is at {address}\nCtrl-C stops it.", err=True)
     try:
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), opened_in_browser(address) if opens_browser else nullcontext():
             config = uvicorn.Config(app, log_level="warning", ws="none", lifespan="off", proxy_headers=False)
             uvicorn.Server(config).run([listener])
     finally:

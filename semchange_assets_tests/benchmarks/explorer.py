@@ -43,12 +43,12 @@ def measure(project):
     least = median(clock(lambda: semchange(project, "sql", "select 1"))[1] for _ in range(7))
 
     def search(query):
-        with urlopen(f"{address}/api/search?{urlencode({'q': query})}") as answer:
+        with urlopen(f"{address}/api/search?{urlencode({'q': query, 'key': address.key})}") as answer:
             return json.load(answer)["total"]
 
     with explorer(project) as (address, _), sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(f"{address}/#search?q=winter")
+        page.goto(f"{address}/?key={address.key}#search?q=winter")
         for query in QUERIES:
             page.wait_for_timeout(2000)
             seconds = page.evaluate(UNTIL_DRAWN, query) / 1000

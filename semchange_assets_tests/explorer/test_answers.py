@@ -166,6 +166,7 @@ def test_only_its_own_page_is_answered(root):
         host = address.removeprefix("http://")
 
         def status(path, body=None, **headers):
+            headers = {"Authorization": f"Bearer {address.key}"} | headers
             connection = HTTPConnection(host)
             connection.request(
                 "POST" if body else "GET",
@@ -182,7 +183,7 @@ def test_only_its_own_page_is_answered(root):
             status("/api/project", Sec_Fetch_Site="cross-site"),
         ] == [403, 403]
         assert [
-            status("/api/mark", mark),
+            status("/api/mark", mark, Origin=address, Authorization=""),
             status("/api/mark", mark, Origin="http://elsewhere.example"),
             status("/api/mark?study=to_death"),
         ] == [403, 403, 404]

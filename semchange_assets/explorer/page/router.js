@@ -11,6 +11,7 @@ async function request(name, asked = {}, method = "GET") {
     throw new Refusal("The explorer does not answer. Start it again with “semchange explore”.");
   });
   if (answer.ok) return answer;
+  if (answer.status === 403) throw new Refusal(await answer.text());
   const { error, place } = await answer.json().catch(() => ({ error: "This is a fault in semchange. Its terminal has the details." }));
   throw Object.assign(new Refusal(error), { place });
 }
