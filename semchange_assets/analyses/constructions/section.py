@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from semchange_assets.analyses.constructions import figures, profile_figures
+from semchange_assets.analyses.constructions.code_wording import state_code
 from semchange_assets.analyses.constructions.lines import readable
 from semchange_assets.analyses.constructions.method.blocks import find_rows
 from semchange_assets.analyses.constructions.settings import StudySettings
@@ -46,7 +47,6 @@ from semchange_assets.analyses.constructions.wording import (
     DRIVERS_NAMED,
     TERMS,
     lead,
-    state_code,
     state_profile,
     statements,
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 from rich.console import RenderableType
 
+from semchange_assets.analyses.constructions.code_wording import state_code
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeTests,
@@ -23,7 +24,6 @@ from semchange_assets.analyses.constructions.tables.profile import (
 )
 from semchange_assets.analyses.constructions.wording import (
     DRIVERS_NAMED,
-    state_code,
     state_profile,
     state_verdicts,
     statements,

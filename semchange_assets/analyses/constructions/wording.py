@@ -173,28 +173,6 @@ def state_profile(
         yield f"Years were clustered by {own['basis'][0]}. {state_edges(own)}"
 
 
-def state_code(test: Row) -> str:
-    """Of a row of `code_tests`."""
-    name, sample = f"Your column {test['code']}", f"{test['hits']:,} coded hits in the random sample"
-    if test["verdict"] == "too_little_data":
-        return (
-            f"{name} cannot be tested, with {sample}: it needs two values, and five authors in each of "
-            "two bins."
-        )
-    evidence = f"({sample}; adjusted p = {test['p_adjusted']:.2g})"
-    if test["verdict"] == "no_evidence":
-        return f"{name} differs no more than chance could explain {evidence}."
-    genre = {
-        "holds": " That holds within genres.",
-        "fails": " That cannot be told from a change of genre.",
-        "untestable": " It could not be tested within genres.",
-    }
-    return (
-        f"{name} differs over time, most at {test['change_bin']} "
-        f"{evidence}.{genre.get(test['within_genre'], '')}"
-    )
-
-
 def state_verdicts(stated: Iterator[Statement]) -> Iterator[str]:
     for each in stated:
         yield f"{each.verdict.replace('_', ' ').upper()}. {each.sentence}"

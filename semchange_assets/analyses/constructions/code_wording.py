@@ -1,0 +1,26 @@
+"""What the researcher's coded columns show, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def state_code(test: Mapping[str, Any]) -> str:
+    """Of a row of `code_tests`."""
+    name, sample = f"Your column {test['code']}", f"{test['hits']:,} coded hits in the random sample"
+    if test["verdict"] == "too_little_data":
+        return (
+            f"{name} cannot be tested, with {sample}: it needs two values, and five authors in each of "
+            "two bins."
+        )
+    evidence = f"({sample}; adjusted p = {test['p_adjusted']:.2g})"
+    if test["verdict"] == "no_evidence":
+        return f"{name} differs no more than chance could explain {evidence}."
+    genre = {
+        "holds": " That holds within genres.",
+        "fails": " That cannot be told from a change of genre.",
+        "untestable": " It could not be tested within genres.",
+    }
+    return (
+        f"{name} differs over time, most at {test['change_bin']} "
+        f"{evidence}.{genre.get(test['within_genre'], '')}"
+    )
