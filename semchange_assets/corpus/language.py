@@ -40,6 +40,14 @@ def _fasttext_model() -> Any:
     return fasttext.load_model(str(Path(spec.origin).parent / "resources" / "lid.176.ftz"))
 
 
+def can_be_identified(language: str) -> bool:
+    """If neither identifier knows a language, such as Old English, both find all of it foreign."""
+    own = _SAME_AS.get(language, language)
+    return f"__label__{own}" in _fasttext_model().get_labels() or any(
+        code == own and name in pycld2.DETECTED_LANGUAGES for name, code in pycld2.LANGUAGES
+    )
+
+
 def foreign_language(fragment: str, language: str) -> str | None:
     """The fragment's language if CLD2 and fastText both find that it is not `language`."""
     plain = fragment.replace("ſ", "s")

@@ -60,7 +60,9 @@ def _corpus(scan: Scan, settings: Settings) -> Iterator[str]:
         yield f"The texts of {', '.join(feeding)} served only to train vectors."
     if settings.cleaning.drop_duplicates:
         yield "Of duplicates and reprints, found by MinHash, the earliest was kept."
-    if settings.cleaning.drop_foreign:
+    from semchange_assets.corpus.language import can_be_identified
+
+    if settings.cleaning.drop_foreign and can_be_identified(settings.language):
         yield (
             f"Fragments were dropped where fastText and CLD2 agreed that their language is not "
             f"'{settings.language}'."

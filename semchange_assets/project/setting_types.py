@@ -42,8 +42,10 @@ def known_encoding(name: str) -> str:
 
 
 def language_code(code: str) -> str:
-    if not (code.isalpha() and len(code) == 2):
-        raise ValueError("should be a code of two letters, such as en, de or fr")
+    if not (code.isascii() and code.isalpha() and len(code) in (2, 3)):
+        raise ValueError(
+            "should be an ISO code, such as en or de; one of three letters, such as ang, if it has no other"
+        )
     return code
 
 

@@ -30,7 +30,7 @@ def stage(project: Project) -> Stage:
         makes=(CleanedCorpus, ForeignText),
         reads=(Documents,),
         build=_clean,
-        version="1",
+        version="2",
         per_bin=True,
         settings={"language": settings.language, "drop_foreign": settings.cleaning.drop_foreign},
         cautions={"texts_in_the_language": "No text is mostly in another language than the project's."},
@@ -38,6 +38,8 @@ def stage(project: Project) -> Stage:
 
 
 def _clean(build: Build) -> None:
+    from semchange_assets.corpus.language import can_be_identified
+
     locations = build.scan_kept(TextLocations, Documents)
     kept = build.scan(Documents).filter(status="kept").join(locations, on="doc_id").collect().to_dicts()
     if not kept:
@@ -47,6 +49,9 @@ def _clean(build: Build) -> None:
     }
     groups = divide(kept, lambda text: text["doc_id"], lambda text: text["words"], WORDS_PER_SHARD)
     settings = dict(build.settings)
+    if kept and settings["drop_foreign"] and not can_be_identified(settings["language"]):
+        settings["drop_foreign"] = False
+        build.note(f"Nothing is dropped as foreign, since {settings['language']!r} cannot be identified.")
     build.compute(
         [
             ShardJob(
