@@ -43,9 +43,9 @@ def _fasttext_model() -> Any:
 def can_be_identified(language: str) -> bool:
     """If neither identifier knows a language, such as Old English, both find all of it foreign."""
     own = _SAME_AS.get(language, language)
-    return f"__label__{own}" in _fasttext_model().get_labels() or any(
-        code == own and name in pycld2.DETECTED_LANGUAGES for name, code in pycld2.LANGUAGES
-    )
+    if any(code == own and name in pycld2.DETECTED_LANGUAGES for name, code in pycld2.LANGUAGES):
+        return True
+    return f"__label__{own}" in _fasttext_model().predict("a", k=-1, threshold=-1)[0]
 
 
 def foreign_language(fragment: str, language: str) -> str | None:
