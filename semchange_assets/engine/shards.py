@@ -15,6 +15,7 @@ import polars as pl
 from semchange_assets.engine.records import Shard, StoredFile
 from semchange_assets.engine.table import Table
 from semchange_assets.project.durable import move_into_place
+from semchange_assets.project.errors import SemchangeError
 from semchange_assets.project.hashing import hash_file
 
 Item = TypeVar("Item")
@@ -65,10 +66,24 @@ def write_shard(folder: Path, batches: Iterable[Batch]) -> Shard:
         if finished := find_shard(folder):  # by a worker that outlived its run
             return finished
         shutil.rmtree(folder, ignore_errors=True)
-        move_into_place(staging, folder)
+        _fill_in(staging, folder) if folder.exists() else move_into_place(staging, folder)
         return shard
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def _fill_in(staging: Path, folder: Path) -> None:
+    """Windows neither deletes nor replaces a mapped file. It will do as it is, if it holds the same bytes."""
+    for path in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST):
+        if (old := folder / path.name).exists() and hash_file(old) == hash_file(path):
+            continue
+        try:
+            move_into_place(path, old)
+        except PermissionError:
+            raise SemchangeError(
+                f"{old} must be written again, and is open in another program. Stop `semchange explore` and "
+                "any notebook on this project, and run again. Finished work is kept."
+            ) from None
 
 
 def _write_batches(folder: Path, batches: Iterable[Batch]) -> dict[Path, int]:

@@ -113,7 +113,7 @@ class Store:
         retired = [step for step in self.steps() if step not in wanted and self.record(step)]
         for step in retired:
             self._start_grace(step)
-            (self.folder(step) / "record.json").unlink(missing_ok=True)
+            remove(self.folder(step) / "record.json")
         return retired
 
     def attempt(self, step: Step) -> Attempt | None:
@@ -139,7 +139,7 @@ class Store:
         """Working space for the holder of the step's lock, cleared of whatever a killed run left."""
         folder = self.folder(step) / "scratch"
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)  # Windows keeps a file that is still mapped
         try:
             yield folder
         finally:
