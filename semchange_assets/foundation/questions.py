@@ -26,13 +26,15 @@ from semchange_assets.search.company import Company
 from semchange_assets.search.index import NO_TOKEN, Index
 from semchange_assets.search.kernel import UNMARKED
 from semchange_assets.search.lines import QUOTED, cut_lines, stripped
-from semchange_assets.search.matching import Matches, find_matches
+from semchange_assets.search.matching import Matches, find_every_match
 from semchange_assets.search.meaning import understand
-from semchange_assets.search.query import marks_collocate
+from semchange_assets.search.no_hits import occurs, why_no_hits
+from semchange_assets.search.query import as_stored, marks_collocate
 from semchange_assets.search.sketch import Sketch, sketch_word
 from semchange_assets.search.slots import find_collocates
 
 REACH = 150  # characters on each side of a line
+UNKNOWN = "unknown"
 SORTING_WORDS, LONGEST_FORM, COMMONEST = 3, 6, 5
 
 
@@ -53,7 +55,9 @@ class Scope:
         for name, given in (("genre", self.genres), ("author", self.authors), ("corpus", self.corpora)):
             known, wanted = texts[name].drop_nulls().unique().sort().to_list(), []
             for typed in given:
-                sought = ((author_name(typed) or typed) if name == "author" else typed.strip()).lower()
+                sought = (
+                    (author_name(typed) or typed) if name == "author" else as_stored(typed).strip()
+                ).lower()
                 if not (
                     fitting := [
                         each
@@ -81,19 +85,28 @@ class Found:
             raise SettingsError(
                 "There is no tagged text to search. Add a corpus to semchange.toml, or choose other bins."
             )
-        self.pattern, self.remarks = understand(tagger_choice(lineage.project), written, self._usual)
+        indexes, tagger = self.indexes.values(), tagger_choice(lineage.project)
+        self.pattern, self.remarks = understand(tagger, written, self._usual, partial(occurs, indexes))
         self.texts, self.matches, self.collocate = scope.texts(self.scan(Documents)), {}, ""
+        anywhere = 0
         for bin, index in self.indexes.items():
-            matches = find_matches(index, [self.pattern])
+            matches = find_every_match(index, self.pattern)
             self.matches[bin] = matches.where(index.in_texts(matches.start, self.texts["doc_id"]))
+            anywhere += len(matches.start)
+        if not anywhere:
+            self.remarks.append(why_no_hits(indexes, self.pattern))
+        elif not len(self):
+            self.remarks.append(
+                f"It has {anywhere:,} hit(s) in texts that are outside the limits, or not studied."
+            )
 
     def narrowed(
-        self, *, form: str = "", collocate: str = "", authors_with: str = "", **texts: str | None
+        self, *, form: str = "", collocate: str = "", authors_with: str = "", **texts: str
     ) -> "Found":
-        """To a printed form, a collocate, or the texts with these values in their columns."""
+        """To a printed form, a collocate, or the texts with these values, where UNKNOWN is for none."""
         own = copy(self)
         own.texts = self.texts.filter(
-            True, *(pl.col(name).eq_missing(value) for name, value in texts.items())
+            True, *(pl.col(name).fill_null(UNKNOWN) == value for name, value in texts.items())
         )
         if authors_with:
             own.texts = own.texts.filter(
@@ -116,11 +129,16 @@ class Found:
 
     def company(self, most: int) -> pl.DataFrame:
         """By bin, the commonest words that `@` marks, or else the most typical words nearby."""
-        counts = pl.concat(
-            self._company(self.indexes[bin], own).counts().with_columns(bin=pl.lit(bin))
-            for bin, own in self.matches.items()
-        )
-        measure, fewest = ("hits", 1) if marks_collocate(self.pattern) else ("log_dice", 2)
+        is_marked = marks_collocate(self.pattern)
+
+        def counted(bin: str, index: Index) -> pl.DataFrame:
+            needs_uses = not is_marked and len(self.matches[bin].start)
+            uses = index.uses_in(self.texts["doc_id"]) if needs_uses else index.lexicon.uses
+            return self._company(index, self.matches[bin]).counts(uses).with_columns(bin=pl.lit(bin))
+
+        counts = pl.concat(counted(*each) for each in self.indexes.items())
+        counts = counts.drop("log_dice") if is_marked else counts
+        measure, fewest = ("hits", 1) if is_marked else ("log_dice", 2)
         ranked = counts.filter(pl.col("hits") >= fewest).sort("bin", -pl.col(measure), "collocate")
         return ranked.group_by("bin", maintain_order=True).head(most)
 
@@ -301,5 +319,5 @@ def word_profile(lineage: Lineage, word: str) -> WordProfile:
     scan = lineage.published(Documents, CleanedCorpus, TokenIndex)
     if not (indexes := open_indexes(scan)):
         raise SettingsError("This project has no tagged text. Add a corpus to semchange.toml.")
-    word, texts = " ".join(word.lower().split()), Scope().texts(scan(Documents))
+    word, texts = " ".join(as_stored(word).lower().split()), Scope().texts(scan(Documents))
     return WordProfile(word, sketch_word(word, indexes, texts), texts, scan)

@@ -34,12 +34,12 @@ class Company:
         """Match x place."""
         return np.append(self.lexicon.has("lemma", [lemma]), False)[self.types]
 
-    def counts(self) -> pl.DataFrame:
-        """Each `collocate`, the `hits` that have it, and their `log_dice`."""
+    def counts(self, type_uses: np.ndarray) -> pl.DataFrame:
+        """Each `collocate`, the `hits` that have it, and their `log_dice` given each type's uses."""
         ordered = np.sort(self.lemmas, axis=1)
         hits = np.bincount(ordered[np.diff(ordered, axis=1, prepend=-1) > 0])
         found = np.flatnonzero(hits)
-        uses = np.bincount(self.lexicon.codes["lemma"], self.lexicon.uses)[found]
+        uses = np.bincount(self.lexicon.codes["lemma"], type_uses)[found]
         return pl.DataFrame(
             {
                 "collocate": self.lexicon.values["lemma"].gather(found),

@@ -246,8 +246,12 @@ class Index:
 
     def uses_in(self, doc_ids: pl.Series) -> np.ndarray:
         """By type."""
-        uses, wanted = self.lexicon.uses.copy(), set(doc_ids)
-        for doc_id, part, tokens in self.tokens_by_text() if set(self.texts["doc_id"]) - wanted else ():
-            if doc_id not in wanted:
-                uses[part.types] -= np.bincount(tokens >> 1, minlength=len(part.types)).astype(uses.dtype)
+        wanted = set(doc_ids)
+        is_wanted = self.texts["doc_id"].is_in(doc_ids.implode())
+        adds = 2 * self.texts["tokens"].filter(is_wanted).sum() < self._text_starts[-1]  # the less to read
+        uses = np.zeros_like(self.lexicon.uses) if adds else self.lexicon.uses.copy()
+        for doc_id, part, tokens in () if is_wanted.all() else self.tokens_by_text():
+            if (doc_id in wanted) == adds:
+                counts = np.bincount(tokens >> 1, minlength=len(part.types)).astype(uses.dtype)
+                uses[part.types] += counts if adds else -counts
         return uses

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 UNMARKED = -1
-SHORTEST, LONGEST, TO_THE_END = range(3)
+SHORTEST, LONGEST = range(2)
 _NONE = 1 << 62
 _FAR = 1 << 29  # beyond any row of a part
 
@@ -73,8 +73,7 @@ def scan(
             best[end & 1, 0, state] = best[end & 1, 1, state] = _NONE
         for row in range(end - 1, first - 1, -1):
             own, now, after = types[tokens[row] >> 1], row & 1, 1 - (row & 1)
-            may_end = row + 1 == end or wanted != TO_THE_END
-            may_end &= not closes or row + 1 == len(tokens) or tokens[row + 1] & 1 == 1
+            may_end = not closes or row + 1 == len(tokens) or tokens[row + 1] & 1 == 1
             from_here, marked_from_here = _NONE, _NONE
             for state in range(states):
                 plain, marked = _NONE, _NONE
@@ -101,22 +100,21 @@ def scan(
 
 
 @_compiled
-def take_in_turn(firsts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
-    """Which stretches overlap none that was taken before them. A Fenwick tree counts what is taken."""
-    tree, is_taken = np.zeros(size + 1, np.int64), np.zeros(len(firsts), np.bool_)
-    for number in range(len(firsts)):
-        within, upper, lower = 0, ends[number], firsts[number]
-        while upper:
-            within += tree[upper]
-            upper &= upper - 1
-        while lower:
-            within -= tree[lower]
-            lower &= lower - 1
-        if not within:
-            is_taken[number] = True
-            for place in range(firsts[number], ends[number]):
-                node = place + 1
-                while node <= size:
-                    tree[node] += 1
-                    node += node & -node
+def once_each(
+    core: np.ndarray, end: np.ndarray, marked: np.ndarray, option: np.ndarray, turns: np.ndarray
+) -> np.ndarray:
+    """Of hits that are sorted by `core`, those that are not the same use as one taken in an earlier turn."""
+    is_taken = np.zeros(len(core), np.bool_)
+    is_lost = np.zeros(len(core), np.bool_)
+    longest = (end - core).max() if len(core) else 0
+    for own in turns:
+        if is_lost[own]:
+            continue
+        is_taken[own] = True
+        for other in range(np.searchsorted(core, core[own] - longest), np.searchsorted(core, end[own])):
+            is_lost[other] |= end[other] > core[own] and (
+                option[other] != option[own]
+                or (marked[other] == marked[own] and marked[own] != UNMARKED)
+                or (core[other] - core[own]) * (end[other] - end[own]) <= 0  # one holds the other
+            )
     return is_taken

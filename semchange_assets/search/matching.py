@@ -1,36 +1,33 @@
 """Matching patterns against an index. The rarest word of a pattern gives the places to look at."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from semchange_assets.search.automaton import automaton_of, longest_match
-from semchange_assets.search.index import Index, Part
+from semchange_assets.search.automaton import automaton_of
+from semchange_assets.search.index import Index
 from semchange_assets.search.kernel import (
     LONGEST,
     SHORTEST,
-    TO_THE_END,
     UNMARKED,
+    once_each,
     postings,
     scan,
-    take_in_turn,
     windows_around,
 )
 from semchange_assets.search.limits import spend
-from semchange_assets.search.query import Either, Pattern, Repeat, Series, Word, marks_collocate, may_be_empty
+from semchange_assets.search.query import Either, Pattern, Repeat, Series, Word, may_be_empty
 
 
 class Matches(NamedTuple):
-    """Rows of the index, in order."""
+    """Rows of the index, in the order of `start`."""
 
     start: np.ndarray
     end: np.ndarray  # the row after the last
     marked: np.ndarray  # the row of `@`, or UNMARKED
     pattern: np.ndarray  # which of the patterns matched
-    core: np.ndarray  # the start, without the optional words that lead up to it
+    core: np.ndarray  # the start of the shortest match with this end and this `@`
 
     def where(self, chosen: np.ndarray | slice) -> "Matches":
         return Matches(*(column[chosen] for column in self))
@@ -47,8 +44,9 @@ class _Matcher:
         )
         self.tests = np.array([self.numbers[word.test] for word in self.automaton.words], np.int64)
 
-    def everywhere(self, wanted: int) -> np.ndarray:
-        parts = self.pattern.parts
+    def by_part(self, wanted: int) -> Iterator[np.ndarray]:
+        """Rows of (start, end, marked), as `scan` gives them, for each part of the index."""
+        parts, edges = self.pattern.parts, (self.pattern.opens_sentence, self.pattern.closes_sentence)
         needs = [self._needed(part) for part in parts]
         rarest = min(range(len(parts)), key=lambda at: self._uses(needs[at]))
         # The words in a row with the rarest are looked up first, which rules out most places cheaply.
@@ -58,37 +56,19 @@ class _Matcher:
             if at != rarest
             and all(isinstance(each, Word) for each in parts[min(at, rarest) : max(at, rarest) + 1])
         ]
-        found = [np.empty((0, 3), np.int64)]
+        flags, bounds, following = self.automaton.arrays
         for part in self.index.parts:
+            found = np.empty((0, 3), np.int64)
             if len(types := np.flatnonzero(needs[rarest].take(part.types))):
                 tokens, rows = part.arrays["token"], postings(part.arrays["by_type"], part.ends, types)
                 for offset, need in beside:
                     rows = rows[need.take(part.types.take(tokens.take(rows + offset, mode="clip") >> 1))]
                 if len(rows):
-                    found.append(
-                        self.within(
-                            part, windows_around(tokens, np.sort(rows), self.automaton.longest - 1), wanted
-                        )
-                    )
-                spend(len(found[-1]) if len(rows) else 0)
-        return np.concatenate(found)
-
-    def within(self, part: Part, windows: np.ndarray, wanted: int) -> np.ndarray:
-        edges = self.pattern.opens_sentence, self.pattern.closes_sentence
-        flags, bounds, following = self.automaton.arrays
-        found = scan(
-            part.arrays["token"],
-            part.types,
-            self.passes,
-            self.tests,
-            flags,
-            bounds,
-            following,
-            windows,
-            *edges,
-            wanted,
-        )
-        return np.where(found == UNMARKED, UNMARKED, found + part.start)
+                    windows = windows_around(tokens, np.sort(rows), self.automaton.longest - 1)
+                    automaton = self.passes, self.tests, flags, bounds, following
+                    found = scan(tokens, part.types, *automaton, windows, *edges, wanted)
+                    found = np.where(found == UNMARKED, UNMARKED, found + part.start)
+            yield found
 
     def _needed(self, pattern: Pattern) -> Any:
         """Types of which every match has one, as rare as can be found.
@@ -116,61 +96,63 @@ def _options(pattern: Pattern) -> list[Series]:
     return [each if isinstance(each, Series) else Series((each,)) for each in options]
 
 
-def _lead_and_core(series: Series) -> tuple[Series, Series]:
-    is_optional = (may_be_empty(part) and not marks_collocate(part) for part in series.parts)
-    count = 0 if series.opens_sentence else len(list(takewhile(bool, is_optional)))
-    return Series(series.parts[:count]), replace(series, parts=series.parts[count:])
+def find_every_match(index: Index, pattern: Pattern) -> Matches:
+    """As CWB's standard strategy: the shortest match from each start, and of those that share an end, the
+    first. Others may overlap. Unlike there, `@` marks the word that it would in the shortest of them.
+    """
+    start, end, marked, core, _, _ = _standard_matches(index, pattern).T
+    return Matches(start, end, marked, np.zeros(len(start), int), core).where(
+        np.argsort(start, kind="stable")
+    )
 
 
 def find_matches(index: Index, patterns: Sequence[Pattern]) -> Matches:
-    """Of matches that overlap one counts: one that marks a collocate, then the shortest, then the first.
-
-    Optional words at a pattern's start play no part in that. The match then takes as many as it can.
+    """For a study, in which a use counts once. Hits that overlap are one use if they mark one word, if one
+    holds the other, or if different patterns or options found them. One that marks a collocate then counts,
+    or else the shortest, or else the first.
     """
-    options = [
-        (number, *_lead_and_core(each)) for number, own in enumerate(patterns) for each in _options(own)
-    ]
-    found = [_Matcher(index, core).everywhere(SHORTEST) for _, _, core in options]
-    option = np.repeat(np.arange(len(options)), list(map(len, found)))
-    start, end, marked = np.concatenate([np.empty((0, 3), np.int64), *found]).T
-    chosen = _without_overlaps(start, end, marked)
-    start, end, marked, option = (each[chosen] for each in (start, end, marked, option))
-    core, free_from = start.copy(), np.append(0, end[:-1])[: len(end)]
-    for number, (_, lead, _) in enumerate(options):
-        if lead.parts and longest_match(lead):
-            own = np.flatnonzero(option == number)
-            start[own] = _extended(_Matcher(index, lead), core[own], free_from[own])
-    return Matches(start, end, marked, np.array([number for number, _, _ in options], int)[option], core)
+    found = [_standard_matches(index, pattern) for pattern in patterns]
+    number = np.repeat(np.arange(len(found)), list(map(len, found)))
+    hits = np.column_stack([np.concatenate([np.empty((0, 6), np.int64), *found]), number])
+    _, end, marked, core, start, option, number = hits[np.argsort(hits[:, 3], kind="stable")].T.copy()
+    matches = Matches(start, end, marked, number, core)
+    if (core[1:] < end[:-1]).any():
+        turns = np.lexsort((end - core, marked == UNMARKED))
+        matches = matches.where(once_each(core, end, marked, option * len(found) + number, turns))
+    return matches.where(np.argsort(matches.start, kind="stable"))
 
 
-def _without_overlaps(start: np.ndarray, end: np.ndarray, marked: np.ndarray) -> np.ndarray:
-    order = np.argsort(start, kind="stable")
-    meets_earlier = np.append(False, start[order[1:]] < np.maximum.accumulate(end[order])[:-1])[: len(order)]
-    is_contested = meets_earlier | np.roll(meets_earlier, -1)
-    is_kept = ~is_contested
-    if len(contested := np.flatnonzero(is_contested)):
-        starts, ends, marks = (each[order[contested]] for each in (start, end, marked))
-        turns = np.lexsort((marks, starts, ends - starts, marks == UNMARKED))
-        edges, places = np.unique(np.append(starts[turns], ends[turns]), return_inverse=True)
-        is_kept[contested[turns]] = take_in_turn(places[: len(turns)], places[len(turns) :], len(edges))
-    return order[is_kept]
+def _standard_matches(index: Index, pattern: Pattern) -> np.ndarray:
+    """Rows of (start, end, marked, core, the first start that marks that word, option)."""
+    found, matchers = [np.empty((0, 6), np.int64)], [_Matcher(index, each) for each in _options(pattern)]
+    for by_option in zip(*(matcher.by_part(SHORTEST) for matcher in matchers), strict=True):
+        if len(rows := np.concatenate(by_option)):
+            option = np.repeat(np.arange(len(matchers)), list(map(len, by_option)))
+            found.append(_one_for_each_end(np.column_stack([rows, option])))
+            spend(len(found[-1]))
+    return np.concatenate(found)
 
 
-def _extended(lead: _Matcher, cores: np.ndarray, free_from: np.ndarray) -> np.ndarray:
-    starts = cores.copy()
-    for part, own in lead.index.by_part(cores):
-        ends, tokens = cores[own] - part.start, part.arrays["token"]
-        around = windows_around(tokens, ends.astype(np.int32), lead.automaton.longest)[:, 0]
-        firsts = np.maximum(around[np.searchsorted(around, ends, "right") - 1], free_from[own] - part.start)
-        found = lead.within(part, np.column_stack([firsts, ends]), TO_THE_END)
-        np.minimum.at(starts, np.searchsorted(cores, found[:, 1]), found[:, 0])
-    return starts
+def _one_for_each_end(rows: np.ndarray) -> np.ndarray:
+    """Of rows of (start, end, marked, option). From one start, a match that marks a word comes first."""
+    start, end, marked, _ = rows.T
+    order = np.lexsort((end, marked == UNMARKED, start))
+    order = order[np.diff(start[order], prepend=-1) != 0]
+    start, end, marked, option = rows[order[np.argsort(end[order], kind="stable")]].T
+    firsts = np.flatnonzero(is_first := np.diff(end, prepend=-1) != 0)
+    best = np.maximum.reduceat(np.arange(len(end)) + len(end) * (marked != UNMARKED), firsts) % len(end)
+    marks_best = marked == marked[best][is_first.cumsum() - 1]
+    own_start = np.minimum.reduceat(np.where(marks_best, start, end), firsts)
+    return np.column_stack([start[firsts], end[best], marked[best], start[best], own_start, option[best]])
 
 
 def overlapping(index: Index, pattern: Pattern, matches: Matches) -> np.ndarray:
     """Which of the matches share a token with any match of the pattern."""
     found = np.concatenate(
-        [[[-1, -1, -1]], *(_Matcher(index, each).everywhere(LONGEST) for each in _options(pattern))]
+        [
+            [[-1, -1, -1]],
+            *(own for each in _options(pattern) for own in _Matcher(index, each).by_part(LONGEST)),
+        ]
     )
     start, end, _ = found[np.argsort(found[:, 0], kind="stable")].T
     return np.maximum.accumulate(end)[np.searchsorted(start, matches.end) - 1] > matches.start

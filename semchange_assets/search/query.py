@@ -1,14 +1,15 @@
 """Queries in the common core of CQL, such as `@[pos="VERB"] "the" "hell" "out" "of"`."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 import polars as pl
 
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.text import choices
+from semchange_assets.project.text import choices, shorten
 from semchange_assets.project.word_classes import UNIVERSAL_POS
 
 ATTRIBUTES = {
@@ -22,7 +23,7 @@ ATTRIBUTES = {
 }
 
 _PIECE = re.compile(r"""\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\{[\d\s,]*\}|!=|%[a-z]+|</?s\s*/?>|\w+|\S)""")
-MOST_WORDS = 1100
+MOST_WORDS, DEEPEST = 1100, 40
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 
@@ -110,10 +111,16 @@ class AnyOf:
 
 Test = Value | Not | AllOf | AnyOf
 Pattern = Word | Series | Either | Repeat
+Inner = TypeVar("Inner")
 
 
 def is_query(text: str) -> bool:
-    return bool(re.search(r"""["\[“]|^\s*@?'[^']+'""", text))
+    return bool(re.search(r"""["\[“„«]|^[\s(@]*(?:<s>\s*)?['‘][^'’\s]+['’](?!\w)""", text))
+
+
+def as_stored(typed: str) -> str:
+    """Texts are kept in NFC, with nothing invisible."""
+    return unicodedata.normalize("NFC", re.sub("[\u00ad\u200b\u2060\ufeff\ud800-\udfff]", "", typed))
 
 
 def phrase_pattern(norms: Sequence[str]) -> Pattern:
@@ -121,7 +128,7 @@ def phrase_pattern(norms: Sequence[str]) -> Pattern:
 
 
 def escaped(word: str) -> str:
-    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", word)
+    return re.sub(r"[\\.+*?()|\[\]{}^$\"]", r"\\\g<0>", word)
 
 
 def parse_query(query: str) -> Pattern:
@@ -182,12 +189,24 @@ def _most_marks(pattern: Pattern) -> int:
             return max(map(_most_marks, options))
 
 
+def _repeat(part: Pattern, fewest: int, most: int | None) -> Pattern:
+    """The `@` of a repeated word marks the last."""
+    if not (isinstance(part, Word) and part.is_collocate) or most in (0, 1):
+        return Repeat(part, fewest, most)
+    before = Repeat(Word(part.test), max(fewest - 1, 0), most and most - 1)
+    return Repeat(Series((before, part)), min(fewest, 1), 1)
+
+
 class _Parser:
     def __init__(self, query: str) -> None:
         self.query = query
-        found = list(_PIECE.finditer(re.sub("[“”]", '"', query).rstrip().removesuffix(";")))
+        # Quotes as a word processor sets them, and those that a shell would have taken off the whole.
+        straight = re.sub("[“”„«»]", '"', query).rstrip().removesuffix(";")
+        straight = re.sub(r"""^(\s*)['‘]([@(\["<].*["\]].*)['’]$""", r"\1 \2", straight, flags=re.DOTALL)
+        straight = re.sub(r"(?<![^\s=(@|])‘([^\s‘’]+)’", r"'\1'", straight)
+        found = list(_PIECE.finditer(straight))
         self.pieces, self.places = [each[1] for each in found], [each.span(1) for each in found]
-        self.at = 0
+        self.at = self.depth = 0
         self.values: list[Value] = []
 
     def whole(self) -> Pattern:
@@ -221,15 +240,23 @@ class _Parser:
             self._fail(
                 "a match lies within one sentence, so <s> can only begin a query, and </s> end it", True
             )
-        self._fail(f"expected {wanted}, and found {self._next() or 'the end'}", True)
+        self._fail(f"expected {wanted}, and found {shorten(self._next(), 40) or 'the end'}", True)
 
     def _fail(self, problem: str, is_ahead: bool = False) -> NoReturn:
         at = self.at - (not is_ahead)
         raise QueryError(
-            f"The query {self.query} cannot be read: {problem.rstrip('.')}. "
+            f"The query {shorten(self.query, 200)} cannot be read: {problem.rstrip('.')}. "
             'An example: @[pos="VERB"] []{0,3} "to" "death"',
             self.places[max(0, at)] if at < len(self.places) and self.places else (len(self.query),) * 2,
         )
+
+    def _nested(self, read: Callable[[], Inner]) -> Inner:
+        self.depth += 1
+        if self.depth > DEEPEST:
+            self._fail(f"it is nested over {DEEPEST} deep; leave out the brackets that are not needed")
+        inner = read()
+        self.depth -= 1
+        return inner
 
     def _either(self, is_whole: bool = False) -> Pattern:
         options = [self._series(is_whole)]
@@ -248,19 +275,19 @@ class _Parser:
         piece = self._next()
         if piece in _REPEATS:
             self.at += 1
-            return Repeat(part, *_REPEATS[piece])
-        if counts := re.fullmatch(r"\{(?=,?\d)(\d{0,3})(,?)(\d{0,3})\}", piece.replace(" ", "")):
+            return _repeat(part, *_REPEATS[piece])
+        if counts := re.fullmatch(r"\{(?=,?\d)(\d{0,30})(,?)(\d{0,30})\}", piece.replace(" ", "")):
             self.at += 1
             fewest = int(counts[1] or 0)
             most = int(counts[3]) if counts[3] else None if counts[2] else fewest
             if most is not None and most < fewest:
                 self._fail(f"{piece} runs backwards")
-            return Repeat(part, fewest, most)
+            return _repeat(part, fewest, most)
         return part
 
     def _single(self) -> Pattern:
         if self._take("("):
-            group = self._either()
+            group = self._nested(self._either)
             self._expect(")")
             return group
         is_collocate = self._take("@")
@@ -284,9 +311,9 @@ class _Parser:
 
     def _condition(self) -> Test:
         if self._take("!"):
-            return Not(self._condition())
+            return Not(self._nested(self._condition))
         if self._take("("):
-            test = self._any_of()
+            test = self._nested(self._any_of)
             self._expect(")")
             return test
         name = self._next().lower()
@@ -301,11 +328,18 @@ class _Parser:
     def _value(self, attribute: str) -> Test:
         column, quoted = ATTRIBUTES[attribute], self._next()
         if len(quoted) < 2 or quoted[0] not in "\"'":
+            if self.at and self.pieces[self.at - 1] in ("=", "!="):
+                self._fail("a value needs quotes; in a shell, put the whole query in 'single quotes'", True)
             self._unexpected("a word in quotes, or [")
         self.at += 1
-        value = quoted[1:-1]
-        if " " in value.strip() or not value:
-            self._fail(f"{quoted} is not one word; give each word its own quotes")
+        value = as_stored(quoted[1:-1])
+        if len(words := value.split()) != 1 or value != words[0]:
+            name = f"[{attribute}={{}}]" if attribute != "word" else "{}"
+            words = re.sub(r"\s*\|\s*", "|", value).split()
+            right = " ".join(name.format(f'"{word}"') for word in words) or "[]"
+            self._fail(
+                f"{shorten(quoted)} is not one word; give each word its own quotes, and no space: {right}"
+            )
         flags = self._next()[1:] if self._next().startswith("%") else ""
         self.at += bool(flags)
         if set(flags) - set("cdl"):
@@ -318,10 +352,22 @@ class _Parser:
         self.values.append(given)
         try:
             classes = given.among(UNIVERSAL_POS)
-        except pl.exceptions.PolarsError:
-            self._fail(f"{quoted} is not a regular expression; put \\ before a sign that stands for itself")
+        except pl.exceptions.PolarsError as error:
+            if re.search("exceeds size|nested|decimal", str(error)):
+                self._fail(
+                    f"the regular expression {shorten(quoted)} is too large; write * or + for a long run"
+                )
+            if re.fullmatch(r"[*+?][\w*+?]*\w[*+?]?", value):
+                right = re.sub(r"[*+]", r".\g<0>", value).replace("?", ".")
+                self._fail(
+                    f'in a regular expression, {value[0]} repeats what stands before it. Write "{right}"'
+                )
+            self._fail(
+                f"{shorten(quoted)} is not a regular expression; put \\ before a sign that stands for itself"
+            )
         if column == "pos" and not classes:
             self._fail(
-                f"no Universal POS is {quoted}; Penn tags go in `tag`. {choices(value, UNIVERSAL_POS)}"
+                f'no Universal POS is {quoted}; Penn tags go in `tag`, as in [tag="VB.*"]. '
+                f"{choices(value, UNIVERSAL_POS)}"
             )
         return given

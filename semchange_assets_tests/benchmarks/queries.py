@@ -13,7 +13,7 @@ import polars as pl
 from semchange_assets.foundation.stored_index import _map, _open, open_indexes
 from semchange_assets.foundation.tables.corpus import TaggedTokens
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.search.matching import find_matches
+from semchange_assets.search.matching import find_every_match
 from semchange_assets.search.query import parse_query
 from semchange_assets_tests.benchmarks.measuring import write_project
 from semchange_assets_tests.small_project import build, semchange
@@ -80,13 +80,10 @@ def slow_starts(tokens, query):
         return f"[{''.join(chr(256 + own) for own in range(1 << len(tests)) if own >> bit & 1)}]"
 
     shortest = re.sub(r"(?<=\])([?+]|\{.*?\})", r"\1?", re.sub(r"\[.*?\]", passing, query)).replace(" ", "")
-    taken, chosen = set(), []
-    for _, start, end in sorted(
-        (len(each[1]), *each.span(1)) for each in re.finditer(f"(?=({shortest}))", text)
-    ):
-        if taken.isdisjoint(range(start, end)):
-            taken.update(range(start, end))
-            chosen.append(start)
+    first_starts = {}
+    for each in re.finditer(f"(?=({shortest}))", text):
+        first_starts.setdefault(each.end(1), each.start(1))
+    chosen = list(first_starts.values())
     breaks = np.flatnonzero(opens) + np.arange(opens.sum())
     return sorted(np.array(chosen, int) - np.searchsorted(breaks, chosen))
 
@@ -105,7 +102,7 @@ def query_seconds(scan, query):
     _open.cache_clear()
     _map.cache_clear()
     indexes, started = open_indexes(scan), time.process_time()
-    found = [find_matches(index, [parse_query(query)]) for index in indexes.values()]
+    found = [find_every_match(index, parse_query(query)) for index in indexes.values()]
     return time.process_time() - started, sum(len(each.start) for each in found)
 
 
@@ -127,7 +124,7 @@ def run(folder, reference, python):
 
     tokens, index = scan(TaggedTokens).filter(bin="1700-1749").collect(), open_indexes(scan)["1700-1749"]
     for query in QUERIES:
-        assert find_matches(index, [parse_query(query)]).start.tolist() == slow_starts(tokens, query), query
+        assert find_every_match(index, parse_query(query)).start.tolist() == slow_starts(tokens, query), query
     print(f"on {len(tokens):,} tokens, all matches are the slow matcher's")
 
     seconds = [command_seconds(project, arguments) for arguments in COMMANDS]

@@ -23,7 +23,7 @@ from semchange_assets_tests.small_project import build, rows, semchange
         ('".*eth"', '[form=".*eth"%c]'),
         ('"don\'t"', '"do" "not"'),
         ('[tag="VVN"]', '[tag="VBN"]'),
-        ('[tag="NN1|NN2"]', '[tag="NN"]'),
+        ('[tag="NN1|NN2"]', '[tag="NN|NNS"]'),
         ('[tag="VERB"]', '[pos="VERB"]'),
         ('[tag="PRP$"]', r"PRP\$"),
         ('[tag="QQ"]', "no Penn tag"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.search.index import Index
-from semchange_assets.search.matching import find_matches, overlapping
+from semchange_assets.search.matching import find_every_match, find_matches, overlapping
 from semchange_assets.search.query import parse_query
 
 
@@ -56,6 +56,13 @@ def found(*queries):
         ('"cafe"%d', ["Café"]),
         ('[lc="hell"] | [form="cafe"%cd]', ["Hell", "Café"]),
         ('"o."%l', []),
+        ('[pos="VERB|CCONJ"]+ "the"', ["beat and scared the"]),
+        ('@[pos="VERB|CCONJ"]+ "the"', ["beat and @scared the"]),
+        ('"they" @[]{2,3} "the"', ["They beat and @scared the"]),
+        ('[] [pos="VERB|CCONJ"]', ["They beat", "beat and", "and scared"]),
+        ('"cafe\u0301"', ["Café"]),
+        ("'\"hel.*\"'", ["Hell"]),
+        ("‘the’ „hell“", ["the Hell"]),
     ],
 )
 def test_queries(query, hits):
@@ -64,6 +71,14 @@ def test_queries(query, hits):
 
 def test_a_use_that_two_queries_match_counts_once():
     assert found('"hell" "out"', '"out" "of"', '"me"') == ["Hell out", "me"]
+    assert found('("hell" | "the" "hell" "out")') == ["Hell"]
+    assert found('("the" @"hell" | @"hell" "out")') == ["the @Hell"]
+    assert found('"the" "hell"', '@[] "the" "hell"') == ["@scared the Hell"]
+
+
+def test_a_search_takes_the_first_start_and_marks_the_nearest_word():
+    matches = find_every_match(Index.of(TEXT), parse_query('@[pos="VERB"] []{0,3} "hell"'))
+    assert [TEXT["form"][int(rows[0])] for rows in (matches.start, matches.marked)] == ["beat", "scared"]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +96,15 @@ def test_a_use_that_two_queries_match_counts_once():
         ('"a"%x', "no flag"),
         ('"a" ([]{99}){99}', "write * or +"),
         ('"a" death', "a word in quotes"),
+        ('[lemma=" go"]', 'no space: [lemma="go"]'),
+        ('"go | went"', 'no space: "go|went"'),
+        ('"*able"', 'Write ".*able"'),
+        ('"a" []{5000}', "write * or +"),
+        ('"a{1000}{1000}{1000}"', "too large"),
+        pytest.param(f'"{"(" * 999}a{")" * 999}"', "too large", id="deep expression"),
+        pytest.param(f'{"(" * 999}"a"{")" * 999}', "nested over", id="deep series"),
+        pytest.param(f'[{"(" * 999}word="a"{")" * 999}]', "nested over", id="deep test"),
+        pytest.param(f'[{"!" * 999}word="a"]', "nested over", id="many nots"),
     ],
 )
 def test_a_mistake_is_named(query, message):
@@ -102,43 +126,57 @@ patterns = st.recursive(
 )
 
 
-def slow_matches(lead, before, after, text):
-    """Of `lead before @"c" after`, by trying every stretch."""
-    spans = [(start, end) for start in range(len(text)) for end in range(start + 1, len(text) + 1)]
-    found = sorted(
-        (end - start, start, end, mark)
-        for start, end in spans
-        for mark in range(start, end)
-        if text[mark] == "c"
-        and re.fullmatch(before, text[start:mark])
-        and re.fullmatch(after, text[mark + 1 : end])
-    )
-    chosen, extended, free = [], [], 0
-    for _, start, end, mark in found:
-        if all(end <= other[0] or other[1] <= start for other in chosen):
-            chosen.append((start, end, mark))
-    for start, end, mark in sorted(chosen):
-        first = next(at for at in range(free, start + 1) if re.fullmatch(lead, text[at:start]))
-        extended.append(tuple(len(text[:at].replace("|", "")) for at in (first, end, mark)))
-        free = end
-    return extended
+def as_cwb(expression, text):
+    """By trying every stretch: from each start the first end, and for each end the first start."""
+    starts = {}
+    for start in range(len(text)):
+        ends = [end for end in range(start + 1, len(text) + 1) if re.fullmatch(expression, text[start:end])]
+        if ends:
+            starts.setdefault(ends[0], []).append(start)
+    return starts
 
 
-@settings(max_examples=400)
-@given(
-    patterns,
-    patterns,
-    patterns,
-    st.lists(st.text("abc|", max_size=9).map("a{}".format), min_size=1, max_size=2),
-)
-def test_matching_equals_regular_expressions(lead, before, after, shards):
-    query = f'({lead[0]})? ([] {before[0]}) @"c" {after[0]}'
-    index = Index.of(
+def index_of(shards):
+    return Index.of(
         *(frame(" ".join(text)).with_columns(doc_id=pl.lit(str(at))) for at, text in enumerate(shards))
     )
-    matches = find_matches(index, [parse_query(query)])
-    expected = slow_matches(f"({lead[1]})?", f"[abc]{before[1]}", after[1], "|".join(shards))
-    assert list(zip(*matches[:3], strict=True)) == expected
+
+
+def as_rows(text, hits):
+    return sorted(tuple(len(text[:at].replace("|", "")) for at in hit) for hit in hits)
+
+
+shards = st.lists(st.text("abc|", max_size=9).map("a{}".format), min_size=1, max_size=2)
+
+
+@settings(max_examples=300)
+@given(patterns, patterns, shards)
+def test_a_search_equals_the_standard_strategy(first, second, shards):
+    expression, text = f"{first[1]}[ab]|c{second[1]}", "|".join(shards)
+    matches = find_every_match(index_of(shards), parse_query(f'{first[0]} "a|b" | "c" {second[0]}'))
+    expected = as_rows(text, ((starts[0], end) for end, starts in as_cwb(expression, text).items()))
+    assert list(zip(*matches[:2], strict=True)) == expected
+
+
+@settings(max_examples=300)
+@given(patterns, patterns, shards)
+def test_a_study_takes_each_use_once(before, after, shards):
+    text, taken = "|".join(shards), []
+
+    def mark(start, end):
+        return next(
+            at
+            for at in range(start, end)
+            if re.fullmatch(before[1], text[start:at]) and re.fullmatch(f"c{after[1]}", text[at:end])
+        )
+
+    hits = as_cwb(f"{before[1]}c{after[1]}", text)
+    for _, core, end in sorted((end - starts[-1], starts[-1], end) for end, starts in hits.items()):
+        marked = mark(core, end)
+        if not any(marked == other[2] or (core <= other[3] and other[1] <= end) for other in taken):
+            taken.append((next(at for at in hits[end] if mark(at, end) == marked), end, marked, core))
+    matches = find_matches(index_of(shards), [parse_query(f'{before[0]} @"c" {after[0]}')])
+    assert sorted(zip(*matches[:3], matches.core, strict=True)) == as_rows(text, taken)
 
 
 @given(patterns, st.text("abc|", max_size=9).map("a{}".format))
