@@ -3,6 +3,7 @@
 import io
 from collections import OrderedDict
 from collections.abc import Mapping
+from copy import copy
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -13,14 +14,15 @@ import polars as pl
 from semchange_assets.engine.exports import write_csv
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
-from semchange_assets.foundation.questions import REACH, Found, word_profile
+from semchange_assets.foundation.questions import REACH, UNKNOWN, Found, word_profile
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.report.charts import ACCENT, SHADES, over_time
 from semchange_assets.report.parts import Figure, chart_spec
 from semchange_assets.search.limits import limited
 from semchange_assets.search.lines import QUOTED, spaced, whole_words
-from semchange_assets.search.query import marks_collocate
+from semchange_assets.search.query import as_stored, marks_collocate
+from semchange_assets.search.sketch import query_of, query_of_company
 
 PAGE, WIDEST = 40, 1500
 MOST_SECONDS, MOST_HITS, MOST_DOWNLOADED = 10, 8_000_000, 200_000
@@ -53,9 +55,7 @@ def _found(lineage: Lineage, asked: Asked, *narrowing: str) -> Found:
 
 def _narrowed(found: Found, asked: Asked, *names: str) -> Found:
     limits: dict[str, Any] = {name: asked[name] for name in names if asked.get(name)}
-    if limits.get("genre") == "unknown":
-        limits["genre"] = None
-    if typed := limits.pop("author", "").strip().lower():
+    if typed := " ".join(as_stored(limits.pop("author", "")).lower().split()):
         limits["authors_with"] = typed
     return found.narrowed(**limits) if limits else found
 
@@ -70,16 +70,17 @@ def _rate_chart(by_genre: bool) -> dict[str, Any]:
         *["genre:N"] * by_genre,
         "hits:Q",
         "authors:Q",
-        alt.Tooltip("per_million:Q", title="per million"),
+        alt.Tooltip("per_million:Q", title="per million", format=",.2~f"),
     ]
     points = base.mark_circle(color=ACCENT, opacity=1, size=110, cursor="pointer").encode(tooltip=hints)
     return chart_spec(base.mark_line(color=ACCENT) + points)
 
 
 def _rates(found: Found, by_genre: bool) -> dict[str, Any]:
-    rows = found.counts(["bin", "genre"] if by_genre else ["bin"], None)
+    named = copy(found)
+    named.texts = found.texts.with_columns(pl.col("genre").fill_null(UNKNOWN))
+    rows = named.counts(["bin", "genre"] if by_genre else ["bin"], None)
     if by_genre:
-        rows = rows.with_columns(pl.col("genre").fill_null("unknown"))
         largest = rows.group_by("genre").agg(pl.sum("words")).sort("words", "genre").tail(MOST_GENRES)
         rows = rows.join(largest, on="genre", how="semi", maintain_order="left")
     return Figure("rate", "", "", _rate_chart(by_genre), rows).spec()
@@ -99,14 +100,17 @@ def _lines(found: Found, asked: Asked, page: slice, reach: int) -> list[dict[str
 
 
 def search(lineage: Lineage, asked: Asked) -> dict[str, Any]:
-    drawn = _found(lineage, asked, "form", "collocate", "author")
+    """The chart keeps to every limit that a click on one of its points does not replace."""
+    found, by_genre = _found(lineage, asked), bool(asked.get("genres"))
+    drawn = _narrowed(found, asked, "form", "collocate", "author", *["genre"] * (not by_genre))
     shown, first = _narrowed(drawn, asked, "bin", "genre"), (max(1, int(asked.get("page", 1))) - 1) * PAGE
+    is_emptied = len(found) > 0 == len(shown)
     return {
         "total": len(shown),
         "pageSize": PAGE,
-        "remarks": drawn.remarks,
+        "remarks": found.remarks + [f"The limits leave none of its {len(found):,} hit(s)."] * is_emptied,
         "hasMark": marks_collocate(drawn.pattern),
-        "chart": _rates(drawn, bool(asked.get("genres"))),
+        "chart": _rates(drawn, by_genre),
         "lines": _lines(shown, asked, slice(first, first + PAGE), REACH * (3 if asked.get("wide") else 1)),
     }
 
@@ -145,11 +149,20 @@ def download(lineage: Lineage, asked: Asked) -> bytes:
 
 
 def word(lineage: Lineage, asked: Asked) -> dict[str, Any]:
-    sketch = word_profile(lineage, asked["word"].partition("/")[0]).sketch
+    lemma, sketch, *_ = word_profile(lineage, asked["word"].partition("/")[0])
     company = sketch.company.group_by("bin", "relation", maintain_order=True).head(MOST_COLLOCATES // 2)
     return {
         "uses": len(sketch.uses),
+        "q": query_of(lemma),
         "lemmas": sketch.lemmas,
         "chart": Figure("rate", "", "", _rate_chart(False), sketch.by_bin.rename({"uses": "hits"})).spec(),
-        "company": company.select("bin", "relation", "lemma", "shown").to_dicts(),
+        "company": [
+            {
+                "bin": bin,
+                "relation": relation,
+                "shown": shown,
+                "q": query_of_company(lemma, relation, other, shown),
+            }
+            for bin, relation, other, shown in company.select("bin", "relation", "lemma", "shown").rows()
+        ],
     }

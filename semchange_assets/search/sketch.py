@@ -63,6 +63,27 @@ def sketch_word(word: str, indexes: Mapping[str, Index], texts: pl.DataFrame) ->
     return Sketch(uses, by_bin.sort("bin"), company, lemmas)
 
 
+def query_of(word: str, test: str = "") -> str:
+    """That finds a sketch's uses, or those of them that pass a further test."""
+    *first, head = map(escaped, word.split(" "))
+    return " ".join([*(f'"{part}"' for part in first), f'[lemma="{head}"{test and f" & {test}"}]'])
+
+
+def query_of_company(word: str, relation: str, lemma: str, shown: str) -> str:
+    """That finds the uses behind a row of a sketch's company."""
+
+    def other(classes: str) -> str:
+        return query_of(lemma, f'pos="{classes}"')
+
+    noun, not_noun = query_of(word, 'pos="NOUN"'), query_of(word, 'pos!="NOUN"')
+    if relation == "modifier":
+        return f"{other('ADJ')} {noun} | {other('ADV')} {not_noun}"
+    if relation == "compound":
+        return f"{other('NOUN')} {noun}" if shown == f"{lemma} {word}" else f"{noun} {other('NOUN')}"
+    between = rf'[pos="DET|ADJ|NUM|NOUN" | tag="PRP\$"]{{0,{LONGEST_OF_PHRASE - 1}}}'
+    return f'{query_of(word)} "of" {between} {other("NOUN|PROPN")}'
+
+
 def _inspect(word: str, index: Index, doc_ids: pl.Series) -> tuple[pl.DataFrame, ...]:
     *first, head = word.split(" ")
     words = [Word(Value("norm", escaped(part))) for part in first] + [Word(Value("lemma", escaped(head)))]

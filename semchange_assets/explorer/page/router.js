@@ -22,6 +22,18 @@ const faint = (text) => element("p", text, { className: "faint" });
 const address = (view, state) => `#${view}?${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
 const link = (content, view, state, properties) => element("a", content, { href: address(view, state), ...properties });
 const go = (view, state) => (location.hash === address(view, state) ? show() : (location.hash = address(view, state)));
+
+function addressed() {
+  const [path, given] = location.hash.slice(1).split("?");
+  return { name: own(views, path) ? path : "search", state: Object.fromEntries(new URLSearchParams(given)) };
+}
+
+// For a control. It changes the address as that is now, since its own view may be giving way to the next.
+function amend(view, changes) {
+  const { name, state } = addressed();
+  if (name === view) go(view, { ...state, page: "", ...changes });
+}
+
 const row = (cells) => element("tr", cells.map((cell) => (cell instanceof HTMLTableCellElement ? cell : element("td", cell))));
 
 function table(headings, rows) {
@@ -106,8 +118,9 @@ function replaceView(place, parts) {
 }
 
 async function show() {
-  const [path, given] = location.hash.slice(1).split("?"), name = own(views, path) ? path : "search";
-  const state = Object.fromEntries(new URLSearchParams(given)), place = find("#view"), mine = ++visit;
+  const { name, state } = addressed(), place = find("#view"), mine = ++visit;
+  // These stand for the old view's hits, and would lead back to them.
+  for (const old of place.querySelectorAll("a, figure > :not(label), .concordance, .of-hits")) old.inert = true;
   for (const item of document.querySelectorAll("nav a")) item.ariaCurrent = item.hash === `#${name}` ? "page" : null;
   find("#lines").close();
   place.ariaBusy = true;

@@ -9,7 +9,10 @@ const EXAMPLES = [
 
 views.search = async (state) => {
   const input = element("input", "", { type: "search", name: "q", value: state.q ?? "", className: "query", ariaLabel: "A word, phrase or query", placeholder: "a word, phrase or query", autocapitalize: "off", spellcheck: false, autofocus: !state.q });
-  const box = form([input, element("button", "Search", { className: "action" })], ({ q }) => go("search", { q: q.trim(), genres: state.genres, sort: state.sort }));
+  const box = form([input, element("button", "Search", { className: "action" })], ({ q }) => {
+    const { genres, sort } = addressed().state;
+    go("search", { q: q.trim(), genres, sort });
+  });
   if (!state.q) {
     return [box, faint(`${count(project.texts)} texts, from ${bins[0].slice(0, 4)} to ${bins.at(-1).slice(5)}. For example:`), table([], EXAMPLES.map(([q, meaning]) => [link(element("code", q), "search", { q }), meaning]))];
   }
@@ -19,9 +22,9 @@ views.search = async (state) => {
   } catch (error) {
     return [box, complaint(error, ...(error.place?.[1] ? [faultAt(state.q, error.place)] : []))];
   }
-  const changed = (changes) => ({ ...state, page: "", ...changes }), change = (changes) => go("search", changed(changes));
-  const rates = chart(found.chart, "Click a point to read its lines. One author can make a peak: a study tests a change.", ({ bin, genre }) => change({ bin, genre: genre ?? state.genre }));
-  const split = element("input", "", { type: "checkbox", name: "genres", checked: !!state.genres, onchange: () => change({ genres: split.checked ? "1" : "" }) });
+  const changed = (changes) => ({ ...state, page: "", ...changes });
+  const rates = chart(found.chart, "Click a point to read its lines. One author can make a peak: a study tests a change.", ({ bin, genre }) => go("search", changed({ bin, genre: genre ?? state.genre })));
+  const split = element("input", "", { type: "checkbox", name: "genres", checked: !!state.genres, onchange: () => amend("search", { genres: split.checked ? "1" : "" }) });
   if (project.genres > 1) rates.append(element("label", [split, " by genre (the six largest)"], { className: "faint" }));
   return [
     box,
@@ -55,10 +58,10 @@ async function companyOf(state, { hasMark }, changed) {
 }
 
 function controls(state, found, changed) {
-  const change = (changes) => go("search", changed(changes)), said = element("div");
+  const change = (changes) => amend("search", changes), said = element("div", "", { className: "of-hits" });
   const chips = Object.keys(LIMITS).filter((name) => state[name]).map((name) => link(`${LIMITS[name]} ${state[name]} ✕`, "search", changed({ [name]: "" }), { className: "chip", title: "Remove this limit" }));
-  const wide = element("input", "", { type: "checkbox", name: "wide", checked: !!state.wide, onchange: () => go("search", { ...state, wide: wide.checked ? "1" : "" }) });
-  const download = element("button", "Download CSV", { type: "button" }), study = element("button", "Make this a study", { type: "button" });
+  const wide = element("input", "", { type: "checkbox", name: "wide", checked: !!state.wide, onchange: () => change({ wide: wide.checked ? "1" : "", page: addressed().state.page }) });
+  const download = element("button", "Download CSV", { type: "button", className: "of-hits" }), study = element("button", "Make this a study", { type: "button", className: "of-hits" });
   download.onclick = () => request("download", state).then(
     async (answer) => element("a", "", { href: URL.createObjectURL(await answer.blob()), download: "concordance.csv" }).click(),
     (error) => said.replaceChildren(complaint(error)),

@@ -8,11 +8,10 @@ views.word = async ({ word }) => {
   if (!word) return [box, faint(["Any word of the texts will do. ", ...(project.words.length ? ["Your settings name: ", ...links(project.words)] : [])])];
   const profile = await ask("word", { word }), [lemma, pos] = word.toLowerCase().split("/");
   if (!profile.uses) return [box, element("p", [`The lemma “${lemma}” is not in the texts. `, ...(profile.lemmas.length ? ["It is a form of ", ...links(profile.lemmas.slice(0, 3))] : [])])];
-  const q = lemma.split(" ").map((each, at, all) => `[${at < all.length - 1 ? "word" : "lemma"}="${each.replace(/[\\.+*?()|[\]{}^$"]/g, "\\$&")}"]`).join(" ");
-  const rates = chart(profile.chart, `${count(profile.uses)} uses, in all word classes. Click a point to read them.`, ({ bin }) => go("search", { q, bin }));
+  const rates = chart(profile.chart, `${count(profile.uses)} uses, in all word classes. Click a point to read them.`, ({ bin }) => go("search", { q: profile.q, bin }));
   const company = bins.filter((bin) => profile.company.some((each) => each.bin === bin)).map((bin) => [
     element("th", bin, { scope: "row" }),
-    ...Object.keys(RELATIONS).map((relation) => element("td", profile.company.filter((each) => each.bin === bin && each.relation === relation).flatMap((each) => [link(each.shown, "search", { q, bin, collocate: each.lemma }), " "]), { className: "words" })),
+    ...Object.keys(RELATIONS).map((relation) => element("td", profile.company.filter((each) => each.bin === bin && each.relation === relation).flatMap((each) => [link(each.shown, "search", { q: each.q, bin }), " "]), { className: "words" })),
   ]);
   return [
     box,
@@ -23,7 +22,9 @@ views.word = async ({ word }) => {
 };
 
 async function sensesOf(word) {
-  const { section, senses, warnings } = await ask("senses", { word }), drawn = drawnSection(section), said = element("div");
+  const mine = visit, { section, senses, warnings } = await ask("senses", { word });
+  if (mine !== visit) return []; // its sentences would replace those of the word that is now shown
+  const drawn = drawnSection(section), said = element("div");
   const items = senses.map((sense) => {
     const key = `${sense.word}, sense ${sense.sense}`, lines = own(section.evidence.lines, key) ?? [], totals = section.evidence.totals[key];
     const fullest = Object.keys(totals).toSorted((one, other) => totals[other] - totals[one])[0];
@@ -57,7 +58,7 @@ async function rankOf(word, pos) {
 }
 
 views.ranking = async (state) => {
-  const found = await ask("ranking", state), change = (changes) => go("ranking", { ...state, page: "", ...changes });
+  const found = await ask("ranking", state), change = (changes) => amend("ranking", changes);
   const title = element("h1", "Which words changed");
   if (!found.ranked) return [title, element("p", "No word is ranked. Add a line [discovery] to semchange.toml, and use “semchange run”.")];
   const limits = Object.entries({ verdict: "Verdict", pos: "Class", change_bin: "Changes at" }).map(([name, label]) =>
