@@ -19,6 +19,8 @@ from semchange_assets.search.kernel import (
 from semchange_assets.search.limits import spend
 from semchange_assets.search.query import Either, Pattern, Repeat, Series, Word, may_be_empty
 
+_NO_HITS = np.empty((6, 0), np.int64)
+
 
 class Matches(NamedTuple):
     """Rows of the index, in the order of `start`."""
@@ -100,10 +102,8 @@ def find_every_match(index: Index, pattern: Pattern) -> Matches:
     """As CWB's standard strategy: the shortest match from each start, and of those that share an end, the
     first. Others may overlap. Unlike there, `@` marks the word that it would in the shortest of them.
     """
-    start, end, marked, core, _, _ = _standard_matches(index, pattern).T
-    return Matches(start, end, marked, np.zeros(len(start), int), core).where(
-        np.argsort(start, kind="stable")
-    )
+    start, end, marked, core, _, _ = _standard_matches(index, pattern)
+    return _in_order(Matches(start, end, marked, np.zeros(len(start), int), core), start)
 
 
 def find_matches(index: Index, patterns: Sequence[Pattern]) -> Matches:
@@ -112,38 +112,46 @@ def find_matches(index: Index, patterns: Sequence[Pattern]) -> Matches:
     or else the shortest, or else the first.
     """
     found = [_standard_matches(index, pattern) for pattern in patterns]
-    number = np.repeat(np.arange(len(found)), list(map(len, found)))
-    hits = np.column_stack([np.concatenate([np.empty((0, 6), np.int64), *found]), number])
-    _, end, marked, core, start, option, number = hits[np.argsort(hits[:, 3], kind="stable")].T.copy()
-    matches = Matches(start, end, marked, number, core)
-    if (core[1:] < end[:-1]).any():
+    number = np.repeat(np.arange(len(found)), [each.shape[1] for each in found])
+    _, end, marked, core, start, option = found[0] if len(found) == 1 else np.hstack([_NO_HITS, *found])
+    matches = _in_order(Matches(start, end, marked, number, core), core)
+    if (matches.core[1:] < matches.end[:-1]).any():
+        option = (option * len(found) + number)[np.argsort(core, kind="stable")]
+        _, end, marked, _, core = matches
         turns = np.lexsort((end - core, marked == UNMARKED))
-        matches = matches.where(once_each(core, end, marked, option * len(found) + number, turns))
-    return matches.where(np.argsort(matches.start, kind="stable"))
+        matches = matches.where(once_each(core, end, marked, option, turns))
+    return _in_order(matches, matches.start)
+
+
+def _in_order(matches: Matches, rows: np.ndarray) -> Matches:
+    return matches.where(np.argsort(rows, kind="stable")) if (rows[1:] < rows[:-1]).any() else matches
 
 
 def _standard_matches(index: Index, pattern: Pattern) -> np.ndarray:
-    """Rows of (start, end, marked, core, the first start that marks that word, option)."""
-    found, matchers = [np.empty((0, 6), np.int64)], [_Matcher(index, each) for each in _options(pattern)]
+    """A row each for start, end, marked word, core, the first start that marks that word, and option."""
+    found, matchers = [_NO_HITS], [_Matcher(index, each) for each in _options(pattern)]
     for by_option in zip(*(matcher.by_part(SHORTEST) for matcher in matchers), strict=True):
-        if len(rows := np.concatenate(by_option)):
-            option = np.repeat(np.arange(len(matchers)), list(map(len, by_option)))
-            found.append(_one_for_each_end(np.column_stack([rows, option])))
-            spend(len(found[-1]))
-    return np.concatenate(found)
+        if any(counts := list(map(len, by_option))):
+            found.append(_one_for_each_end(np.concatenate(by_option), np.arange(len(counts)).repeat(counts)))
+            spend(found[-1].shape[1])
+    return np.hstack(found)
 
 
-def _one_for_each_end(rows: np.ndarray) -> np.ndarray:
-    """Of rows of (start, end, marked, option). From one start, a match that marks a word comes first."""
-    start, end, marked, _ = rows.T
+def _one_for_each_end(rows: np.ndarray, option: np.ndarray) -> np.ndarray:
+    """Of rows of (start, end, marked). From one start, a match that marks a word comes first."""
+    order = np.argsort(rows[:, 0], kind="stable")
+    (start, end, marked), option = rows.take(order, axis=0).T, option[order]
+    if (start[1:] > start[:-1]).all() and (end[1:] > end[:-1]).all():  # mostly there is nothing to choose
+        return np.array([start, end, marked, start, start, option])
     order = np.lexsort((end, marked == UNMARKED, start))
     order = order[np.diff(start[order], prepend=-1) != 0]
-    start, end, marked, option = rows[order[np.argsort(end[order], kind="stable")]].T
+    order = order[np.argsort(end[order], kind="stable")]
+    start, end, marked, option = (each[order] for each in (start, end, marked, option))
     firsts = np.flatnonzero(is_first := np.diff(end, prepend=-1) != 0)
     best = np.maximum.reduceat(np.arange(len(end)) + len(end) * (marked != UNMARKED), firsts) % len(end)
     marks_best = marked == marked[best][is_first.cumsum() - 1]
     own_start = np.minimum.reduceat(np.where(marks_best, start, end), firsts)
-    return np.column_stack([start[firsts], end[best], marked[best], start[best], own_start, option[best]])
+    return np.array([start[firsts], end[best], marked[best], start[best], own_start, option[best]])
 
 
 def overlapping(index: Index, pattern: Pattern, matches: Matches) -> np.ndarray:
