@@ -12,29 +12,12 @@ from sklearn.metrics import cohen_kappa_score
 from semchange_assets import open_project
 from semchange_assets.analyses.constructions import agreement, coded_hits
 from semchange_assets.analyses.constructions.coders import print_agreement
-from semchange_assets.analyses.constructions.method.coding import coded_sample, shares_differ
+from semchange_assets.analyses.constructions.method.coding import shares_differ
 from semchange_assets.analyses.constructions.review import write_coders_sheet, write_review
 from semchange_assets.registry import load_project
 from semchange_assets_tests.small_project import build, edit_settings, rows
 
 CODES = 'codes = { reading = ["literal", "intensifier"], Victim = ["human", "none"] }\ncode_sample = 12\n'
-
-
-@pytest.mark.parametrize(
-    ("coded", "counted"),
-    [
-        ([1, 17, 30], 0),
-        ([*range(1, 13), 33], 12),
-        ([1, 2, *range(4, 21)], 19),
-        (range(1, 10), 0),
-        (range(5, 41), 36),
-    ],
-)
-def test_only_hits_coded_in_their_random_order_count(coded, counted):
-    hits = pl.DataFrame({"bin": "b", "turn": range(1, 41)}).with_columns(
-        value=pl.when(pl.col("turn").is_in(list(coded))).then(pl.lit("x"))
-    )
-    assert len(coded_sample(hits.reverse())) == counted
 
 
 def test_the_test_of_shares_counts_authors():

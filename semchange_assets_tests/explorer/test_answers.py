@@ -134,7 +134,7 @@ def test_a_study_that_cannot_be_added_leaves_the_settings_alone(root, asked, mes
     assert (root / "semchange.toml").read_bytes() == before
 
 
-def test_marks_keep_to_the_allowed_values_and_never_contradict_a_file(root):
+def test_marks_keep_to_the_allowed_values(root):
     edit_settings(root, "replicates = 30", 'codes = { victim = ["human", "other"] }')
     lineage = lineage_of(root)
     first, second = (hit["id"] for hit in list_hits(lineage, {"study": "to_death"})["hits"][:2])
@@ -147,12 +147,8 @@ def test_marks_keep_to_the_allowed_values_and_never_contradict_a_file(root):
     )
     assert mark(first, "note", "=1+1") == {"victim": "human", "note": "=1+1"}
     assert "'=1+1" in (root / "to_death.review.explorer.csv").read_text(encoding="utf-8")
-    for hit, value, message in (
-        (first, "other", "is 'human' in to_death.review.csv"),
-        (second, "humna", "Did you mean human"),
-    ):
-        with pytest.raises(SemchangeError, match=message):
-            mark(hit, "victim", value)
+    with pytest.raises(SemchangeError, match="Did you mean human"):
+        mark(second, "victim", "humna")
     assert (mark(second, "victim", "Other"), mark(second, "victim", "")) == ({"victim": "other"}, {})
     assert list_hits(lineage, {"study": "to_death"})["hits"][0]["marks"] == {
         "victim": "human",

@@ -120,11 +120,11 @@ class Construction(MayHaveConcordance, Analysis[StudySettings]):
 
     def stages(self) -> Iterator[Stage]:
         project, study = self.project, self.settings
-        yield review.corrections_stage(project, self.name, list(study.codes))
+        yield review.corrections_stage(project, self.name, study.codes)
         if study.hits:
             yield concordance.stage(project, self.name, study)
         yield from hits.stages(project, self.name, study)
-        yield codes.stage(study, project.settings.seed)
+        yield codes.stage(project, self.name, study)
         yield profile.stage(study, project.settings.seed)
         yield dbt_stage(project, Path(__file__).with_name("models"), COUNTS, (Attestations, SearchedWords))
         yield from samples.stages(study, project.settings.seed)

@@ -6,6 +6,11 @@ from typing import Any
 
 def state_code(test: Mapping[str, Any]) -> str:
     """Of a row of `code_tests`."""
+    waiting = f" This leaves out {test['waiting']:,} hits that came later, until their sample is coded."
+    return _verdict(test) + waiting * bool(test["waiting"])
+
+
+def _verdict(test: Mapping[str, Any]) -> str:
     name, sample = f"Your column {test['code']}", f"{test['hits']:,} coded hits in the random sample"
     if test["verdict"] == "too_little_data":
         return (

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from semchange_assets.analyses.constructions.method.coding import agreement
+from semchange_assets.analyses.constructions.method.corrections import follow_hits
 from semchange_assets.analyses.constructions.review import settings_of
-from semchange_assets.analyses.constructions.review_sheet import column_of, read_review
+from semchange_assets.analyses.constructions.review_sheet import Sheet, column_of, read_review
 from semchange_assets.corpus.codes import slips
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
@@ -18,7 +19,9 @@ def print_agreement(project: Project, study: str, files: Sequence[Path]) -> None
     if files[0].samefile(files[1]):
         raise SettingsError("Give two different files, one from each coder.")
     codes, out = {"reading": [], **settings_of(project, study).codes}, console()
-    one, other = (read_review([path], list(codes)) for path in files)
+    one, other = (read_review([path], codes) for path in files)
+    followed = follow_hits(other.values(), one.values())  # the two may have been written at different times
+    other = {followed.get(name, name): row for name, row in other.items()}
     scores, differences = [], []
     for code, allowed in codes.items():
         column = column_of(code)
@@ -29,16 +32,23 @@ def print_agreement(project: Project, study: str, files: Sequence[Path]) -> None
             for slip in slips(code, values.values(), allowed):
                 console(stderr=True).print(plain(f"Warning: {path.name}: {slip}"))
         if both := [name for name in coded[0] if name in coded[1]]:
-            found = agreement([coded[0][name] for name in both], [coded[1][name] for name in both])
-            kappas = (None if each is None else round(each, 2) for each in found[2:])
-            scores.append(
-                (code, found.hits, len(coded[0].keys() ^ coded[1].keys()), f"{found.agreed:.0%}", *kappas)
-            )
+            pairs = [(coded[0][name], coded[1][name]) for name in both]
+            scores.append(_score(code, pairs, len(coded[0].keys() ^ coded[1].keys())))
         differences += [
             (code, coded[0][name], coded[1][name], _line(one[name]), name)
             for name in both
             if coded[0][name] != coded[1][name]
         ]
+    for column, label in (("exclude", "exclude"), ("corrected_collocate", "collocate")):
+        if any(column in row for sheet in (one, other) for row in sheet.values()):
+            decided = _decisions(one, other, column)
+            if pairs := [pair for name, pair in decided.items() if name in one and name in other]:
+                scores.append(_score(label, pairs, len(decided) - len(pairs)))
+            differences += [
+                (label, first, second, _line(one.get(name) or other[name]), name)
+                for name, (first, second) in decided.items()
+                if first != second
+            ]
     if not scores:
         raise SettingsError(
             f"No hit has a value in both files, in {' or '.join(codes)}. `semchange review {study} --coder "
@@ -50,6 +60,26 @@ def print_agreement(project: Project, study: str, files: Sequence[Path]) -> None
     out.print(heading(f"{len(differences):,} disagreement(s)"))
     if differences:
         out.print(grid(["code", files[0].name, files[1].name, "hit", "attestation_id"], differences))
+
+
+def _decisions(one: Sheet, other: Sheet, column: str) -> dict[str, tuple[str, ...]]:
+    """A coder who wrote nothing has kept the hit, and the collocate that the sheet gave."""
+
+    def decision(own: dict[str, str], row: dict[str, str]) -> str:
+        if column == "exclude":
+            return "excluded" if column in own else "kept"
+        return own.get(column) or row.get("collocate_as_written") or row.get("collocate", "")
+
+    return {
+        name: tuple(decision(own := sheet.get(name, {}), row | own) for sheet in (one, other))
+        for name, row in (one | other).items()
+    }
+
+
+def _score(code: str, pairs: Sequence[tuple[str, ...]], by_one: int) -> tuple[object, ...]:
+    found = agreement([pair[0] for pair in pairs], [pair[1] for pair in pairs])
+    kappas = (None if each is None else round(each, 2) for each in found[2:])
+    return (code, found.hits, by_one, f"{found.agreed:.0%}", *kappas)
 
 
 def _line(row: dict[str, str]) -> str:

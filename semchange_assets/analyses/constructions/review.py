@@ -1,5 +1,6 @@
 """`semchange review`."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -11,15 +12,16 @@ import click
 import polars as pl
 from xlsxwriter.utility import xl_range_abs
 
-from semchange_assets.analyses.constructions.method.coding import in_random_order
 from semchange_assets.analyses.constructions.method.corrections import follow_hits
 from semchange_assets.analyses.constructions.review_sheet import (
     MARKS,
     Sheet,
     column_of,
+    is_coded,
     read_review,
     review_files,
 )
+from semchange_assets.analyses.constructions.sample_file import Sample
 from semchange_assets.analyses.constructions.settings import WORKBOOK_COLUMNS, StudySettings
 from semchange_assets.analyses.constructions.stages.review import remembered_passages
 from semchange_assets.analyses.constructions.tables.hits import Attestations, CollocateSamples
@@ -34,6 +36,8 @@ from semchange_assets.project.folder import REVIEW_BACKUPS, Project
 from semchange_assets.project.text import choices
 
 WRITING = Step("review_workbook")
+# A cell holds 32,767 units of UTF-16, and a reader strips the spaces at its ends.
+_CELL = re.compile(r".{1,16000}\Z|.{1,16000}(?<!\s)(?!\s)|.{16000}", re.DOTALL)
 _WIDTHS = {
     "left_context": 60,
     "right_context": 40,
@@ -66,21 +70,30 @@ def settings_of(project: Project, study: str) -> StudySettings:
     return studies[study]
 
 
-def with_sample(hits: pl.DataFrame, project: Project, study: str) -> pl.DataFrame:
-    """Adds `sample_order`, which takes a hit from each bin in turn, so that a coder may stop anywhere."""
-    own = settings_of(project, study)
-    ordered = in_random_order(hits, project.settings.seed).filter(pl.col("turn") <= own.code_sample)
-    numbered = ordered.sort("turn", "bin").select("attestation_id").with_row_index("sample_order", 1)
-    return hits.join(numbered, on="attestation_id", how="left", maintain_order="left")
-
-
 def _hits(project: Project, study: str, run: Run) -> pl.DataFrame:
-    run(project, [f"{study}/collocate_samples"])
+    run(project, [f"{study}/collocate_samples", f"{study}/hit_codes"])
     scan = Lineage(project).published(Attestations, CollocateSamples, study=study)
     is_sampled = pl.col("attestation_id").is_in(scan(CollocateSamples).collect()["attestation_id"].implode())
-    first = [pl.col("sample_order"), ~pl.col("doubtful")][:: 1 if settings_of(project, study).codes else -1]
-    hits = with_sample(scan(Attestations).collect(), project, study)
-    return hits.sort(*first, ~is_sampled, "year", "doc_id", "position", nulls_last=True)
+    return scan(Attestations).collect().sort(~is_sampled, "year", "doc_id", "position")
+
+
+def _marks(project: Project, study: str, hits: pl.DataFrame) -> tuple[Sheet, list[dict[str, Any]]]:
+    """By the hits' present ids; and the rows that match no hit."""
+    sheet = read_review(review_files(project.root, study), settings_of(project, study).codes)
+    remembered = {row["attestation_id"]: row for row in remembered_passages(Store(project.data), study)}
+    marked = [remembered.get(name, {}) | row for name, row in sorted(sheet.items())]
+    followed = follow_hits(marked, hits.iter_rows(named=True))
+    unmatched = [row for row in marked if row["attestation_id"] not in followed]
+    return {followed.get(name, name): row for name, row in sheet.items()}, unmatched
+
+
+def _with_sample(project: Project, study: str, hits: pl.DataFrame, sheet: Sheet) -> pl.DataFrame:
+    own = settings_of(project, study)
+    coded = [name for name, row in sheet.items() if is_coded(row, own.codes)]
+    sample = Sample(project, study, hits, coded, own.code_sample)
+    sample.keep()
+    first = [pl.col("sample_order"), ~pl.col("doubtful")][:: 1 if own.codes else -1]
+    return sample.hits.sort(*first, nulls_last=True, maintain_order=True)
 
 
 def write_coders_sheet(project: Project, study: str, coder: str, run: Run) -> None:
@@ -90,7 +103,10 @@ def write_coders_sheet(project: Project, study: str, coder: str, run: Run) -> No
         raise SettingsError("A coder's name may hold only letters and digits, and cannot begin with review.")
     if path.exists():
         raise SettingsError(f"{path.name} is already there, and was left as it is. Name another coder.")
-    sample = _hits(project, study, run).drop_nulls("sample_order").sort("sample_order").drop("reading")
+    hits = _hits(project, study, run)
+    with Store(project.data).lock(WRITING):
+        hits = _with_sample(project, study, hits, _marks(project, study, hits)[0])
+    sample = hits.drop_nulls("sample_order").sort("sample_order").drop("reading")
     with replacing(path) as staging:
         _write(staging, [_row(hit, {}) for hit in sample.iter_rows(named=True)], codes)
     click.echo(
@@ -120,13 +136,9 @@ def _require_closed(earlier: Sequence[Path]) -> None:
 def _replace_files(project: Project, study: str, hits: pl.DataFrame, store: Store) -> None:
     earlier, path = review_files(project.root, study), project.root / f"{study}.review.xlsx"
     codes = settings_of(project, study).codes
-    sheet = read_review(earlier, list(codes))
-    remembered = {row["attestation_id"]: row for row in remembered_passages(store, study)}
-    marked = [remembered.get(name, {}) | row for name, row in sorted(sheet.items())]
-    followed = follow_hits(marked, hits.iter_rows(named=True))
-    unmatched = [row for row in marked if row["attestation_id"] not in followed]
+    sheet, unmatched = _marks(project, study, hits)
+    hits = _with_sample(project, study, hits, sheet)
     rows = [_as_it_was(row) for row in unmatched]
-    sheet = {followed.get(name, name): row for name, row in sheet.items()}
     rows += (_row(hit, sheet) for hit in hits.iter_rows(named=True))
 
     # Colours, formulas and other sheets are not carried over, so the old files are kept whole.
@@ -174,7 +186,17 @@ def _row(hit: dict[str, Any], sheet: Sheet) -> dict[str, Any]:
     return hit | own | {"status": status, "collocate_as_written": hit["collocate"]}
 
 
+def _in_cells(row: dict[str, Any]) -> dict[str, Any]:
+    """What is too long for a cell goes on in further columns, which are joined again when it is read."""
+    for column, text in list(row.items()):
+        if isinstance(text, str) and len(parts := _CELL.findall(text)) > 1:
+            names = (f"{OTHER}{column.removeprefix(OTHER)} (continued {n})" for n in range(1, len(parts)))
+            row = row | dict(zip([column, *names], parts, strict=True))
+    return row
+
+
 def _write(path: Path, rows: list[dict[str, Any]], codes: Mapping[str, Sequence[str]]) -> None:
+    rows = [_in_cells(row) for row in rows]
     allowed = {column_of(code): values for code, values in codes.items()}
     added = (column for row in rows for column in row if column.startswith(OTHER))
     place = WORKBOOK_COLUMNS.index("note")

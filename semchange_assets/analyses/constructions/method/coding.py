@@ -1,4 +1,4 @@
-"""Coded hits: which count as a random sample, whether their shares change, and how far coders agree."""
+"""Coded hits: whether their shares change, and how far coders agree."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,35 +7,7 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.inference.blocks import can_be_tested, group_bins, make_blocks, shuffled, strata
-from semchange_assets.inference.lots import lots
 from semchange_assets.inference.significance import ALPHA, most_extreme_cut
-
-FEWEST_CODED, LEAST_CODED = 10, 0.9
-
-
-def in_random_order(hits: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """The hits that can be coded, with each one's `turn` in its bin, from 1.
-
-    Any first few are a random sample.
-    """
-    return (
-        hits.filter(status="kept")
-        .sort(lots(seed, pl.lit("coding"), "attestation_id"))
-        .with_columns(turn=pl.int_range(1, pl.len() + 1).over("bin"))
-    )
-
-
-def coded_sample(ordered: pl.DataFrame) -> pl.DataFrame:
-    """In each bin, the hits with a `value` from the first turn on, as far as nearly all have one.
-
-    Hits that were coded because they caught the eye lie further on, and would bias the shares.
-    """
-    is_coded, turn = pl.col("value").is_not_null(), pl.col("turn")
-    count = is_coded.cum_sum().over("bin", order_by="turn")
-    is_enough = count >= pl.min_horizontal(FEWEST_CODED, pl.len().over("bin"))
-    may_end = is_coded & is_enough & (count >= LEAST_CODED * turn)
-    last = ordered.with_columns(last=pl.when(may_end).then(turn))
-    return last.filter(is_coded, turn <= pl.max("last").over("bin")).drop("last")
 
 
 def shares_differ(sample: pl.DataFrame, permutations: int, seed: int) -> dict[str, Any]:

@@ -2,9 +2,17 @@
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.corrections import PASSAGE
+from semchange_assets.analyses.constructions.method import code_sample
+from semchange_assets.analyses.constructions.method.corrections import BY_HAND, PASSAGE
+from semchange_assets.analyses.constructions.review_sheet import allowed_value, is_coded
+from semchange_assets.analyses.constructions.sample_file import (
+    read_sample,
+    recover_sample,
+    sample_path,
+    write_sample,
+)
 from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.stages.review import followed_hits
+from semchange_assets.analyses.constructions.stages.review import decisions, followed_hits
 from semchange_assets.analyses.constructions.tables.codes import (
     CodeShares,
     CodeTests,
@@ -15,30 +23,48 @@ from semchange_assets.analyses.constructions.tables.codes import (
 from semchange_assets.analyses.constructions.tables.hits import (
     Attestations,
     Corrections,
+    EarlierHits,
     UnmatchedCorrections,
 )
 from semchange_assets.corpus.codes import slips
 from semchange_assets.engine.build import Build
-from semchange_assets.engine.stage import Stage
+from semchange_assets.engine.file_hashes import FileHashes
+from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.foundation.tables.codes import HitCodes
 from semchange_assets.inference.blocks import VOICE
 from semchange_assets.inference.significance import ALPHA, holm
+from semchange_assets.project.folder import Project
+from semchange_assets.project.hashing import hash_value
 
 MOST_NAMED, MOST_VALUES = 10, 12
+SAMPLE = "the sample to code"
 
 
-def stage(study: StudySettings, seed: int) -> Stage:
+def stage(project: Project, name: str, study: StudySettings) -> Stage:
+    def observe(hashes: FileHashes) -> Source:
+        """A sample matters once it has a code. Draw 0 is what this stage itself recorded."""
+        sheet = decisions(project.root, name, study.codes, hashes)
+        is_begun = any(is_coded(row, study.codes) for row in sheet.values())
+        drawn = read_sample(sample_path(project.root, name)) if is_begun else code_sample.NONE_DRAWN
+        own = drawn.filter(pl.col("draw") > 0).drop(PASSAGE).write_csv()
+        return Source(hash_value(own), project)
+
     return Stage(
         makes=(ReadingShares, UnmatchedCorrections, HitCodes, CodeShares, CodeTests),
         reads=(Attestations, Corrections, WorkbookCodes, *[ImportedCodes] * bool(study.hits)),
         build=_count,
-        version="4",
-        settings={"seed": seed, **study.model_dump(include={"codes", "permutations"})},
+        version="5",
+        settings={
+            "seed": project.settings.seed,
+            **study.model_dump(include={"codes", "code_sample", "permutations"}),
+        },
+        sources={SAMPLE: observe},
         follows_its_inputs=True,  # a run that applies corrections also says which it could not
         cautions={
             "corrections_match": "Every correction in the review workbook matches a hit.",
             "codes_are_allowed": "Every code is among the allowed values, and none looks misspelt.",
             "codes_are_a_sample": "Every coded hit belongs to the random sample.",
+            "sample_is_up_to_date": "The coded sample stands for all hits, those of new texts too.",
         },
     )
 
@@ -67,6 +93,13 @@ def _count(build: Build) -> None:
         .unique(["attestation_id", "code"], keep="first", maintain_order=True)
         .join(hits, on="attestation_id", how="semi", maintain_order="left")
     )
+    for name, allowed in build.settings.codes.items():
+        meant = {
+            each: allowed_value(each, allowed) or each for each in codes.filter(code=name)["value"].unique()
+        }
+        codes = codes.with_columns(
+            value=pl.when(code=name).then(pl.col("value").replace(meant)).otherwise("value")
+        )
     build.write(HitCodes, codes)
     _share_out(build, hits, codes)
 
@@ -83,18 +116,64 @@ def _tell_of_unmatched(build: Build, unmatched: pl.DataFrame) -> None:
     build.write(UnmatchedCorrections, unmatched)
 
 
+def _drawn(build: Build, hits: pl.DataFrame, is_begun: bool) -> pl.DataFrame:
+    """The sample's record. Codes that have none get it now, before an edit can part them from their hits."""
+    project, study, own = build.sources[SAMPLE], str(build.stage.study), build.settings
+    if len(drawn := read_sample(path := sample_path(project.root, study))):
+        return drawn
+    earlier = build.scan_kept(EarlierHits, Corrections).collect()
+    drawn = recover_sample(project, study, earlier if len(earlier) else hits, own.seed, own.code_sample)
+    drawn = drawn.with_columns(draw=pl.lit(0, pl.Int32))
+    if is_begun:
+        write_sample(path, drawn)
+    return drawn
+
+
+def _tell_of_the_sample(build: Build, name: str, rows: pl.DataFrame) -> None:
+    left_out, is_offered = rows.drop_nulls("value").filter(~pl.col("counts")), pl.col("offered").is_not_null()
+    review = f"`semchange review {build.stage.study}` or the explorer's Review"
+    for which, why in (
+        (
+            pl.col("in_order"),
+            f"as yet. They are coded in order, and count from {code_sample.FEWEST_CODED} in a bin: go on",
+        ),
+        (
+            ~pl.col("in_order") & is_offered,
+            "since too many before them in the sample have no allowed value. Code those, in the order of "
+            "`sample_order`; give a hard case a value such as unclear",
+        ),
+        (
+            ~pl.col("in_order") & ~is_offered,
+            f"since they lie outside the random sample, which {review} offers first",
+        ),
+    ):
+        if count := len(left_out.filter(which)):
+            coded = f"the {rows['value'].count():,} hits with a value in {name}"
+            build.caution("codes_are_a_sample", f"{count:,} of {coded} are in no share, {why}.")
+    if waiting := rows["waits"].sum():
+        build.caution(
+            "sample_is_up_to_date",
+            f"The shares of {name} leave out {waiting:,} hits that came after its sample was drawn. "
+            f"Code their part of the sample, which {review} adds at its end.",
+        )
+
+
 def _share_out(build: Build, hits: pl.DataFrame, codes: pl.DataFrame) -> None:
-    from semchange_assets.analyses.constructions.method.coding import (
-        coded_sample,
-        in_random_order,
-        shares_differ,
-    )
+    from semchange_assets.analyses.constructions.method.coding import shares_differ
     from semchange_assets.inference.shares import shares_with_intervals
 
     if codes.is_empty():
         return
     study, samples, tests = build.settings, [], []
-    ordered = in_random_order(hits, study.seed)
+    asked = codes.filter(pl.col("code").is_in(["reading", *study.codes]))
+    drawn = _drawn(build, hits, is_begun=not asked.is_empty())
+    by_rule = hits.filter(pl.col("reason") != BY_HAND, status="set_aside")
+    if lost := len(by_rule.join(asked, on="attestation_id", how="semi")):
+        build.note(
+            f"{lost:,} coded hit(s) are in no share, since a rule sets them aside. Giving one a "
+            "corrected collocate brings it back."
+        )
+    ordered = code_sample.with_lots(hits, code_sample.renamed(drawn, hits), study.seed)
     for name in codes["code"].unique().sort():
         own, allowed = codes.filter(code=name), study.codes.get(name, ())
         is_asked = name == "reading" or name in study.codes
@@ -104,19 +183,14 @@ def _share_out(build: Build, hits: pl.DataFrame, codes: pl.DataFrame) -> None:
             build.caution("codes_are_allowed", slip + " They count as not coded." * bool(allowed))
         own = own.filter(pl.col("value").is_in(list(allowed))) if allowed else own
         rows = ordered.join(own, on="attestation_id", how="left")
-        samples.append(sample := coded_sample(rows))
+        rows = code_sample.weighted(code_sample.coded_sample(rows))
+        samples.append(sample := rows.filter("counts"))
         if coded := rows["value"].count():
             tests.append(
-                {"code": name, "coded": coded, "hits": len(sample)}
+                {"code": name, "coded": coded, "hits": len(sample), "waiting": rows["waits"].sum()}
                 | shares_differ(sample, study.permutations, study.seed)
             )
-        if coded > len(sample):
-            build.caution(
-                "codes_are_a_sample",
-                f"{coded - len(sample):,} of the {coded:,} hits with a value in {name} are in no share, "
-                "since they are no random sample. In the workbook, code the hits in the order of the column "
-                "`sample_order`.",
-            )
+        _tell_of_the_sample(build, name, rows)
     tested = [each for each in tests if "p_value" in each]
     for each, p in zip(tested, holm([each["p_value"] for each in tested]), strict=True):
         differs = "genre" if each["within_genre"] == "fails" else "beyond_chance"

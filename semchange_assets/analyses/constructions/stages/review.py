@@ -13,21 +13,26 @@ from semchange_assets.analyses.constructions.method.corrections import (
     follow_hits,
 )
 from semchange_assets.analyses.constructions.review_sheet import (
+    SAMPLE_ENDING,
+    Codes,
     Sheet,
     column_of,
     ownerless_files,
     read_review,
     review_files,
 )
+from semchange_assets.analyses.constructions.sample_file import sample_path
 from semchange_assets.analyses.constructions.tables.codes import WorkbookCodes
 from semchange_assets.analyses.constructions.tables.hits import (
     Attestations,
     Corrections,
+    EarlierHits,
     MarkedPassages,
 )
 from semchange_assets.corpus.spreadsheets import OTHER
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.file_hashes import FileHashes
+from semchange_assets.engine.records import Step
 from semchange_assets.engine.scan import last_published
 from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.store import Store
@@ -41,38 +46,41 @@ _DECISIONS = ("corrected_collocate", "exclude", "reading")
 Row = dict[str, Any]
 
 
-def corrections_stage(project: Project, study: str, codes: Sequence[str]) -> Stage:
+def corrections_stage(project: Project, study: str, codes: Codes) -> Stage:
     def observe(hashes: FileHashes) -> Source:
         studies = [each.name for each in project.analyses if each.has_studies]
-        sheet, ownerless = (
-            _parse(
-                tuple((path, hashes.of(path)) for path in review_files(project.root, study)), tuple(codes)
-            ),
-            [path.name for path in ownerless_files(project.root, studies)],
-        )
+        sheet = decisions(project.root, study, codes, hashes)
+        ownerless = [path.name for path in ownerless_files(project.root, studies)]
         is_cut_down = any("match" not in row for row in sheet.values())
         known = _known_passages(Store(project.data), study, sheet) if is_cut_down else {}
-        return Source(hash_value(sheet, ownerless), (sheet, ownerless, known))
+        is_unrecorded = sheet and not sample_path(project.root, study).exists()
+        store = Store(project.data) if is_unrecorded else None
+        return Source(hash_value(sheet, ownerless), (sheet, ownerless, known, store))
 
     return Stage(
         makes=(Corrections, WorkbookCodes),
-        keeps=(MarkedPassages,),
+        keeps=(MarkedPassages, EarlierHits),
         build=_read,
-        version="2",
+        version="3",
         settings={"bins": project.bin_labels},
         sources={"the review workbook": observe},
         cautions={"workbooks_have_a_study": "Every review workbook is named after a study."},
     )
 
 
-@lru_cache(maxsize=32)
-def _parse(files: tuple[tuple[Path, str], ...], codes: tuple[str, ...]) -> Sheet:
+def decisions(root: Path, study: str, codes: Codes, hashes: FileHashes) -> Sheet:
     """The marks and their passages alone, so that saving, sorting or a note makes nothing stale."""
-    decisions = (*_DECISIONS, *map(column_of, codes))
+    files = tuple((path, hashes.of(path)) for path in review_files(root, study))
+    return _parse(files, tuple((code, tuple(allowed)) for code, allowed in codes.items()))
+
+
+@lru_cache(maxsize=32)
+def _parse(files: tuple[tuple[Path, str], ...], codes: tuple[tuple[str, tuple[str, ...]], ...]) -> Sheet:
+    decided = (*_DECISIONS, *(column_of(code) for code, _ in codes))
     return {
-        name: {column: row[column] for column in (*decisions, *PASSAGE) if column in row}
-        for name, row in sorted(read_review([path for path, _ in files], codes).items())
-        if row.keys() & decisions
+        name: {column: row[column] for column in (*decided, *PASSAGE) if column in row}
+        for name, row in sorted(read_review([path for path, _ in files], dict(codes)).items())
+        if row.keys() & decided
     }
 
 
@@ -84,15 +92,26 @@ def _known_passages(store: Store, study: str, sheet: Sheet) -> dict[str, Row]:
     return {row["attestation_id"]: row for row in earlier if row["match"]}
 
 
+def _keep_earlier_hits(build: Build, store: Store) -> None:
+    """Marks whose sample has no record were made on the hits that this run is about to replace."""
+    stage, last = f"{build.stage.study}/{Attestations.table_name()}", store.record(Step(build.stage.key))
+    if last and {each.bin for each in store.whole_records(stage)} == set(last.fingerprint.settings["bins"]):
+        own = pl.col(*EarlierHits.polars_schema()).cast(pl.String)
+        build.write(EarlierHits, last_published(store, stage, Attestations).select(own).collect())
+
+
 def _read(build: Build) -> None:
-    sheet, ownerless, known = build.sources["the review workbook"]
+    sheet, ownerless, known, store = build.sources["the review workbook"]
+    if store:
+        _keep_earlier_hits(build, store)
     if sheet:
         build.note(f"{len(sheet):,} hit(s) are marked in the review workbook.")
     for file in ownerless:
+        lost = f"sample in {file} is" if file.endswith(SAMPLE_ENDING) else f"corrections in {file} are"
         build.caution(
             "workbooks_have_a_study",
-            f"The corrections in {file} are not applied, since no study has that name. Rename the file "
-            "after its study, or move it away.",
+            f"The {lost} not applied, since no study has that name. Rename the file after its study, or move "
+            "it away.",
         )
     marks = [
         {"attestation_id": name, "collocate": collocate, "exclude": bool(exclude), "reading": reading}

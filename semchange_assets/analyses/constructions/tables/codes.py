@@ -16,7 +16,10 @@ class WorkbookCodes(HitCodes):
 
 
 class CodeShares(Shares):
-    """A value of a coded column in a bin, among the hits that count as a random sample."""
+    """A value of a coded column in a bin, among the hits that count as a random sample.
+
+    Where parts of a bin are coded in different proportions, `share` weighs each by its size.
+    """
 
     bin: str = bin_column()
     code: str = column("The column's heading.")
@@ -41,6 +44,9 @@ class CodeTests(Table):
     code: str = column("The column's heading.", unique=True)
     coded: pl.Int64 = column("The hits that have a value in it.", ge=1)
     hits: pl.Int64 = column("Those of them that count as a random sample.", ge=0)
+    waiting: pl.Int64 = column(
+        "Hits for which no coded one stands yet, as those of new texts. The shares leave them out.", ge=0
+    )
     change_bin: str = bin_column("The first bin after the clearest difference.", nullable=True)
     p_value: float = column("By shuffling the dates among authors.", **SHARE)
     p_adjusted: float = column("The same, Holm-adjusted over the study's columns.", **SHARE)

@@ -79,6 +79,13 @@ class MarkedPassages(Table):
     right_context: str = column("The text after the match.", nullable=True)
 
 
+class EarlierHits(MarkedPassages):
+    """A hit as it was before this run, from which a sample that has no record is recovered."""
+
+    bin: str = bin_column()
+    status: str = column("kept or set_aside.")
+
+
 class UnmatchedCorrections(Corrections):
     """A correction whose hit is no longer found, because its text or the study has changed."""
 
