@@ -88,17 +88,11 @@ class Found:
         indexes, tagger = self.indexes.values(), tagger_choice(lineage.project)
         self.pattern, self.remarks = understand(tagger, written, self._usual, partial(occurs, indexes))
         self.texts, self.matches, self.collocate = scope.texts(self.scan(Documents)), {}, ""
-        anywhere = 0
         for bin, index in self.indexes.items():
             matches = find_every_match(index, self.pattern)
             self.matches[bin] = matches.where(index.in_texts(matches.start, self.texts["doc_id"]))
-            anywhere += len(matches.start)
-        if not anywhere:
+        if not len(self):
             self.remarks.append(why_no_hits(indexes, self.pattern))
-        elif not len(self):
-            self.remarks.append(
-                f"It has {anywhere:,} hit(s) in texts that are outside the limits, or not studied."
-            )
 
     def narrowed(
         self, *, form: str = "", collocate: str = "", authors_with: str = "", **texts: str

@@ -32,6 +32,8 @@ def occurs(indexes: Collection[Index], test: Test) -> bool:
 
 
 def why_no_hits(indexes: Collection[Index], pattern: Pattern) -> str:
+    if elsewhere := _count(indexes, pattern):
+        return f"It has {elsewhere:,} hit(s) in texts that are outside the limits, or not studied."
     said, others = "Each of its words occurs, but never in this way within one sentence.", _looser(pattern)
     words = words_in(pattern)
     if absent := next((word.test for word in words if not occurs(indexes, word.test)), None):
@@ -47,12 +49,15 @@ def why_no_hits(indexes: Collection[Index], pattern: Pattern) -> str:
     return f"{said} Try {other}" if other else said
 
 
+def _count(indexes: Collection[Index], pattern: Pattern) -> int:
+    return sum(len(find_every_match(index, pattern).start) for index in indexes)
+
+
 def _finds(indexes: Collection[Index], query: str) -> bool:
     try:
-        pattern = parse_query(query)
+        return _count(indexes, parse_query(query)) > 0
     except QueryError:  # the user's own regular expression went into it
         return False
-    return any(len(find_every_match(index, pattern).start) for index in indexes)
 
 
 def _instead(indexes: Collection[Index], value: Value) -> Iterator[str]:

@@ -41,6 +41,7 @@ def stages(project: Project, name: str, study: StudySettings) -> Iterator[Stage]
             makes=(FoundHits, SearchedWords),
             reads=(Documents, CleanedCorpus, TokenIndex),
             build=_search,
+            version="2",
             per_bin=True,
             settings=study.model_dump(include=SEARCH_SETTINGS),
             # It respells the phrases, even where it leaves a bin's tokens as they were.
