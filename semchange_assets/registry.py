@@ -55,7 +55,7 @@ def settings_model(kinds: Sequence[Kind]) -> type[Settings]:
 
 def load_project(path: str | Path | None = None, settings_file: Path | None = None) -> Project:
     root = find_root(path)
-    written, ours = read_toml(settings_file or root / SETTINGS_FILE), built_in()
+    written, ours = read_toml(root / SETTINGS_FILE, settings_file), built_in()
     names = as_list(written.get("analyses", []))
     modules = [find_module(root, str(name).strip()) for name in names] if isinstance(names, list) else []
     theirs: list[Kind] = []

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
     from semchange_assets.engine.table import Table
 
 CATALOG_FILE = "semchange.duckdb"
+OLDEST_CLIENT = "v1.0.0"  # R and DBeaver may have a DuckDB that is older than ours
 
 Tables = Callable[
     [], "Sequence[type[Table]]"
 ]  # asked only on rebuilding, since their modules are slow to import
 
 
-def connect(database: Path | str = ":memory:") -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(database, config={"autoinstall_known_extensions": False})
+def connect(database: Path | str = ":memory:", **settings: str) -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(database, config={"autoinstall_known_extensions": False, **settings})
 
 
 def _literal(text: object) -> str:
@@ -69,7 +70,8 @@ def refresh_catalog(store: Store, tables: Tables) -> bool:
     path = store.data / CATALOG_FILE
     with store.lock("catalog"):
         records = list(store.records().values())
-        state = hash_value(str(store.data), [(record.step, record.published_at) for record in records])
+        published = [(record.step, record.published_at) for record in records]
+        state = hash_value(str(store.data), published, OLDEST_CLIENT)
         try:
             if _recorded_state(path) != state:
                 _rebuild(store, records, state, tables)
@@ -99,7 +101,7 @@ def _rebuild(store: Store, records: list[Record], state: str, tables: Tables) ->
     path, staging = store.data / CATALOG_FILE, store.data / "unfinished.duckdb"
     remove(staging)
     remove(staging.with_suffix(".duckdb.wal"))
-    with connect(staging) as connection:
+    with connect(staging, storage_compatibility_version=OLDEST_CLIENT) as connection:
         connection.execute("begin")
         _create_views(connection, store, records, tables)
         connection.execute("create schema store")

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import sys
 import time
 import uuid
 from collections.abc import Iterator
@@ -70,6 +71,11 @@ def _flush(path: Path) -> None:
         descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
         try:
             os.fsync(descriptor)
+            if sys.platform == "darwin":  # whose fsync stops at the drive's cache
+                import fcntl
+
+                with suppress(OSError):  # a network drive has no such call
+                    fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
         finally:
             os.close(descriptor)
     except OSError:

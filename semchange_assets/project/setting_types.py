@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field
 
 from semchange_assets.project.word_classes import UNIVERSAL_POS
 
+LONGEST_NAME = 64  # it becomes part of paths, which Windows limits to 260 characters
+
 
 def as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
@@ -31,6 +33,8 @@ def _not_a_switch(value: object) -> object:
 def plain_name(name: str) -> str:
     if not (name.isascii() and name.replace("_", "").isalnum()):
         raise ValueError("a study's name may hold only the letters a to z, digits and _, as in to_death")
+    if len(name) > LONGEST_NAME:
+        raise ValueError(f"a study's name may have {LONGEST_NAME} characters, and this has {len(name)}")
     return name
 
 

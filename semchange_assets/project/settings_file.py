@@ -13,9 +13,10 @@ from semchange_assets.project.settings import Settings, SettingsSection
 from semchange_assets.project.text import choices
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, copy: Path | None = None) -> dict[str, Any]:
+    """`copy` is read in its place, and never named."""
     try:
-        text = path.read_text(encoding="utf-8-sig").replace("\u00a0", " ")  # as pasted from a web page
+        text = (copy or path).read_text(encoding="utf-8-sig").replace("\u00a0", " ")  # as from a web page
         return tomllib.loads(text)
     except UnicodeDecodeError:
         raise SettingsError(f"{path} is not saved as UTF-8. Save it again with that encoding.") from None
