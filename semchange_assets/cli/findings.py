@@ -9,11 +9,12 @@ from rich.text import Text
 from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.own_code import blamed_on
+from semchange_assets.engine.records import Step
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
 from semchange_assets.report.folder import drawn_section
-from semchange_assets.report.stages import warnings_of
+from semchange_assets.report.stages import REPORT, warnings_of
 from semchange_assets.report.tables import Figures
 from semchange_assets.report.terminal import console, heading, plain, printable
 
@@ -37,7 +38,7 @@ def print_findings(project: Project, names: Sequence[str] = ()) -> None:
             out.print(printable(part))
     if warnings := list(_warnings(lineage, shown)):
         out.print(heading("Bear in mind"), *map(plain, warnings), sep="\n")
-    _point_onwards(project)
+    _point_onwards(lineage, [each.name for each in shown[1:]])
     if lacking:
         raise SemchangeError("\n".join(lacking))
 
@@ -52,13 +53,29 @@ def print_leads(project: Project) -> None:
             for word, verdict, sentence in drawn["leads"]:
                 said = f"{word}{': ' * bool(word)}{verdict.replace('_', ' ').upper()}. {sentence}"
                 out.print(Padding.indent(plain(said), 2))
-    _point_onwards(project)
+    _point_onwards(lineage)
 
 
-def _point_onwards(project: Project) -> None:
-    out = console()
+def _point_onwards(lineage: Lineage, names: Sequence[str] = ()) -> None:
+    """To the report, if it shows these analyses as they are now."""
+    project, out = lineage.project, console()
     out.print()
-    if (page := project.data / "report" / "index.html").exists():
+    verdicts, record = lineage.plan([REPORT], at_once=True), lineage.store.record(REPORT)
+    wanted = verdicts[REPORT].fingerprint
+    lacking = [
+        stage.group
+        for _, stage in lineage.graph.upstream(lineage.graph.stages[REPORT.stage])
+        if stage.group in names
+        and not (
+            record
+            and wanted
+            and verdicts[Step(stage.key)].state == "fresh"
+            and record.fingerprint.inputs.get(stage.key) == wanted.inputs[stage.key]
+        )
+    ]
+    if lacking:
+        out.print(f"The report lacks these results. `semchange run {' '.join(lacking)}` puts them in.")
+    elif (page := project.data / "report" / "index.html").exists():
         out.print(f"The report is {page}", soft_wrap=True)
     where = "" if project.root == Path.cwd().resolve() else f" in {project.root}"
     out.print(

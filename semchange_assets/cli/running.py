@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from semchange_assets.cli.status import remarks
+from semchange_assets.engine.failure_marks import mended
 from semchange_assets.engine.graph import Graph
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
@@ -13,6 +14,7 @@ from semchange_assets.engine.workers import compiling_ahead
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
+from semchange_assets.report.stages import REPORT
 from semchange_assets.report.terminal import console
 
 if TYPE_CHECKING:
@@ -25,6 +27,14 @@ def run_project(
     started, messages = time.monotonic(), console(stderr=True)
     lineage = Lineage(project)
     targets = choose_steps(lineage, tables, bins)
+    # The name of a study stands for its part of the report too, but not for the other parts.
+    then_report = not bins and any(
+        stage.key in lineage.graph.stages[REPORT.stage].can_do_without
+        for name in tables
+        for stage in _whole_analysis(lineage, name)
+    )
+    if then_report:
+        targets += [each.step for each in lineage.graph.inputs(REPORT)][:1]  # the corpus's part
     targets += _followers(lineage.graph, targets)
     verdicts = lineage.plan(targets)
     for stage in project.analyses[0].own_stages:  # without the corpus, nothing is worth doing
@@ -36,7 +46,11 @@ def run_project(
     if retired := lineage.tidy():
         stages = ", ".join(dict.fromkeys(step.stage for step in retired))
         messages.print(f"Removed rows that the settings no longer ask for: {stages}.")
-    if all(verdict.state == "fresh" for verdict in verdicts.values()):
+    pending = [step for step, it in verdicts.items() if it.state != "fresh"]
+    pending += [REPORT] * (then_report and lineage.plan([REPORT], at_once=True)[REPORT].state != "fresh")
+    if not pending:
+        if shown_as_failed := mended(lineage.store, verdicts):
+            _drive(lineage, shown_as_failed, shown_as_failed)
         for line in remarks(lineage, verdicts, lambda record: False):
             messages.print(line)
         messages.print("Nothing to do: everything is up to date.")
@@ -45,32 +59,36 @@ def run_project(
     is_first_run = project.workers > 1 and not lineage.store.records()
     ahead = (lineage.graph.stages[step.stage].compile for step in verdicts if is_first_run)
     with compiling_ahead([*dict.fromkeys(filter(None, ahead))]):
-        display = _drive(lineage, targets, [step for step, it in verdicts.items() if it.state != "fresh"])
+        display = _drive(lineage, targets, pending, then_report)
     lineage.tidy()
     verdicts = lineage.plan(targets)
+    if then_report:
+        verdicts[REPORT] = lineage.plan([REPORT], at_once=True)[REPORT]
     for line in remarks(lineage, verdicts, lambda record: tells_notes and record.step not in display.noted):
         messages.print(line)
     messages.print(
         f"Built {len(display.built)} of {len(verdicts)} steps in {time.monotonic() - started:.0f} s."
     )
-    if tells_notes and any(record.stage == "report" for record in display.built):
+    if tells_notes and any(record.step == REPORT for record in display.built):
         messages.print(f"The report is {project.data / 'report' / 'index.html'}")
-    if pending := sum(verdict.state != "fresh" for verdict in verdicts.values()):
+    if left := sum(verdict.state != "fresh" for verdict in verdicts.values()):
         is_settings = any(isinstance(error, SettingsError) for error in display.failures.values())
-        summary = f"{pending} step(s) are not up to date; `semchange status` lists them."
+        summary = f"{left} step(s) are not up to date; `semchange status` lists them."
         raise (SettingsError if is_settings else SemchangeError)(
             "\n".join([*display.failure_messages(), summary])
         )
 
 
-def _drive(lineage: Lineage, targets: Sequence[Step], pending: Sequence[Step]) -> "RunDisplay":
+def _drive(
+    lineage: Lineage, targets: Sequence[Step], pending: Sequence[Step], then_report: bool = False
+) -> "RunDisplay":
     # Only now, since Dagster takes seconds to import.
     from semchange_assets.cli.progress import RunDisplay
     from semchange_assets.defs.driver import drive
 
     display = RunDisplay(pending)
     with display.bar:
-        drive(lineage, targets, display)
+        drive(lineage, targets, display, then_report)
     return display
 
 

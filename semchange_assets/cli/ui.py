@@ -1,6 +1,5 @@
 """`semchange ui`: Dagster's webserver and daemon, reloaded when the settings change."""
 
-import http.client
 import os
 import shutil
 import signal
@@ -8,73 +7,73 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from threading import Thread
 from typing import IO
 
 import click
 
-from semchange_assets.defs.assembly import build_definitions
+from semchange_assets.defs.assembly import with_warning_assets
+from semchange_assets.defs.driver import drive
 from semchange_assets.defs.history import dagster_home, open_history
 from semchange_assets.defs.own_definitions import join_own_definitions
-from semchange_assets.defs.resources import SOUND_SETTINGS, close_dead_runs
+from semchange_assets.defs.resources import SOUND_SETTINGS, Observer, close_dead_runs
+from semchange_assets.defs.server import LOCATION
+from semchange_assets.defs.status import show_status
+from semchange_assets.engine.failure_marks import mended
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.own_code import DEFINITIONS
+from semchange_assets.explorer.guard import LOOPBACK, keyed_address, new_key
 from semchange_assets.project.durable import move_into_place
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import PROJECT_VARIABLE, SETTINGS_FILE, Project
 from semchange_assets.registry import load_project
-
-LOOPBACK = "127.0.0.1"
-LOCATION = "semchange"
-WORKSPACE = f"""\
-load_from:
-  - python_module:
-      module_name: semchange_assets.definitions
-      location_name: {LOCATION}
-"""
 
 
 def serve(project: Project, port: int) -> None:
     lineage = Lineage(project)
     if lineage.store.is_locked("ui"):
         raise SemchangeError("`semchange ui` is already running for this project. Use that one, or stop it.")
-    with socket.socket() as probe:
-        if probe.connect_ex((LOOPBACK, port)) == 0:
-            raise SettingsError(f"Port {port} is in use. Choose another, as in --port {port + 1}.")
-    build_definitions(lineage)  # so that a fault shows here, as a message
+    if _is_up(port):
+        raise SettingsError(f"Port {port} is in use. Choose another, as in --port {port + 1}.")
+    with_warning_assets(lineage)  # so that a fault shows here, as a message
     for name in ("SIGTERM", "SIGHUP"):  # the second is a closed terminal's, which Windows lacks
         signal.signal(getattr(signal, name, signal.SIGTERM), signal.default_int_handler)
     with lineage.store.lock("ui"), dagster_home(project) as home:
         with open_history(lineage.store, home) as instance:
             close_dead_runs(instance, has_daemon=False)
         shutil.copyfile(project.root / SETTINGS_FILE, home / SETTINGS_FILE)
-        with _start_dagster(project, home, port) as dagster:
-            try:
-                _watch(project, home, port, dagster)
-            except KeyboardInterrupt:
-                dagster.terminate()
-            else:
-                raise SemchangeError("Dagster has stopped; its messages above say why.")
+        key = new_key()
+        with _start_dagster(project, home, port, key) as dagster, suppress(KeyboardInterrupt):
+            _watch(project, home, port, key, dagster)
+            raise SemchangeError("Dagster has stopped; its messages above say why.")
 
 
-def _start_dagster(project: Project, home: Path, port: int) -> subprocess.Popen[bytes]:
-    (home / "workspace.yaml").write_text(WORKSPACE, encoding="utf-8")
-    options = ["-w", "workspace.yaml", "--log-level", "warning", "--host", LOOPBACK, "--port", str(port)]
+@contextmanager
+def _start_dagster(project: Project, home: Path, port: int, key: str) -> Iterator[subprocess.Popen[bytes]]:
     variables = {
         "DAGSTER_HOME": str(home),
         "DAGSTER_DISABLE_TELEMETRY": "1",
         "PYTHONWARNINGS": "ignore",
+        "TMPDIR": str(home),  # for the code server's sockets: no other user can enter it
         PROJECT_VARIABLE: str(project.root),
         SOUND_SETTINGS: str(home / SETTINGS_FILE),
     }
-    command = [sys.executable, "-m", "dagster", "dev", *options]
+    command = [sys.executable, "-m", "semchange_assets.cli.ui_server"]
     dagster = subprocess.Popen(
-        command, cwd=home, env=os.environ | variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        command, cwd=home, env=os.environ | variables, stdin=PIPE, stdout=PIPE, stderr=STDOUT
     )
+    assert dagster.stdin
     Thread(target=_pass_on, args=[dagster.stdout], daemon=True).start()
-    return dagster
+    try:
+        with dagster.stdin:
+            os.write(dagster.stdin.fileno(), f"{port} {key}\n".encode())  # others can read a command line
+            yield dagster
+    finally:
+        dagster.wait()
 
 
 def _pass_on(output: IO[bytes]) -> None:
@@ -85,12 +84,13 @@ def _pass_on(output: IO[bytes]) -> None:
                 click.echo(line.decode(errors="replace"), nl=False, err=True)
 
 
-def _watch(project: Project, home: Path, port: int, dagster: subprocess.Popen[bytes]) -> None:
+def _watch(project: Project, home: Path, port: int, key: str, dagster: subprocess.Popen[bytes]) -> None:
+    seen = _edited_files(project)
+    _renew_status(project, home)
     while dagster.poll() is None and not _is_up(port):
         time.sleep(0.5)
     if dagster.poll() is None:
-        click.echo(f"The Dagster UI is at http://{LOOPBACK}:{port}. Ctrl-C stops it.", err=True)
-    seen = _edited_files(project)
+        click.echo(f"The Dagster UI is at {keyed_address(port, key)}\nCtrl-C stops it.", err=True)
     _say_faults(project)
     while dagster.poll() is None:
         time.sleep(1)
@@ -101,19 +101,31 @@ def _watch(project: Project, home: Path, port: int, dagster: subprocess.Popen[by
             continue
         seen, trial = now, home / "trial.toml"
         try:
-            shutil.copyfile(project.root / SETTINGS_FILE, trial)
+            trial.write_bytes((project.root / SETTINGS_FILE).read_bytes())
             project = _try_settings(project.root, trial)
-        except (SemchangeError, OSError) as error:
+            move_into_place(trial, home / SETTINGS_FILE)
+            _say_faults(project)
+            click.echo(_reload(port, key), err=True)
+        except Exception as error:  # whatever it is, the next edit may mend it
             click.echo(f"{error}\nThe UI keeps the last settings that worked.", err=True)
-            continue
-        move_into_place(trial, home / SETTINGS_FILE)
-        _say_faults(project)
-        click.echo(_reload(port), err=True)
+        _renew_status(project, home)
+
+
+def _renew_status(project: Project, home: Path) -> None:
+    """And take the red off the steps whose mistake has been undone."""
+    try:
+        lineage = Lineage(project)
+        if steps := mended(lineage.store, lineage.plan()):
+            drive(lineage, steps, Observer())
+        with open_history(lineage.store, home) as instance:
+            show_status(instance, lineage)
+    except Exception as error:  # which must not end the reloading
+        click.echo(f"The asset `status` could not be renewed. {error}", err=True)
 
 
 def _edited_files(project: Project) -> dict[Path, bytes]:
     """All that the definitions are made from, with their contents."""
-    patterns = (SETTINGS_FILE, "*.py", "models/**/*.*", "tests/**/*.sql", "macros/**/*.sql")
+    patterns = (SETTINGS_FILE, "*.py", "models/**/*.*", "tests/**/*.*", "macros/**/*.sql")
     contents = {}
     for path in {*project.own_code(), *(path for each in patterns for path in project.root.glob(each))}:
         with suppress(OSError):  # an editor may be replacing it
@@ -125,7 +137,7 @@ def _edited_files(project: Project) -> dict[Path, bytes]:
 
 def _try_settings(root: Path, settings_file: Path) -> Project:
     project = load_project(root, settings_file)
-    build_definitions(Lineage(project))
+    with_warning_assets(Lineage(project))
     return project
 
 
@@ -133,14 +145,14 @@ def _say_faults(project: Project) -> None:
     faults = [kind.module.fault for kind in project.kinds if kind.module and kind.module.fault]
     try:
         if (project.root / DEFINITIONS).exists():
-            join_own_definitions(build_definitions(Lineage(project)), project)
+            join_own_definitions(with_warning_assets(Lineage(project)), project)
     except SemchangeError as error:
         faults.append(str(error))
     for fault in faults:
         click.echo(f"{fault}\nThe UI goes on without it.", err=True)
 
 
-def _reload(port: int) -> str:
+def _reload(port: int, key: str) -> str:
     from dagster_graphql import (
         DagsterGraphQLClient,
         DagsterGraphQLClientError,
@@ -148,7 +160,8 @@ def _reload(port: int) -> str:
     )
 
     try:
-        result = DagsterGraphQLClient(LOOPBACK, port).reload_repository_location(LOCATION)
+        client = DagsterGraphQLClient(LOOPBACK, port, headers={"Authorization": f"Bearer {key}"})
+        result = client.reload_repository_location(LOCATION)
     except DagsterGraphQLClientError as error:
         return f"The UI could not be reloaded: {error}"
     is_done = result.status == ReloadRepositoryLocationStatus.SUCCESS
@@ -156,11 +169,5 @@ def _reload(port: int) -> str:
 
 
 def _is_up(port: int) -> bool:
-    connection = http.client.HTTPConnection(LOOPBACK, port, timeout=300)
-    try:
-        connection.request("GET", "/server_info")
-        return connection.getresponse().status == http.client.OK
-    except (OSError, http.client.HTTPException):
-        return False
-    finally:
-        connection.close()
+    with socket.socket() as probe:
+        return probe.connect_ex((LOOPBACK, port)) == 0

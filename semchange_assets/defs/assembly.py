@@ -8,7 +8,7 @@ from semchange_assets.defs.assets import stage_assets
 from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.history import prune_history
 from semchange_assets.defs.resources import Observer, claim_run
-from semchange_assets.defs.status import show_status, status_asset
+from semchange_assets.defs.status import show_status, status_asset, warning_assets
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.workers import Workers, open_workers
 
@@ -38,6 +38,10 @@ def build_definitions(lineage: Lineage) -> dg.Definitions:
     return assemble(
         lineage, {"project": project, "map": workers, "observer": Observer()}, lineage.graph.stages
     )
+
+
+def with_warning_assets(lineage: Lineage) -> dg.Definitions:
+    return dg.Definitions.merge(build_definitions(lineage), dg.Definitions(assets=warning_assets(lineage)))
 
 
 def assemble(lineage: Lineage, resources: dict[str, object], needed: Collection[str]) -> dg.Definitions:

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import dagster as dg
 
-from semchange_assets.defs.assets import asset_keys
-from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs, definition_of
+from semchange_assets.defs.names import asset_keys
+from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs, outdated, require_cron
 from semchange_assets.defs.status import STATUS, show_status
 from semchange_assets.engine.batches import Job, RunBatch, job_of, ready_batches
+from semchange_assets.engine.failure_marks import with_mended
 from semchange_assets.engine.graph import Graph
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.stage import Stage
-from semchange_assets.project.errors import SettingsError
-from semchange_assets.registry import load_project
 
 SENSOR_SECONDS = 10
 
@@ -57,19 +56,14 @@ def build_automation(
     def look_for_changes(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
         yield from _requests(lineage, context.instance, [Job.READ_SOURCES])
 
-    try:
-        schedule = dg.ScheduleDefinition(
-            name="look_for_changes",
-            description="Reads the sources again if a file, a metadata table or the bins have changed.",
-            job=jobs[Job.READ_SOURCES],
-            cron_schedule=settings.schedule,
-            execution_fn=look_for_changes,
-            default_status=dg.DefaultScheduleStatus["RUNNING" if settings.enabled else "STOPPED"],
-        )
-    except dg.DagsterInvalidDefinitionError:
-        raise SettingsError(
-            f'[automation] schedule = {settings.schedule!r} is not a cron line such as "0 2 * * *".'
-        ) from None
+    schedule = dg.ScheduleDefinition(
+        name="look_for_changes",
+        description="Reads the sources again if a file, a metadata table or the bins have changed.",
+        job=jobs[Job.READ_SOURCES],
+        cron_schedule=require_cron(settings.schedule),
+        execution_fn=look_for_changes,
+        default_status=dg.DefaultScheduleStatus["RUNNING" if settings.enabled else "STOPPED"],
+    )
 
     @dg.sensor(
         description="Launches the bins whose inputs have changed, and then what depends on them.",
@@ -86,11 +80,9 @@ def build_automation(
 def _requests(
     lineage: Lineage, instance: dg.DagsterInstance, jobs: list[Job]
 ) -> list[dg.RunRequest | dg.SkipReason]:
-    try:
-        if definition_of(load_project(lineage.project.root)) != definition_of(lineage.project):
-            return [dg.SkipReason("The project has changed; waiting for the definitions to be reloaded.")]
-    except SettingsError as error:
-        return [dg.SkipReason(str(error))]
+    if why := outdated(lineage.project):
+        show_status(instance, lineage)
+        return [dg.SkipReason(why)]
     close_dead_runs(instance)
     # Runs before the plan: one that ends in between then leaves fresh steps, not steps to launch twice.
     # A run key would not do, since a schedule's does not hold across ticks.
@@ -105,7 +97,7 @@ def _requests(
             partition_key=batch.bin,
             asset_selection=batch_assets(lineage.graph, batch),
         )
-        for batch in ready_batches(lineage.graph, verdicts)
+        for batch in ready_batches(lineage.graph, verdicts if runs else with_mended(lineage.store, verdicts))
         if batch.job in jobs and (batch.job.value, batch.bin) not in busy
     ]
     show_status(instance, lineage)

@@ -7,21 +7,27 @@ import dagster as dg
 from sqlalchemy.exc import DBAPIError
 
 from semchange_assets.defs.assembly import assemble
+from semchange_assets.defs.assets import build_report
 from semchange_assets.defs.automation import batch_assets
 from semchange_assets.defs.history import dagster_home, open_history, prune_history
 from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.defs.status import show_status
 from semchange_assets.engine.batches import Job, ready_batches
+from semchange_assets.engine.failure_marks import with_mended
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.workers import open_workers
 from semchange_assets.project.errors import SemchangeError
+from semchange_assets.report.stages import REPORT
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def drive(lineage: Lineage, targets: Collection[Step], observer: Observer) -> None:
-    """Try each step that the targets need, once. A failure holds up only what depends on it."""
+def drive(lineage: Lineage, targets: Collection[Step], observer: Observer, then_report: bool = False) -> None:
+    """Try each step that the targets need, once. A failure holds up only what depends on it.
+
+    With `then_report`, the report is put together from whatever is then up to date.
+    """
 
     # All these runs share one look at the sources, and one set of workers.
     @dg.resource
@@ -36,10 +42,11 @@ def drive(lineage: Lineage, targets: Collection[Step], observer: Observer) -> No
             dagster_home(lineage.project) as home,
             open_history(lineage.store, home) as instance,
         ):
-            definitions = assemble(
-                lineage, {"project": project, "map": workers, "observer": observer}, needed
-            )
-            _run_all(lineage, targets, definitions, instance)
+            resources = {"project": project, "map": workers, "observer": observer}
+            _run_all(lineage, targets, assemble(lineage, resources, needed), instance)
+            if then_report and lineage.plan([REPORT], at_once=True)[REPORT].fingerprint:
+                for event in build_report(lineage, workers, observer):
+                    instance.report_runless_asset_event(event)
             show_status(instance, lineage)
             prune_history(lineage.store, instance)
     except DBAPIError as error:
@@ -69,7 +76,7 @@ def _run_all(
         # Unlike the sensor, a person who asks for a run wants failures retried and other runs waited for.
         verdicts = {
             step: replace(verdict, state="stale") if verdict.state in ("failed", "running") else verdict
-            for step, verdict in lineage.plan(targets).items()
+            for step, verdict in with_mended(lineage.store, lineage.plan(targets)).items()
             if step not in tried
         }
         lineage.refresh_catalog()

@@ -23,7 +23,6 @@ from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 
 RECENT_RUNS = 20
-HOME_PREFIX = "semchange-home-"
 
 
 @contextmanager
@@ -38,6 +37,11 @@ def dagster_home(project: Project) -> Iterator[Path]:
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
         "storage": {"sqlite": {"base_dir": str(history)}},
+        "local_artifact_storage": {  # what the user's assets hand each other
+            "module": "dagster.core.storage.root",
+            "class": "LocalArtifactStorage",
+            "config": {"base_dir": str(history)},
+        },
         "compute_logs": {
             "module": "dagster.core.storage.noop_compute_log_manager",
             "class": "NoOpComputeLogManager",  # capturing output starts two processes for each run
@@ -48,7 +52,7 @@ def dagster_home(project: Project) -> Iterator[Path]:
     if variable:
         _prepare_postgres(variable)
         settings["storage"] = {"postgres": {"postgres_url": {"env": variable}}}
-    with tempfile.TemporaryDirectory(prefix=HOME_PREFIX, ignore_cleanup_errors=True) as home:
+    with tempfile.TemporaryDirectory(prefix="semchange-", ignore_cleanup_errors=True) as home:
         (Path(home) / "dagster.yaml").write_text(json.dumps(settings, ensure_ascii=False), encoding="utf-8")
         yield Path(home)
 
@@ -96,7 +100,7 @@ def _is_sound(database: Path) -> bool:
 
 def prune_history(store: Store, instance: dg.DagsterInstance) -> None:
     """Keep the recent runs, and for each asset and bin the last that built it, which the UI shows."""
-    if not Path(instance.root_directory).name.startswith(HOME_PREFIX):
+    if Path(instance.root_directory) != store.data / "dagster":
         return  # an instance of the user's own, which may hold other work
     history = store.data / "dagster"
     seen: set[tuple[object, str | None]] = set()

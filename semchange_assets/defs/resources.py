@@ -10,8 +10,10 @@ import psutil
 
 from semchange_assets.engine.dbt import DbtStage
 from semchange_assets.engine.records import Record, Step
+from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
+from semchange_assets.registry import load_project
 
 PROCESS_TAG = "semchange/process"
 PARTITION_TAG = "dagster/partition"
@@ -32,7 +34,28 @@ def sound_settings() -> Path | None:
     return Path(os.environ[SOUND_SETTINGS]) if SOUND_SETTINGS in os.environ else None
 
 
-def definition_of(project: Project) -> str:
+def require_cron(line: str) -> str:
+    try:
+        dg.ScheduleDefinition(job_name="trial", cron_schedule=line)
+    except dg.DagsterInvalidDefinitionError:
+        raise SettingsError(
+            f'[automation] schedule = {line!r} is not a cron line such as "0 2 * * *".'
+        ) from None
+    return line
+
+
+def outdated(project: Project) -> str | None:
+    """Why the project that was loaded is not the one in the folder."""
+    try:
+        now = load_project(project.root)
+        require_cron(now.settings.automation.schedule)
+        is_same = _definition_of(now) == _definition_of(project)
+    except (SemchangeError, OSError) as error:
+        return f"The settings cannot be used. {error}"
+    return None if is_same else "The project has changed; waiting for the definitions to be reloaded."
+
+
+def _definition_of(project: Project) -> str:
     """A hash of all that Dagster's definitions are made from."""
     stages = [stage for each in project.analyses for stage in each.own_stages]
     models = [stage.dbt.all_files for stage in stages if isinstance(stage, DbtStage)]

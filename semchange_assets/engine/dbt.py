@@ -1,12 +1,13 @@
 """dbt models as stages. dbt works in a scratch database that sees exactly the step's inputs."""
 
+import glob
 import json
 import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -15,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from semchange_assets.engine.build import Build
+from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.table import MOST_FAILING_ROWS, CheckFailed, Table
 from semchange_assets.project.durable import replace_file
@@ -27,17 +29,28 @@ if TYPE_CHECKING:
     import duckdb
 
 SKELETON = Path(__file__).with_name("dbt_project")
-DATABASE = "staging.duckdb"  # as in profiles.yml
-MODELS = "its SQL"  # the source
+DATABASE = "staging.duckdb"
+MODELS, FILES = "its SQL", "a file that it reads"  # the sources
+# From every quote, so that an apostrophe in a comment hides nothing.
+_QUOTED = re.compile(r"""(?='((?:[^'\n]|'')+)'|"([^"\n]+)")""")
+_WRITTEN = re.compile(r"""\b(?:to|location"?\s*[=:])\s*['"][^'"]*""", re.IGNORECASE)  # by a hook, or by dbt
 
 Manifest = dict[str, Any]
+
+
+class TestsFailed(SemchangeError):
+    def __init__(
+        self, failures: Mapping[str, SemchangeError], ran: Collection[str], warnings: Mapping[str, str]
+    ) -> None:
+        super().__init__("\n".join(map(str, failures.values())))
+        self.failures, self.ran, self.warnings = failures, ran, warnings
 
 
 @dataclass(frozen=True)
 class DbtProject:
     files: Mapping[str, str]  # by their paths in it, besides the skeleton's
     sources: Sequence[str]
-    cache: Path
+    project: Project
     # Ours are compiled once and then run without dbt, which takes seconds to start. The user's may have
     # hooks, or macros that look at the data.
     is_plain: bool
@@ -56,54 +69,53 @@ class DbtProject:
     def observe(self, hashes: object) -> Source:
         return Source(hash_value(self.all_files), self)
 
+    def observe_files(self, hashes: FileHashes) -> Source:
+        paths, root = self.files_named(self.files.values()), self.project.root
+        named = [(str(path).removeprefix(str(root)), hashes.of(path)) for path in sorted(paths)]
+        return Source(hash_value(named), paths)
+
+    def files_named(self, texts: Iterable[str]) -> set[Path]:
+        """Those that a quoted path or pattern stands for. Jinja within it may stand for anything."""
+        root, paths = self.project.root, set[Path]()
+        for text in texts:
+            for single, double in _QUOTED.findall(re.sub(r"\{\{[^'\"]*?\}\}", "*", _WRITTEN.sub("", text))):
+                name = os.path.expanduser(single.replace("''", "'") or double)  # noqa: PTH111
+                paths.add(root / name)
+                if re.search(r"\w/|\.\w", name):  # which '*' or '.*' is not
+                    paths.update(root / each for each in glob.glob(name, root_dir=root, recursive=True))  # noqa: PTH207
+        # Unlike Path's, this test bears a text that is too long for a name.
+        return {each for each in paths if os.path.isfile(each) and self.project.data not in each.parents}  # noqa: PTH113
+
     def manifest(self) -> Manifest:
         from importlib.metadata import version
 
-        path = self.cache / f"{hash_value(version('dbt-core'), self.all_files)}.json"
+        path = self.project.data / "dbt" / f"{hash_value(version('dbt-core'), self.all_files)}.json"
         with suppress(OSError, ValueError):
             return dict(json.loads(path.read_bytes()))
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            if error := self.invoke(Path(folder), "compile" if self.is_plain else "parse"):
+            if error := self.invoke(Path(folder), Path(folder), "compile" if self.is_plain else "parse"):
                 raise SemchangeError(error)
             nodes = json.loads((Path(folder) / "target" / "manifest.json").read_bytes())["nodes"]
         replace_file(path, json.dumps(nodes))
         return dict(nodes)
 
-    def invoke(self, folder: Path, *arguments: str) -> str | None:
-        """What went wrong, if anything did."""
+    def invoke(self, folder: Path, home: Path, *arguments: str) -> str | None:
+        """What went wrong, if anything did. Relative paths start from `home`."""
         for name, text in self.all_files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
         # Without the user's own dbt settings, which are for other projects.
         variables = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-        options = [
-            "--log-format",
-            "json",
-            "--log-level",
-            "error",
-            "--log-level-file",
-            "none",
-            "--profiles-dir",
-            ".",
-        ]
-        done = subprocess.run(
-            [
-                sys.executable,
-                "-c",
-                "from dbt.cli.main import cli; cli()",
-                *arguments,
-                *options,
-                "--no-use-colors",
-            ],
-            cwd=folder,
-            env=variables | {"PYTHONUTF8": "1"},
-            capture_output=True,
-            encoding="utf-8",
-        )
+        variables |= {"PYTHONUTF8": "1", "SEMCHANGE_DATABASE": os.path.relpath(folder / DATABASE, home)}
+        command = [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()", *arguments]
+        command += ["--log-format=json", "--log-level=error", "--log-level-file=none", "--no-use-colors"]
+        command += [f"--project-dir={folder}", f"--profiles-dir={folder}"]
+        done = subprocess.run(command, cwd=home, env=variables, capture_output=True, encoding="utf-8")
         if not done.returncode:
             return None
         said = [json.loads(line)["info"]["msg"] for line in done.stdout.splitlines() if line.startswith("{")]
-        return max(said, key=len, default=done.stderr[-500:]).replace("Encountered an error:", "").strip()
+        error = max(said, key=len, default=done.stderr[-500:]).replace("Encountered an error:", "")
+        return error.replace(f"{folder}{os.sep}", "").strip()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -127,7 +139,7 @@ def dbt_stage(
 ) -> DbtStage:
     """For a folder of our own models."""
     names = [table.table_name() for table in reads]
-    dbt = DbtProject(files_in(models, "models/"), names, project.data / "dbt", is_plain=True)
+    dbt = DbtProject(files_in(models, "models/"), names, project, is_plain=True)
     return DbtStage(makes=makes, reads=reads, build=build_models, sources={MODELS: dbt.observe}, dbt=dbt)
 
 
@@ -138,42 +150,70 @@ def _tests(manifest: Manifest, stage: Stage) -> Iterator[tuple[dict[str, Any], s
 
 
 def build_models(build: Build) -> None:
+    from semchange_assets.engine.catalog import connect
+
+    dbt: DbtProject = build.sources[MODELS]
+    run_models(build)
+    manifest, order = dbt.manifest(), " order by all" * dbt.is_plain
+    with chdir(dbt.project.root), connect(build.scratch / DATABASE) as connection:
+        for table in build.stage.makes:
+            build.write(table, connection.sql(f"from {_model(manifest, table)['relation_name']}{order}").pl())
+
+
+def _model(manifest: Manifest, table: type[Table]) -> dict[str, Any]:
+    if not (model := manifest.get(f"model.semchange.{table.table_name()}")):
+        raise SemchangeError(f"The model {table.table_name()} is not enabled. Enable it, or remove its file.")
+    return dict(model)
+
+
+def run_models(build: Build) -> None:
+    """Make the models in the scratch database, and run every test."""
     from semchange_assets.engine.catalog import connect, create_view
 
     dbt: DbtProject = build.sources[MODELS]
     manifest, database = dbt.manifest(), build.scratch / DATABASE
-    models = {table: manifest[f"model.semchange.{table.table_name()}"] for table in build.stage.makes}
     with connect(database) as connection:
         for table in build.stage.reads:
             create_view(connection, table.table_name(), [piece.path for piece in build.pieces(table)], table)
         if dbt.is_plain:
-            for model in models.values():
+            for model in (_model(manifest, table) for table in build.stage.makes):
                 connection.execute(f"create table {model['relation_name']} as {model['compiled_code']}")
-            for test, name in _tests(manifest, build.stage):
-                _require_none(connection, name, test["name"], test["compiled_code"])
+            tests = list(_tests(manifest, build.stage))
+            failures = {
+                test["name"]: failure
+                for test, name in tests
+                if (failure := _failure(connection, name, test["name"], test["compiled_code"])).failures
+            }
+            if failures:
+                raise TestsFailed(failures, [test["name"] for test, _ in tests], {})
     if not dbt.is_plain:
         _build_by_dbt(build, dbt, manifest)
-    with connect(database) as connection:
-        for table, model in models.items():
-            build.write(
-                table, connection.sql(f"from {model['relation_name']}{' order by all' * dbt.is_plain}").pl()
-            )
 
 
 def _build_by_dbt(build: Build, dbt: DbtProject, manifest: Manifest) -> None:
     from semchange_assets.engine.catalog import connect
 
-    name, results = build.stage.makes[0].table_name(), build.scratch / "target" / "run_results.json"
-    error = dbt.invoke(build.scratch, "build", "--select", f"fqn:{name}")
-    for result in json.loads(results.read_bytes())["results"] if results.exists() else []:
-        node = manifest.get(result["unique_id"], {"name": result["unique_id"]})
+    name, file = build.stage.makes[0].table_name(), build.scratch / "target" / "run_results.json"
+    selected = [f"fqn:{name}", "resource_type:test"]
+    error = dbt.invoke(build.scratch, dbt.project.root, "build", "--select", *selected)
+    results = json.loads(file.read_bytes())["results"] if file.exists() else []
+    failures: dict[str, SemchangeError] = {}
+    ran = []
+    for result in (each for each in results if each["unique_id"] in manifest and each["status"] != "skipped"):
+        node = manifest[result["unique_id"]]
+        test, path = node["name"], node["original_file_path"]
+        ran.append(test)
         if result["status"] == "warn":
-            build.cautions[node["name"]] = f"{result['failures']:,} row(s) fail the test {node['name']}."
-        elif result["status"] == "fail" and result.get("compiled_code"):
-            with connect(build.scratch / DATABASE) as connection:
-                _require_none(connection, name, node["name"], result["compiled_code"])
-        elif result["status"] == "error" and (file := node.get("original_file_path")):
-            raise SemchangeError(_with_place(file, dbt.files.get(file, ""), result["message"]))
+            build.cautions[test] = f"{result['failures']:,} row(s) fail the test {test}."
+        elif result["status"] == "fail":
+            with chdir(dbt.project.root), connect(build.scratch / DATABASE) as connection:
+                failures[test] = _failure(connection, name, test, result["compiled_code"])
+        elif result["status"] == "error":
+            failures[test] = SemchangeError(_with_place(path, dbt.files.get(path, ""), result["message"]))
+        for unseen in dbt.files_named([result.get("compiled_code") or ""]) - build.sources[FILES]:
+            raise SemchangeError(f"{path} reads {unseen}. Write that path out, so that changes are seen.")
+    if failures:
+        raise TestsFailed(failures, ran, build.cautions)
     if error:
         raise SemchangeError(error)
 
@@ -187,9 +227,7 @@ def _with_place(file: str, sql: str, message: str) -> str:
     return f"{file}{f', line {lines.index(closest[0]) + 1}' if closest else ''}: {' '.join(said.split())}"
 
 
-def _require_none(connection: "duckdb.DuckDBPyConnection", table: str, test: str, sql: str) -> None:
-    if len(failing := connection.sql(sql).pl()):
-        rows = failing.head(MOST_FAILING_ROWS).to_dicts()
-        raise CheckFailed(
-            table, test, len(failing), [{name: shorten(row[name]) for name in row} for row in rows]
-        )
+def _failure(connection: "duckdb.DuckDBPyConnection", table: str, test: str, sql: str) -> CheckFailed:
+    failing = connection.sql(sql).pl()
+    rows = [{name: shorten(row[name]) for name in row} for row in failing.head(MOST_FAILING_ROWS).to_dicts()]
+    return CheckFailed(table, test, len(failing), rows)

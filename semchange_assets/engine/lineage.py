@@ -1,8 +1,9 @@
 """A project's lineage: its graph and its store together."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from semchange_assets.engine.build import Build, Services
@@ -93,9 +94,9 @@ class Lineage:
             damaged=damaged,
         )
 
-    def plan(self, targets: Collection[Step] | None = None) -> Plan:
+    def plan(self, targets: Collection[Step] | None = None, at_once: bool = False) -> Plan:
         steps = self.graph.steps if targets is None else self.graph.with_ancestors(targets)
-        return plan(self.graph, self.facts(steps), set(steps))
+        return plan(self.graph, replace(self.facts(steps), at_once=at_once), set(steps))
 
     def published(
         self, *tables: type[Table], bins: Collection[str] = (), study: str | None = None, by_running: str = ""
@@ -122,23 +123,19 @@ class Lineage:
             }
         )
 
-    def make_fresh(self, step: Step, services: Services) -> tuple[Record, bool]:
+    def make_fresh(self, step: Step, services: Services, at_once: bool = False) -> tuple[Record, bool]:
         """The step's fresh record, and whether it had to be built."""
         with self.store.lock(step):
-            steps = self.graph.with_ancestors([step])
-            facts = self.facts(steps, holding=step)
-            verdicts = plan(self.graph, facts, steps)
-            verdict = verdicts[step]
+            verdict, facts = self._judge_held(step, at_once)
             if verdict.state == "fresh":
                 return facts.records[step], False
-            if verdict.fingerprint is None:
-                raise self.unobservable.get(step.stage) or SemchangeError(_refusal(step, verdicts))
+            assert verdict.fingerprint
             digest, earlier = verdict.fingerprint.digest(), facts.attempts.get(step)
             tries = earlier.tries + 1 if earlier and earlier.fingerprint == digest else 1
             self.store.note_attempt(step, Attempt(fingerprint=digest, tries=tries))
             try:
                 with blamed_on(self.project.own_code()):
-                    record = self._build(step, verdict, facts, services)
+                    record = self._build(step, verdict, facts, services, self.graph.stages[step.stage].build)
                 self.store.publish(record)
             except Exception as error:
                 with suppress(OSError):  # the disk may be full
@@ -151,7 +148,23 @@ class Lineage:
                 raise
         return record, True
 
-    def _build(self, step: Step, verdict: Verdict, facts: Facts, services: Services) -> Record:
+    def try_out(self, step: Step, services: Services, trial: Callable[[Build], None]) -> Record:
+        """Hand the step's inputs to `trial`, and publish nothing."""
+        with self.store.lock(step):
+            return self._build(step, *self._judge_held(step), services, trial)
+
+    def _judge_held(self, step: Step, at_once: bool = False) -> tuple[Verdict, Facts]:
+        """For the holder of its lock. Refuses unless its inputs are fresh."""
+        steps = self.graph.with_ancestors([step])
+        facts = replace(self.facts(steps, holding=step), at_once=at_once)
+        verdicts = plan(self.graph, facts, steps)
+        if verdicts[step].fingerprint is None:
+            raise self.unobservable.get(step.stage) or SemchangeError(_refusal(step, verdicts))
+        return verdicts[step], facts
+
+    def _build(
+        self, step: Step, verdict: Verdict, facts: Facts, services: Services, make: Callable[[Build], None]
+    ) -> Record:
         stage, fingerprint, sources = (
             self.graph.stages[step.stage],
             verdict.fingerprint,
@@ -175,7 +188,7 @@ class Lineage:
                 self.store.folder,
                 scratch,
             )
-            stage.build(build)
+            make(build)
         if _hashes(self._look_at_sources(stage)) != _hashes(sources):
             raise SemchangeError("Its source files changed during the run. Run again.")
         self.file_hashes.save()

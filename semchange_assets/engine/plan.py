@@ -13,6 +13,7 @@ from semchange_assets.project.bins import name_bins
 from semchange_assets.project.hashing import hash_value
 
 MOST_KILLS = 3  # then the automation stops trying
+NOT_BUILT = "It is not up to date."
 
 State = Literal["fresh", "stale", "missing", "failed", "running"]
 
@@ -27,6 +28,7 @@ class Facts:
     attempts: Mapping[Step, Attempt] = field(default_factory=dict)
     running: Collection[Step] = ()
     damaged: Collection[Step] = ()
+    at_once: bool = False  # what can do without a stage does not wait for it either
 
 
 @dataclass(frozen=True)
@@ -68,9 +70,10 @@ def _judge(graph: Graph, facts: Facts, step: Step, earlier: Plan) -> Verdict:
     if stage.key in facts.unobservable:
         return Verdict("failed", why := facts.unobservable[stage.key], failure=why)
     lost = {
-        source.stage: earlier[source].failure
+        source.stage: earlier[source].failure or NOT_BUILT
         for _, source in inputs
-        if source.stage in stage.can_do_without and earlier[source].failure
+        if source.stage in stage.can_do_without
+        and (earlier[source].failure or (facts.at_once and earlier[source].state != "fresh"))
     }
     inputs = [each for each in inputs if each.step.stage not in lost]
     unfinished: State = "stale" if record else "missing"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import vl_convert
 from markupsafe import Markup
 
+from semchange_assets.engine.plan import NOT_BUILT
 from semchange_assets.report.pages import STALE_NOTICE, render
 from semchange_assets.report.parts import Headline, Section
 
@@ -59,6 +60,8 @@ def failed_section(name: str, why: str) -> Drawn:
     # The page may be sent to others.
     why = re.sub(r"""(?<![\w.])(?:[A-Za-z]:)?[/\\](?:[^/\\:\n]+[/\\])+""", "", why)
     said = Headline(f"This analysis could not be built. {why}", "failed")
+    if why == NOT_BUILT:
+        said = Headline(f"This analysis is not up to date. `semchange run {name}` builds it.", "not built")
     return draw(Section(f"failed-{name}", name, headlines=[said], hint=said.sentence))
 
 

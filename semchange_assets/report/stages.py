@@ -14,7 +14,7 @@ import polars as pl
 from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.graph import WHOLE
-from semchange_assets.engine.records import Record
+from semchange_assets.engine.records import Record, Step
 from semchange_assets.engine.stage import Source, Stage, refusal
 from semchange_assets.project.bins import name_bins
 from semchange_assets.project.folder import Project
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from semchange_assets.engine.lineage import Lineage
 
 VERSION = "5"
+REPORT = Step(Report.table_name())
 _ANALYSIS = "its code"
 _UNREPORTED: Any = {
     "workers": True,

@@ -4,9 +4,9 @@ import psutil
 import pytest
 
 from semchange_assets.defs.assembly import build_definitions
-from semchange_assets.defs.assets import asset_keys
 from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.history import dagster_home, open_history
+from semchange_assets.defs.names import asset_keys
 from semchange_assets.defs.resources import PROCESS_TAG, _identity, close_dead_runs
 from semchange_assets.engine import dbt
 from semchange_assets.engine.lineage import Lineage
@@ -132,6 +132,7 @@ def test_a_failing_dbt_test_is_a_failing_check_and_publishes_nothing(built_copy,
     build(built_copy, "text_quality")
     result = materialize(built_copy, "across_bins", "corpus_composition")
     assert not checks(result)["corpus_composition", "every_word_is_counted_once"].passed
+    assert checks(result)["corpus_composition", "no_more_authors_than_texts"].passed
     assert rows(built_copy, "select sum(texts) from corpus_composition") == [(15,)]
 
 

@@ -35,6 +35,14 @@ pytestmark = pytest.mark.slow
 
 PATIENCE = 400
 FINISHED = ("SUCCESS", "FAILURE")
+KEYS = {}  # by port
+SOME_BINS = """mutation { launchPartitionBackfill(backfillParams: {
+    partitionNames: ["1700-1749", "1750-1799"],
+    assetSelection: [{path: "documents"}, {path: "cleaned_corpus"}, {path: "embeddings"}, {path: "status"}]
+}) { ... on LaunchBackfillSuccess { backfillId } } }"""
+CHOSEN = (
+    '{ partitionBackfillOrError(backfillId: "ID") { ... on PartitionBackfill { assetSelection { path } } } }'
+)
 
 
 def wait_for(condition, what):
@@ -45,10 +53,15 @@ def wait_for(condition, what):
     return result
 
 
-def ask(port, query):
+def post(port, query, **headers):
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
-    connection.request("POST", "/graphql", json.dumps({"query": query}), {"Content-Type": "application/json"})
-    return json.load(connection.getresponse())["data"]
+    headers["Content-Type"] = "application/json"
+    connection.request("POST", "/graphql", json.dumps({"query": query}), headers)
+    return connection.getresponse()
+
+
+def ask(port, query):
+    return json.load(post(port, query, Authorization=f"Bearer {KEYS[port]}"))["data"]
 
 
 def runs(port):
@@ -68,6 +81,7 @@ def ui(root):
     try:
         wait_for(lambda: "The Dagster UI is at" in log.read_text() or server.poll() is not None, "the UI")
         assert server.poll() is None, log.read_text()
+        KEYS[port] = re.search(r"\?key=(\w+)", log.read_text())[1]
         yield port, server
     finally:
         children = server.children(recursive=True) if server.poll() is None else []
@@ -91,6 +105,7 @@ def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
     page.route("**/*", keep_to_loopback)
     with ui(built_copy) as (port, server):
         site = f"http://127.0.0.1:{port}"
+        page.goto(f"{site}/?key={KEYS[port]}")
         page.goto(f"{site}/asset-groups/corpus/cleaned_corpus")
         expect(page.get_by_text("One row is a passage that is kept")).to_be_visible()
         page.get_by_role("button", name=re.compile("Materialize selected")).click()
@@ -123,7 +138,8 @@ def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
         expect(page.get_by_text("latecomer").first).to_be_visible()
 
         sockets = [each for process in server.children(recursive=True) for each in process.net_connections()]
-        assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+        assert {each.laddr for each in sockets if each.status == psutil.CONN_LISTEN} == {("127.0.0.1", port)}
+        assert KEYS[port] not in str([each.cmdline() for each in server.children(recursive=True)])
         assert {each.raddr.ip for each in sockets if each.raddr} <= {"127.0.0.1"}
     assert hosts == {"127.0.0.1"}
     assert not re.search("Telemetry|DEBUG", (built_copy.parent / "ui.log").read_text())
@@ -140,6 +156,9 @@ def test_mistakes_and_a_closed_terminal_leave_the_ui_working(built_copy):
     ticks = """{ repositoriesOrError { ... on RepositoryConnection {
         nodes { sensors { sensorState { ticks(limit: 1) { skipReason } } } } } } }"""
     with ui(built_copy) as (port, _):
+        keyed = {"Authorization": f"Bearer {KEYS[port]}"}
+        for headers in ({}, keyed | {"Host": "other.test"}, keyed | {"Origin": "http://other.test"}):
+            assert post(port, "{ version }", **headers).status == 403
         assert [run["status"] for run in runs(port) if run["jobName"] == "left"] == ["FAILURE"]
         edit_settings(built_copy, 'phrase = "to death"', """query = '@[pos="VERB" "to"'""")
         wait_for(lambda: "cannot be read" in log.read_text(), "the complaint")
@@ -147,7 +166,12 @@ def test_mistakes_and_a_closed_terminal_leave_the_ui_working(built_copy):
         wait_for(lambda: "put it in single ones" in log.read_text(), "the advice")
         wait_for(lambda: "not valid TOML" in str(ask(port, ticks)), "a tick")
         assert "to_death" in str(ask(port, "{ assetNodes { assetKey { path } } }"))
+        add_text(built_copy, "new.txt", 1860, "Author F", tale(1810, "new"))
+        launched = ask(port, SOME_BINS)["launchPartitionBackfill"]["backfillId"]
+        chosen = ask(port, CHOSEN.replace("ID", launched))["partitionBackfillOrError"]["assetSelection"]
+        assert sorted(each["path"][0] for each in chosen) == ["cleaned_corpus", "documents"]
     said = log.read_text()
+    assert f"{built_copy / 'semchange.toml'} is not valid TOML" in said
     assert (said.count("not valid TOML"), "Traceback" in said, "Reloaded" in said) == (1, False, False)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from semchange_assets_tests.small_project import contents, rows, semchange
+from semchange_assets_tests.small_project import build, contents, rows, semchange
 
 
 @pytest.mark.slow
@@ -31,3 +31,9 @@ def test_a_released_project_opens_whole_and_keeps_its_corrections(tmp_path):
     assert rows(tmp_path, marked) == before
     assert rows(tmp_path, "select count(*) from construction_frequencies") == [(4,)]
     assert "Everything is up to date" in semchange(tmp_path, "status").stdout
+
+
+def test_the_catalog_is_in_the_format_that_duckdb_1_reads(project):
+    build(project, "documents")
+    header = (project / "data" / "semchange.duckdb").read_bytes()[8:20]
+    assert header == b"DUCK" + (64).to_bytes(8, "little")

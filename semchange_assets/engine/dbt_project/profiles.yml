@@ -5,7 +5,7 @@ semchange:
   outputs:
     staging:
       type: duckdb
-      path: staging.duckdb
+      path: "{{ env_var('SEMCHANGE_DATABASE') }}"
       threads: 1
       settings:
         autoinstall_known_extensions: false
