@@ -15,6 +15,9 @@ _RUN = (pl.col("year") - _FIRST_YEAR) * RUNS_IN_A_BIN // (_LAST_YEAR - _FIRST_YE
 WRITER = pl.coalesce("author", "doc_id").alias("voice")
 VOICE = pl.coalesce("author", pl.format("anonymous, {}, part {}", "bin", _RUN + 1)).alias("voice")
 
+# The first year of a range would date every change too early.
+MIDDLE_YEAR = (pl.col("year") + pl.col("last_year")) // 2
+
 FEWEST_BLOCKS = 5  # in each of two periods
 FEWEST_ARRANGEMENTS = 1000
 SIZE_FACTOR = 8

@@ -7,6 +7,7 @@ import polars as pl
 from semchange_assets.search.lines import QUOTED
 
 TITLE = 120  # characters; an early title can fill a page
+SHOWN, SHOWN_BINS = 200, 10  # the lines of a dialog; with more bins, each has fewer
 
 
 def spread_over_time(rows: pl.DataFrame, by: Sequence[str], most: int) -> pl.DataFrame:
@@ -15,6 +16,21 @@ def spread_over_time(rows: pl.DataFrame, by: Sequence[str], most: int) -> pl.Dat
     step = place * (most - 1) // last.clip(1)
     is_chosen = (place == 0) | (step != (place - 1) * (most - 1) // last.clip(1))
     return rows.sort("year", "doc_id", "position").filter(is_chosen)
+
+
+def fair_sample(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
+    """A systematic sample of each bin, in which each `kind` has its share. It stays in their order."""
+    place, size = pl.int_range(pl.len()).over("bin"), pl.len().over("bin").cast(pl.Int64)
+    most = pl.max_horizontal(
+        SHOWN * size // pl.len() + 1, (SHOWN_BINS * SHOWN // pl.n_unique("bin")).clip(1, SHOWN)
+    )
+    is_chosen = (place * most + size // 2) % size < most
+    return rows.sort("bin", kind, "year", "doc_id", "position").filter(is_chosen)
+
+
+def span_of(bins: Collection[str] | pl.Series) -> str:
+    """Their years together, in the form of one bin's label."""
+    return min(bins)[:5] + max(bins)[5:]
 
 
 def withhold(lines: pl.DataFrame, corpora: Collection[str]) -> pl.DataFrame:

@@ -55,6 +55,9 @@ def _load(folder: Path) -> tuple[Any, Any]:
 
 
 class EnglishEncoder:
+    # A cosine distance. Nearer uses differ by their wording, or by rounding, which follows the CPU.
+    LEAST_SENSE_DISTANCE = 0.25
+
     def describe(self) -> str:
         return "semchange's English encoder, version 2"
 

@@ -46,6 +46,7 @@ def test_a_name_outlasts_another_sample_and_a_lost_one_is_reported(tracked, tmp_
     semchange(root, "name-sense", "rock", re.search(r"Sense (\d) .* arises", said)[1], "pop music")
     with (root / "sense_names.toml").open("a") as names:
         names.write('[[sense]]\nword = "rock"\nname = "sway"\nexamples = "Please [rock] the baby to sleep."')
+        names.write('\n[[sense]]\nword = "rock."\nname = "stone"\nexamples = "A hard [rock]."')
     edit_settings(root, "[senses]", '[usages]\nwords = "rock/noun"\nper_bin = 90\ncontrols = 4\n[senses]')
     build(root, "usage_events")
     assert rows(
@@ -54,6 +55,7 @@ def test_a_name_outlasts_another_sample_and_a_lost_one_is_reported(tracked, tmp_
         "name = 'pop music'",
     ) == [(True, 1750)]
     assert rows(root, "from notes where kind = 'warning' and message like '%“sway”%not applied%'")
+    assert rows(root, "from notes where kind = 'warning' and message like '%“rock.”, but no lemma%'")
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,17 @@ from scipy.special import expit
 from semchange_assets.analyses.usages.method.dating import date_change, fit_ramps
 
 
-def uses_of(years, has):
-    return pl.DataFrame({"year": years, "bin": years // 50, "voice": np.arange(len(years)), "has": has})
+def uses_of(years, has, width=1):
+    first = years // width * width
+    return pl.DataFrame(
+        {
+            "year": first,
+            "last_year": first + width - 1,
+            "bin": years // 50,
+            "voice": np.arange(len(years)),
+            "has": has,
+        }
+    )
 
 
 def test_ramps_fit_as_a_general_optimiser_does():
@@ -40,6 +49,21 @@ def test_the_range_holds_the_middle_of_a_quick_or_slow_change(sign, middle_half,
         widths.append(found["latest"] - found["earliest"])
     assert np.mean(held) >= 0.9
     assert np.mean(widths) <= widest
+
+
+@pytest.mark.parametrize("width", [10, 50])
+@pytest.mark.parametrize("middle_half", [1, 40])
+def test_dates_that_are_ranges_do_not_date_a_change_early(width, middle_half):
+    rng, held, errors = np.random.default_rng(7), [], []
+    for midpoint in range(1690, 1790, 2):
+        years = rng.integers(1550, 1950, 600)
+        shares = 0.02 + 0.6 * expit((years - midpoint) * 2 * np.log(3) / middle_half)
+        found = date_change(uses_of(years, rng.random(len(years)) < shares, width), 1)
+        held.append(found["earliest"] <= midpoint <= found["latest"])
+        errors.append((found["earliest"] + found["latest"]) / 2 - midpoint)
+        assert found["earliest"] <= found["year"] <= found["latest"]
+    assert np.mean(held) >= 0.94
+    assert abs(np.mean(errors)) < 6
 
 
 @pytest.mark.filterwarnings("error")

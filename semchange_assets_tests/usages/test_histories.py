@@ -11,10 +11,14 @@ from semchange_assets.analyses.usages.method.events import GENRE, with_confirmat
 from semchange_assets.analyses.usages.method.history import trace_word
 from semchange_assets.analyses.usages.method.induction import silhouette
 from semchange_assets.analyses.usages.method.naming import Name
+from semchange_assets.analyses.usages.methods_text import describe
 from semchange_assets.analyses.usages.names_file import add_names, read_names
-from semchange_assets.analyses.usages.tables import UsageEvents
+from semchange_assets.analyses.usages.settings import UsageSettings
+from semchange_assets.analyses.usages.tables import UsageEvents, UsageSenseUses, UsageVectors
+from semchange_assets.engine.scan import Scan
 from semchange_assets.inference.significance import benjamini_hochberg
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.vectors.encoder import EnglishEncoder
 from semchange_assets.vectors.geometry import unit
 
 AXES = np.eye(40)
@@ -36,6 +40,7 @@ def usages(rng, offsets=0, word="w", **columns):
         {
             "word": word,
             "year": YEARS,
+            "last_year": YEARS,
             "voice": YEARS.astype(str),
             "genre": "tale",
             "target": "w",
@@ -166,3 +171,26 @@ def test_a_faulty_file_of_names_says_what_to_write(tmp_path, text, message):
     (tmp_path / "names.toml").write_text(text)
     with pytest.raises(SettingsError, match=message):
         read_names(tmp_path / "names.toml")
+
+
+def test_in_formulaic_texts_a_few_outlying_uses_are_no_sense():
+    def formulaic(rng, **columns):
+        """All uses are nearly alike, but for a wording that every twentieth has."""
+        return usages(rng, 20 * AXES[0] + sense(YEARS % 20 == 0, size=9), **columns)
+
+    rng = np.random.default_rng(0)
+    controls, own = pl.concat(formulaic(rng, word=str(number)) for number in range(6)), formulaic(rng)
+    floors = (0, EnglishEncoder.LEAST_SENSE_DISTANCE)
+    assert [trace_word(own, Ordinary(controls, each)).uses["sense"].max() for each in floors] == [2, 1]
+
+
+def test_the_methods_text_says_that_senses_were_merged_by_hand():
+    def described(senses):
+        uses = pl.LazyFrame({"word": "train", "group": [1, 2, 3], "sense": senses})
+        scan = Scan({}).with_rows(
+            {UsageVectors: pl.LazyFrame({"encoder": ["a model"]}), UsageSenseUses: uses}
+        )
+        return describe(scan, UsageSettings.model_validate({}))
+
+    assert "merged senses by hand (train, 3 into 2)" in described([1, 2, 1])
+    assert "by hand" not in described([1, 2, 3])

@@ -1,7 +1,9 @@
 """The methods text's paragraph on usages."""
 
+import polars as pl
+
 from semchange_assets.analyses.usages.settings import UsageSettings
-from semchange_assets.analyses.usages.tables import UsageVectors
+from semchange_assets.analyses.usages.tables import UsageSenseUses, UsageVectors
 from semchange_assets.engine.scan import Scan
 
 
@@ -22,4 +24,20 @@ def describe(scan: Scan, usages: UsageSettings) -> str:
         "the likely linear changes, by 95% likelihood-ratio limits. Graded change is the average "
         "pairwise cosine distance across a cut between bins "
         "(Giulianelli et al. 2020)."
+    ) + _merges(scan)
+
+
+def _merges(scan: Scan) -> str:
+    merged = (
+        scan(UsageSenseUses)
+        .group_by("word")
+        .agg(pl.col("group", "sense").n_unique())
+        .filter(pl.col("group") > pl.col("sense"))
+        .sort("word")
+        .collect()
+    )
+    words = "; ".join(f"{word}, {found} into {left}" for word, found, left in merged.rows())
+    return (
+        f" The researcher merged senses by hand ({words}), and the tests do not allow for that choice."
+        * bool(words)
     )

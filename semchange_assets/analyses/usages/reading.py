@@ -1,6 +1,6 @@
 """From a built corpus to the usages' tables. The stages and `semchange word` both go this way."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -30,7 +30,7 @@ from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.inference.blocks import VOICE, WRITER
 from semchange_assets.inference.shares import shares_with_intervals
 from semchange_assets.search.usages import find_uses, spread_over_authors, write_usages
-from semchange_assets.vectors.encoder import CompanyEncoder, Encoder, default_encoder
+from semchange_assets.vectors.encoder import CompanyEncoder, Encoder, EnglishEncoder, default_encoder
 
 _KEY = ["word", "doc_id", "position"]
 
@@ -74,13 +74,15 @@ def trace(
     warn: Callable[[str], None],
 ) -> dict[type[Table], pl.DataFrame]:
     """The findings, from `usage_samples` and `usage_vectors`."""
-    texts, encoder = scan(Documents).select("doc_id", "year", "genre", VOICE), cache(encoder)
+    texts, encoder = scan(Documents).select("doc_id", "year", "last_year", "genre", VOICE), cache(encoder)
 
     def read(wanted: pl.Expr) -> pl.DataFrame:
         own = scan(UsageSamples).filter(wanted).join(scan(UsageVectors), on=_KEY)
         return own.join(texts, on="doc_id").sort(_KEY).collect()
 
-    ordinary, changes, assigned, events = Ordinary(read(pl.col("is_control"))), [], [], []
+    is_shipped = not settings.model and settings.language == "en"
+    ordinary = Ordinary(read(pl.col("is_control")), EnglishEncoder.LEAST_SENSE_DISTANCE * is_shipped)
+    changes, assigned, events = [], [], []
     embeddings = scan(Embeddings).collect()
     nearby = CompanyEncoder(embeddings) if len(embeddings) else None
     options = {name: getattr(settings, name) for name in ("max_senses", "permutations", "seed")}
@@ -105,6 +107,8 @@ def trace(
                     f"The name “{name}” in {NAMES_FILE} is not applied to {word}: its examples fit no one "
                     "sense, or a later entry took that sense. Name the sense again, or remove the entry."
                 )
+    for word in _not_in_the_corpus(scan, {each.word for each in names} - set(words)):
+        warn(f"{NAMES_FILE} names a sense of “{word}”, but no lemma is so spelt. Correct the entry's word.")
     judged = with_confirmation(UsageEvents.frame(events))
     found: dict[type[Table], pl.DataFrame] = {
         UsageChange: with_verdicts(UsageChange.frame(changes), judged),
@@ -120,6 +124,11 @@ def trace(
             UsageSenseUses: uses,
         }
     return found
+
+
+def _not_in_the_corpus(scan: Scan, words: Collection[str]) -> list[str]:
+    lemmas = [index.lexicon.values["lemma"] for index in open_indexes(scan).values()] if words else []
+    return sorted(word for word in words if not any(word.partition("/")[0] in own for own in lemmas))
 
 
 def _is_for(name: Name, word: str) -> bool:

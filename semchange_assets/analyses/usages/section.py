@@ -1,7 +1,8 @@
 """The report's section on usages."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import polars as pl
 
@@ -16,8 +17,8 @@ from semchange_assets.analyses.usages.wording import (
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
 from semchange_assets.report.charts import share_panels
-from semchange_assets.report.lines import withhold
-from semchange_assets.report.parts import Figure, Headline, Section
+from semchange_assets.report.lines import span_of, withhold
+from semchange_assets.report.parts import Figure, Headline, Opens, Section
 from semchange_assets.report.verdicts import ADJUSTED_P, word_headline
 
 LINES_IN_A_BIN = 5  # of a sense
@@ -57,6 +58,14 @@ def _sense_key() -> pl.Expr:
     return pl.format("{}, sense {}", "word", "sense")
 
 
+def _evidence(event: Mapping[str, Any], bins: pl.Series) -> Opens:
+    """The sense's lines in the bins after its rise, or before its fall."""
+    first, last = (bins.str.slice(at, 4).cast(pl.Int32) for at in (0, 5))
+    has_risen = event["share_after"] > event["share_before"]
+    own = bins.filter(last >= event["year"] if has_risen else first < event["year"])
+    return {"key": f"{event['word']}, sense {event['sense']}", "bin": span_of(own)}
+
+
 def usage_section(scan: Scan, unquoted: Collection[str], words: Collection[str] | None = None) -> Section:
     """Of these words, or of all."""
     if words is not None:
@@ -65,17 +74,15 @@ def usage_section(scan: Scan, unquoted: Collection[str], words: Collection[str] 
             {table: scan(table).filter(pl.col("word").is_in(list(words))) for table in tables}
         )
     figures, events = {figure.title: figure for figure in sense_shares(scan)}, notable_events(scan)
+    every = dated(scan, scan(UsageSenseUses)).with_columns(key=_sense_key())
     section = Section("usages", "Senses over time", caveat=USAGE_CAVEAT, terms=TERMS)
     for row in scan(UsageChange).collect().to_dicts():
         headline = word_headline(row, lead_history(row, events), has_lines=False)
         section.headlines.append(headline._replace(figure=figures.get(row["word"])))
         section.statistics += (
-            Headline(
-                state_event(event), word=row["word"], opens={"key": f"{row['word']}, sense {event['sense']}"}
-            )
+            Headline(state_event(event), word=row["word"], opens=_evidence(event, every["bin"].unique()))
             for event in events.filter(word=row["word"]).to_dicts()
         )
-    every = dated(scan, scan(UsageSenseUses)).with_columns(key=_sense_key())
     # The most typical, but by bin, so that every bar has lines: a doubtful one should be seen to be so.
     is_shown = pl.col("typicality").rank("ordinal", descending=True).over("key", "bin") <= LINES_IN_A_BIN
     chosen = (

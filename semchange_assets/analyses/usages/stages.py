@@ -76,8 +76,8 @@ def stages(
     )
     yield Stage(
         makes=FINDINGS,
-        version="4",
-        reads=(UsageVectors, UsageSamples, Documents, Embeddings),
+        version="5",
+        reads=(UsageVectors, UsageSamples, Documents, Embeddings, TokenIndex),
         build=_analyse,
         settings=only("seed", "words", "max_senses", "permutations", *encoding),
         sources=model | {NAMES_FILE: partial(_observe_names, project.root / NAMES_FILE)},

@@ -75,6 +75,7 @@ def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int,
     best, p_value = most_extreme_cut(_excesses(dealt, cuts, means))
     p_values = [p_value]
     if blocks["genre"].n_unique() > 1:
+        # At a cut, this is a fixed multiple of the estimate from side and genre fitted together.
         for genre in blocks["genre"].unique():
             own = (blocks["genre"] == genre).to_numpy()
             means[own] -= means[own].mean(axis=0)

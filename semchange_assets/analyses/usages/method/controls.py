@@ -15,6 +15,7 @@ COMMONEST = 1000  # from which the controls are drawn
 USES_OF_A_CONTROL, FEWEST_IN_A_BIN = 128, 4  # few, since embedding is slow and their errors average out
 LEAST_SHIFT = 0.025  # of their variety; over a few decades the controls hardly move at all
 OWN_SCALE, LEAST_SCALE = 0.5, 1e-4
+REMOTE = 0.7  # in units of an ordinary word's variety, beyond its spread
 STYLE_DOUBT = 30  # uses; a bin's style is shrunk by as many
 
 
@@ -54,7 +55,8 @@ def _scale_of(vectors: np.ndarray) -> Scale:
 class Ordinary:
     """From the controls' usages, with `word`, `bin`, `voice` and `vector`."""
 
-    def __init__(self, controls: pl.DataFrame) -> None:
+    def __init__(self, controls: pl.DataFrame, least_family_distance: float = 0) -> None:
+        self._least_family_distance = least_family_distance
         self.styles: dict[str, np.ndarray] = {}
         if len(controls):
             own = vectors_of(controls).copy()
@@ -76,6 +78,10 @@ class Ordinary:
     def scale(self, vectors: np.ndarray) -> Scale:
         """An ordinary word's. In formulaic texts that is near nothing, so the word's own sets a floor."""
         return Scale(*np.maximum(self._scale, OWN_SCALE * np.array(_scale_of(vectors))) + LEAST_SCALE)
+
+    def family_distance(self, scale: Scale) -> float:
+        """Uses that lie further apart are of different senses, whatever their dates."""
+        return max(scale.spread + REMOTE * scale.variety, self._least_family_distance)
 
     def without_style(self, usages: pl.DataFrame) -> np.ndarray:
         """The vectors, less what all words of their bin share."""

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.analyses.usages.method.change import FEWEST_BLOCKS
+from semchange_assets.inference.blocks import MIDDLE_YEAR
 from semchange_assets.inference.exact_tests import SAME_DATE, step_fit
 from semchange_assets.inference.significance import TIE
 
@@ -52,14 +53,17 @@ def _span(years: np.ndarray, doers: np.ndarray, authors: np.ndarray) -> tuple[in
 
 
 def date_change(uses: pl.DataFrame, sign: int) -> dict[str, Any]:
-    """Of a rise (1) or fall (-1) in the column `has`. An author in a bin weighs one."""
+    """Of a rise (1) or fall (-1) in the column `has`. An author in a bin weighs one.
+
+    A date that is a range, from `year` to `last_year`, counts as its middle.
+    """
     weight = 1 / pl.len().over("bin", "voice")
     by_year = (
         uses.with_columns(authors=weight, doers=weight * pl.col("has"))
-        .group_by("year")
-        .agg(pl.sum("authors", "doers"))
+        .group_by(middle=MIDDLE_YEAR)
+        .agg(pl.min("year"), pl.sum("authors", "doers"))
     )
-    years, authors, doers = (each.to_numpy() for each in by_year.sort("year"))
+    years, firsts, authors, doers = (each.to_numpy() for each in by_year.sort("middle"))
     rising = doers if sign > 0 else authors - doers
     fits = step_fit(rising, authors)
     room = np.minimum(authors.cumsum(), authors.sum() - authors.cumsum())[:-1]
@@ -68,7 +72,7 @@ def date_change(uses: pl.DataFrame, sign: int) -> dict[str, Any]:
     # Steps alone would date a slow change to a few years, and ever more sharply with more texts.
     earliest, latest = _span(years, rising, authors)
     return {
-        "year": int(years[best]),
+        "year": int(max(firsts[best], years[best - 1] + 1)),
         "earliest": min(earliest, int(years[near[0]]) + 1),
         "latest": max(latest, int(years[near[-1] + 1])),
         "share_before": float(doers[:best].sum() / authors[:best].sum()),

@@ -54,7 +54,9 @@ def induce_senses(
     scale = ordinary.scale(styleless)
     points = on_main_axes(both)
     # Some room is left, or rare families would crowd out a new sense within the main one.
-    families = refit(points, find_families(unit(vectors), *scale, most - int(most * ROOM)))
+    families = refit(
+        points, find_families(unit(vectors), ordinary.family_distance(scale), most - int(most * ROOM))
+    )
     groups = families * len(usages)
     for family in range(families.max() + 1):
         groups[families == family] += find_groups(both[families == family])
@@ -74,7 +76,7 @@ def trace_word(
     permutations: int = 999,
     seed: int = 1,
 ) -> History:
-    """`usages` has `bin`, `year`, `voice`, `genre`, `target`, `pos` and `vector`."""
+    """`usages` has `bin`, `year`, `last_year`, `voice`, `genre`, `target`, `pos` and `vector`."""
     with threadpool_limits(1):
         labels, groups, families, vectors, variety = induce_senses(usages, ordinary, max_senses, company)
         numbers, names = merged(labels, match_names(vectors_of(usages), labels, named))

@@ -8,7 +8,6 @@ from scipy.spatial.distance import squareform
 AXES, USES_FOR_AN_AXIS = 30, 8
 GROUPS, USES_FOR_A_GROUP = 8, 12
 FEWEST_USES, LEAST_SHARE = 3, 0.015  # of a sense
-REMOTE = 0.7  # in units of an ordinary word's variety, beyond its spread
 HISTORY_WEIGHT, HISTORY_NOISE = 8, 1.0  # of a Kolmogorov distance, and what chance adds to it
 NEARNESS = 0.01  # of groups with one history, the nearest are joined first
 STEPS, PRIOR_USES, RIDGE = 25, 0.02, 1e-3
@@ -44,13 +43,13 @@ def main_axes(vectors: np.ndarray, count: int) -> np.ndarray:
     return places[:, -count:] * np.sqrt(variances[-count:].clip(0))
 
 
-def find_families(vectors: np.ndarray, spread: float, variety: float, most: int) -> np.ndarray:
-    """By average linkage, without the dates. A stray use joins the nearest family."""
+def find_families(vectors: np.ndarray, distance: float, most: int) -> np.ndarray:
+    """By average linkage up to that cosine distance, without the dates. A stray use joins the nearest."""
     step = -(-len(vectors) // MOST_LINKED)
     if len(linked := vectors[::step]) < 2 * FEWEST_USES:
         return np.zeros(len(vectors), int)
     distances = squareform((1 - linked @ linked.T).clip(0), checks=False)
-    clusters = numbered(fcluster(linkage(distances, "average"), spread + REMOTE * variety, "distance"))
+    clusters = numbered(fcluster(linkage(distances, "average"), distance, "distance"))
     sizes = np.bincount(clusters)
     kept = np.argsort(-sizes, kind="stable")[: np.clip((sizes >= _fewest(len(linked))).sum(), 1, most)]
     families = kept[(vectors @ centres_of(linked, clusters)[kept].T).argmax(axis=1)]
