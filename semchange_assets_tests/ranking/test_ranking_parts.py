@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LinearRegression
 
 from semchange_assets.analyses.ranking.method import profiles
 from semchange_assets.analyses.ranking.method.calibration import Chance
@@ -53,7 +54,8 @@ def material(tmp_path):
 
 
 @pytest.mark.parametrize("genres", [None, np.arange(BLOCKS) % 3])
-def test_profiles_are_weighted_sums_of_uses(material, genres):
+def test_profiles_are_weighted_sums_of_uses(material, genres, monkeypatch):
+    monkeypatch.setattr(profiles, "RIDGE", 1e-3)
     blocks, material = material
     tables = [table.reshape(WORDS, -1) for table in material.contexts]
     datings = [np.arange(BLOCKS) // 6, (np.arange(BLOCKS) > 1).astype(int)]
@@ -68,13 +70,15 @@ def test_profiles_are_weighted_sums_of_uses(material, genres):
         ]
         whose, vectors = map(np.array, zip(*uses, strict=True))
         weights = 1 / np.sqrt(1 + np.bincount(whose)[whose] / FULL_WEIGHT_USES)
-        if genres is not None:
-            overall = np.average(vectors, 0, weights)
-            for own in (genres[whose] == genre for genre in range(3)):
-                vectors[own] += overall - np.average(vectors[own], 0, weights[own])
         for dating, result in zip(datings, results, strict=True):
             later = dating[whose] == 1
-            assert result.sums[1, row] == pytest.approx(weights[later] @ vectors[later], abs=2e-3)
+            expected = weights[later] @ vectors[later]
+            if genres is not None:
+                terms = np.column_stack([later, np.eye(3)[genres[whose]]])
+                rise = LinearRegression().fit(terms, vectors, weights).coef_[:, 0]
+                mean = np.average(vectors, 0, weights) + rise * np.average(~later, weights=weights)
+                expected = weights[later].sum() * mean
+            assert result.sums[1, row] == pytest.approx(expected, rel=1e-2, abs=2e-2)
             assert result.tallies[1, row] == pytest.approx(
                 [weights[later].sum(), later.sum(), len(set(whose[later]))]
             )

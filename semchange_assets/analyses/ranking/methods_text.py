@@ -11,7 +11,8 @@ def describe(discovery: DiscoverySettings) -> str:
         "bins, its greatest change in similarity to another word, weighted by the widening or narrowing of "
         "its use, was compared with that in "
         f"{discovery.shuffles} runs with the dates shuffled among authors, at like frequency (Dubossarsky "
-        "et al. 2017). Where the data allowed, this was tested, and tested again within genre; the larger "
+        "et al. 2017). Where the data allowed, this was tested, and tested again with bin and genre "
+        "fitted together; the larger "
         "p-value was Benjamini-Hochberg-adjusted over all words. A word counted as changed only if its score "
         "also exceeded those of 95% of the words of like frequency."
     )

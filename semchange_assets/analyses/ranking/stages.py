@@ -48,7 +48,7 @@ def stages(settings: DiscoverySettings, seed: int, language: str) -> Iterator[St
         keeps=(Movements,),
         reads=(ContextVectors, TaggedTokens, Documents),
         build=_rank,
-        version="2",
+        version="3",
         settings={"seed": seed, "language": language, **settings.model_dump()},
         cautions={"testable": "Are there enough authors to test the ranking?"},
     )

@@ -12,6 +12,7 @@ from semchange_assets.analyses.ranking.method.text import Texts
 
 MOST_USES = 12_000  # of one word; more would add little but time
 FULL_WEIGHT_USES = 5  # beyond these, one author's uses weigh as their square root
+RIDGE = 0.05  # of a period's weight; periods that share no genre cannot be compared
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def gather_profiles(
 ) -> list[Profiles]:
     """One reading of the corpus serves several datings, each of which gives every block a period.
 
-    Given each block's genre as a number, a use counts by how it differs from the word's mean in that genre.
+    Given each block's genre as a number, the periods' means are as if all had the same genres.
     """
     reading, count = material.reading(), len(material.targets)
     shape, kinds = (material.periods, count), 0 if genres is None else genres.max() + 1
@@ -92,10 +93,18 @@ def gather_profiles(
 
 
 def _remove_genres(results: list[Profiles], by_genre: np.ndarray, mixes: np.ndarray) -> None:
-    """`mixes` are the weights by dating, word, period and genre."""
-    weights = np.maximum(mixes[0].sum(axis=1).T[..., None], 1e-9)
-    overall = by_genre.sum(axis=0) / weights.sum(axis=0)
-    by_genre /= weights
-    by_genre -= overall
+    """Fits use = period + genre for each word, by weighted least squares, and keeps the periods' part.
+
+    `mixes` are the weights M by dating, word, period and genre; p and g sum them by period and by genre.
+    The periods' effects solve (diag(p) - M diag(1/g) Mᵀ) effects = sums - M (the genres' means). A genre's
+    mean alone, taken off, would take with it any change that came with the genre.
+    """
+    weights = np.maximum(mixes[0].sum(axis=1), 1e-9)
+    overall = by_genre.sum(axis=0) / weights.sum(axis=1, keepdims=True)
+    means = by_genre.swapaxes(0, 1) / weights[..., None]
     for result, mix in zip(results, mixes, strict=True):
-        result.sums[:] -= (mix @ by_genre.swapaxes(0, 1)).swapaxes(0, 1)
+        of_periods, sums = mix.sum(axis=2, keepdims=True), result.sums.swapaxes(0, 1)
+        diagonal = np.eye(mix.shape[1]) * ((1 + RIDGE) * of_periods + 1e-9)
+        normal = diagonal - mix / weights[:, None] @ mix.swapaxes(1, 2)
+        sums[:] = (np.linalg.inv(normal) * (1 + RIDGE) * of_periods).astype(np.float32) @ (sums - mix @ means)
+        sums += of_periods * overall[:, None]
