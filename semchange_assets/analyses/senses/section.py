@@ -40,7 +40,7 @@ from semchange_assets.report.verdicts import ADJUSTED_P
 
 # These keep a report on a large corpus small enough to send.
 MOST_UNITS_OF_A_WORD, MOST_UNITS, MOST_LINES = 16, 30_000, 70_000
-LINES_OF_AN_EVENT, MOST_LINES_OF_A_UNIT = 6, 12
+LINES_OF_AN_EVENT, MOST_LINES_OF_A_BAR = 6, 6
 HEADLINE_WORDS = 8
 CAPTION = (
     "A row is a unit: one sense, as the lists show it through time. Its label gives its path (a family of "
@@ -215,14 +215,22 @@ class SenseReport:
     def _of_units(self, table: Any) -> pl.LazyFrame:
         return self.scan(table).filter(pl.col("unit_id").is_in(self.units["unit_id"].implode()))
 
+    def _clustered_uses(self) -> pl.LazyFrame:
+        """With the `slice_start` of the bar that each belongs to."""
+        starts = self.scan(SenseClusters).select(pl.col("slice_start").unique().sort())
+        uses = self._of_units(SenseUses).filter("clustered").drop("clustered")
+        return uses.sort("year").join_asof(starts, left_on="year", right_on="slice_start")
+
     def _describe_words(self) -> dict[str, dict[str, Any]]:
         slices = self.scan(SenseClusters).select("cluster_id", "slice_start", "slice_end").unique()
+        lists = self._clustered_uses().group_by("unit_id", "slice_start").len("lists")
         spans = (
             self._of_units(SenseUnitClusters)
             .join(slices, on="cluster_id")
+            .join(lists, on=["unit_id", "slice_start"], how="left")
             .sort("slice_start")
             .group_by("unit_id")
-            .agg(spans=pl.concat_list("slice_start", pl.col("slice_end") + 1))
+            .agg(spans=pl.concat_list("slice_start", pl.col("slice_end") + 1, pl.col("lists").fill_null(0)))
         )
         units = (
             self.units.lazy()
@@ -274,10 +282,11 @@ class SenseReport:
             if entry := self.words.get(word):
                 labels = {unit["id"]: unit["label"] for unit in entry["units"]}
                 rows = [
-                    {"mark": mark, "id": unit["id"], "label": unit["label"], "start": start, "end": end}
+                    {"mark": mark, "id": unit["id"], "label": unit["label"]}
+                    | {"start": start, "end": end, "lists": lists}
                     for unit in entry["units"]
-                    for mark, start, end in [
-                        ("unit", unit["spans"][0][0], unit["spans"][-1][1]),
+                    for mark, start, end, lists in [
+                        ("unit", unit["spans"][0][0], unit["spans"][-1][1], sum(s[2] for s in unit["spans"])),
                         *(("cluster", *span) for span in unit["spans"]),
                     ]
                 ]
@@ -298,16 +307,9 @@ class SenseReport:
     def _add_evidence(self, section: Section) -> None:
         shown = self.scan(SenseEvidence).filter(pl.col("word").is_in(list(self.words))).collect()
         of_events = spread_over_time(shown.rename({"event_id": "key"}), ["key"], LINES_OF_AN_EVENT)
-        each = max(2, min(MOST_LINES_OF_A_UNIT, (MOST_LINES - len(of_events)) // max(1, len(self.units))))
-        of_units = spread_over_time(
-            self._of_units(SenseUses)
-            .filter("clustered")
-            .drop("clustered")
-            .rename({"unit_id": "key"})
-            .collect(),
-            ["key"],
-            each,
-        )
+        uses, bar = self._clustered_uses().rename({"unit_id": "key"}).collect(), ["key", "slice_start"]
+        room = (MOST_LINES - len(of_events)) // max(1, uses.n_unique(bar))
+        of_units = spread_over_time(uses, bar, max(1, min(MOST_LINES_OF_A_BAR, room))).drop("slice_start")
         lines = withhold(
             quote_tokens(self.scan, pl.concat([of_events, of_units])), self.settings.unquoted_corpora()
         )

@@ -46,16 +46,35 @@ function storedLine({ sources }, [source, ...words]) {
   return lineItem(words, [year, `period ${binOf(year)}`, author ?? "anonymous", title]);
 }
 
-function showLines(section, title, keys, bin) {
-  const year = (line) => section.sources[line[0]][0], dialog = find("#lines");
-  const lines = keys.flatMap((key) => own(section.lines, key) ?? []).filter((line) => !bin || binOf(year(line)) === bin);
-  const dated = lines.toSorted((one, other) => year(one) - year(other)), step = Math.max(1, dated.length / MOST_LINES);
-  const items = Array.from({ length: Math.min(dated.length, MOST_LINES) }, (_, at) => storedLine(section, dated[Math.floor(at * step)]));
-  const counts = keys.map((key) => own(section.totals, key)).filter(Boolean);
-  const total = counts.flatMap((byBin) => (bin ? [byBin[bin] ?? 0] : Object.values(byBin))).reduce((sum, each) => sum + each, 0);
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+
+// A key's stored lines, each with the number of hits that it stands for, and all its hits.
+function weighedLines(section, key, isWithin) {
+  const yearOf = (line) => section.sources[line[0]][0];
+  const lines = (own(section.lines, key) ?? []).filter((line) => isWithin(yearOf(line)));
+  const totals = Object.entries(own(section.totals, key) ?? {}).filter(([bin]) => isWithin(+bin.slice(0, 4)));
+  const hits = Object.fromEntries(totals), stored = {}, binsOfLines = lines.map((line) => binOf(yearOf(line)));
+  for (const bin of binsOfLines) stored[bin] = (stored[bin] ?? 0) + 1;
+  const weighed = lines.map((line, at) => ({ line, year: yearOf(line), weight: hits[binsOfLines[at]] / stored[binsOfLines[at]] || 1 }));
+  return { lines: weighed, total: sum(Object.values(hits)) };
+}
+
+// Rare words and thin periods have more than their share of the stored lines. A systematic sample by weight undoes that.
+function inProportion(lines) {
+  const weights = lines.map(({ weight }) => weight), step = Math.max(sum(weights) / MOST_LINES, ...weights);
+  let reached = step / 2;
+  return lines.filter(({ weight }) => Math.floor(reached / step) < Math.floor((reached += weight) / step));
+}
+
+// `years` is a period such as 1800-1849. `total` is for keys whose hits are not counted by bin.
+function showLines(section, title, keys, years, total) {
+  const dialog = find("#lines"), isWithin = (year) => !years || (+years.slice(0, 4) <= year && year <= +years.slice(5));
+  const parts = keys.map((key) => weighedLines(section, key, isWithin));
+  const shown = inProportion(parts.flatMap(({ lines }) => lines)).sort((one, other) => one.year - other.year);
+  total ??= sum(parts.map((part) => part.total));
   find("h3", dialog).textContent = title;
-  find("p", dialog).textContent = `${count(items.length)}${counts.length ? ` of ${count(total)}` : ""} line(s), ${bin ? `in ${bin}` : "from all periods"}.`;
-  find("ol", dialog).replaceChildren(...items);
+  find("p", dialog).textContent = `${count(shown.length)}${total ? ` of ${count(total)}` : ""} line(s), ${years ? `in ${years}` : "from all periods"}.`;
+  find("ol", dialog).replaceChildren(...shown.map(({ line }) => storedLine(section, line)));
   dialog.showModal();
   dialog.scrollTop = 0;
 }

@@ -12,6 +12,12 @@ from semchange_assets.analyses.senses.method.graph import REACH
 from semchange_assets.inference.blocks import VOICE
 
 _LIST = ["doc_id", "list_start"]
+YEARS_OF_A_DATE = pl.col("last_year") - pl.col("year") + 1
+
+
+def datable(texts: pl.DataFrame, slice_years: int) -> pl.DataFrame:
+    """A text whose date spans more than a slice would date its senses to the first."""
+    return texts.filter(YEARS_OF_A_DATE.le(slice_years))
 
 
 def find_listings(lists: pl.LazyFrame, texts: pl.DataFrame, words: Collection[str]) -> pl.DataFrame:

@@ -31,7 +31,7 @@ def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
         makes=(SenseClusters,),
         reads=(Coordinations, Documents),
         build=_cluster,
-        version="2",
+        version="3",
         settings={
             "years": [project.bins[0].first, project.bins[-1].last],
             **settings.model_dump(include={"slice", "curvature", "min_edge_count"}),
@@ -56,20 +56,26 @@ def _lists_in(path: Path) -> Iterator[Batch]:
 def _cluster(build: Build) -> None:
     from semchange_assets.analyses.senses.method.curvature import cluster_slices, default_slice_years
     from semchange_assets.analyses.senses.method.graph import count_edges
+    from semchange_assets.analyses.senses.method.listings import YEARS_OF_A_DATE, datable
 
-    texts = (
-        build.scan(Documents).filter(status="kept", studied=True).select("doc_id", "year", "words").collect()
-    )
+    texts = build.scan(Documents).filter(status="kept", studied=True).collect()
     pieces, settings = build.pieces(Coordinations), build.settings
     if texts.is_empty() or not pieces:
         build.note("No studied text lists nouns together, so there are no clusters.")
         return
+    span, usual_range = texts.select(
+        span=pl.max("last_year") - pl.min("year") + 1, usual=YEARS_OF_A_DATE.quantile(0.9, "lower").cast(int)
+    ).row(0)
+    years = settings.slice or max(usual_range, default_slice_years(int(texts["words"].sum()), span))
+    dated = datable(texts, years).select("doc_id", "year")
+    if vague := len(texts) - len(dated):
+        build.note(
+            f"{vague:,} text(s) are left out, since their dates span more than a `slice` of {years} years."
+        )
     edges = pl.concat(
-        count_edges(scan_files([piece.path], Coordinations).collect().join(texts.drop("words"), on="doc_id"))
+        count_edges(scan_files([piece.path], Coordinations).collect().join(dated, on="doc_id"))
         for piece in pieces
     )
-    span = int(texts.select(pl.col("year").max() - pl.col("year").min() + 1).item())
-    years = settings.slice or default_slice_years(int(texts["words"].sum()), span)
     clusters = cluster_slices(
         edges,
         start=settings.years[0],
@@ -78,5 +84,5 @@ def _cluster(build: Build) -> None:
         min_edge_count=settings.min_edge_count,
     )
     build.note(f"{clusters['cluster_id'].n_unique():,} clusters in slices of {years} years.")
-    slice_end = (pl.col("slice_start") + years - 1).clip(upper_bound=texts.select(pl.max("year")).item())
+    slice_end = (pl.col("slice_start") + years - 1).clip(upper_bound=texts.select(pl.max("last_year")).item())
     build.write(SenseClusters, clusters.with_columns(slice_end=slice_end))

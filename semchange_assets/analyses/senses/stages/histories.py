@@ -60,7 +60,7 @@ def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
         keeps=(CompanyChanges,),
         reads=(SensePaths, *sources(every)),
         build=_build,
-        version="3",
+        version="4",
         settings={name: every[name] for name in ("unit_similarity", "vector_similarity", "seed", "language")},
     )
 
@@ -140,7 +140,7 @@ def _relate_units(settings: Declared, scan: Scan, words: Sequence[str]) -> Itera
 
 def _find_events(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterator[Batch]:
     from semchange_assets.analyses.senses.method.history import trace_histories
-    from semchange_assets.analyses.senses.method.listings import find_listings
+    from semchange_assets.analyses.senses.method.listings import datable, find_listings
     from semchange_assets.analyses.senses.method.other_uses import (
         MOST_ALIKE,
         likeness,
@@ -150,7 +150,7 @@ def _find_events(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterat
     from semchange_assets.vectors.encoder import default_encoder
 
     clusters, years = _clusters(scan)
-    texts = scan(Documents).filter(status="kept", studied=True).collect()
+    texts = datable(scan(Documents).filter(status="kept", studied=True).collect(), years)
     listings, vectors = find_listings(scan(Coordinations), texts, words), _term_vectors(settings, scan)
     events, evidence, uses = trace_histories(
         clusters,

@@ -4,8 +4,8 @@ function timelineRows({ units, events }) {
   const labels = new Map(units.map((unit) => [unit.id, unit.label]));
   return [
     ...units.flatMap(({ id, label, spans }) => [
-      { mark: "unit", id, label, start: spans[0][0], end: spans.at(-1)[1] },
-      ...spans.map(([start, end]) => ({ mark: "cluster", id, label, start, end })),
+      { mark: "unit", id, label, start: spans[0][0], end: spans.at(-1)[1], lists: sum(spans.map((span) => span[2])) },
+      ...spans.map(([start, end, lists]) => ({ mark: "cluster", id, label, start, end, lists })),
     ]),
     ...events.map((event) => ({ ...event, mark: "event", label: labels.get(event.unit), start: event.year })),
   ];
@@ -33,10 +33,10 @@ function showWord(typed) {
   draw(find(".chart", panel), { ...senses.timeline, datasets: { rows: timelineRows(entry) } });
 }
 
-onChoice.push((section, { word, event, id, label, mark }) => {
+onChoice.push((section, { word, event, id, label, mark, start, end, lists }) => {
   if (section !== sections.senses) return;
   const key = id ?? event, what = event || mark === "event" ? "the lists that were counted" : label;
-  if (key) showLines(section, `${key.slice(0, key.lastIndexOf(":"))}: ${what}`, [key]);
+  if (key) showLines(section, `${key.slice(0, key.lastIndexOf(":"))}: ${what}`, [key], end && `${start}-${end - 1}`, lists);
   if (word) {
     showWord((wordInput.value = word));
     find("#senses").scrollIntoView();
