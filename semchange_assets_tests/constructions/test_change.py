@@ -4,16 +4,19 @@ from itertools import combinations, product
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import PoissonRegressor
 
 from semchange_assets.analyses.constructions.method.blocks import with_periods
-from semchange_assets.analyses.constructions.method.change import change_tests, permutation_test
+from semchange_assets.analyses.constructions.method.change import change_tests, interval, permutation_test
 from semchange_assets.analyses.constructions.method.consensus import consensus_clusters, shift_drivers
 from semchange_assets.analyses.constructions.method.controls import run_controls
 from semchange_assets.analyses.constructions.method.evidence import Evidence
-from semchange_assets.analyses.constructions.method.measures import Measure
+from semchange_assets.analyses.constructions.method.frequency import Writers
+from semchange_assets.analyses.constructions.method.measures import Frequency, Measure
 from semchange_assets.inference.significance import holm
 from semchange_assets_tests.constructions.simulation import (
     NEW_CLASS,
@@ -108,11 +111,55 @@ def test_frequency_follows_growth_and_not_genre():
     assert permutation_test(more_fiction.measure("frequency"), 199).p_value > 0.1
     assert more_fiction.for_posteriors("frequency").movement() > 0.5
 
-    blocks = grown.measure("frequency").blocks
-    fit = PoissonRegressor(alpha=0, tol=1e-8).fit(
-        blocks.labels[:, None] / 3, blocks.found / blocks.expected, blocks.expected
+
+def test_bin_and_genre_are_fitted_together_as_by_poisson_regression():
+    measure = evidence(0, 3.0, 0.9, blocks=(80,) * 4).measure("frequency")
+    blocks = measure.blocks
+    (rows, genres), expected = blocks.found.coords, blocks.expected.data
+
+    def fitted(times):
+        terms, rates = np.column_stack([times, genres]), blocks.found.data / expected
+        return PoissonRegressor(alpha=0, tol=1e-8).fit(terms, rates, expected).coef_[:-1]
+
+    curve = measure.observed.curve
+    assert np.log(curve[1:] / curve[0]) == pytest.approx(fitted(np.eye(4)[blocks.labels[rows], 1:]), abs=0.02)
+    assert measure.movement() == pytest.approx(fitted(blocks.labels[rows] / 3)[0], abs=0.01)
+
+
+def frequency_of(rates):
+    """From hits in 10,000 words, for each bin and genre, with ten authors to each."""
+    texts = pl.DataFrame(
+        [(period, genre, hits) for (period, genre), hits in rates.items() for _ in range(10)],
+        ["period", "genre", "hits"],
+        orient="row",
+    ).with_columns(doc_id=pl.int_range(pl.len()), voice=pl.int_range(pl.len()), words=10_000)
+    return Frequency(
+        Writers(texts).rates(texts["doc_id"].gather(texts["doc_id"].to_numpy().repeat(texts["hits"])))
     )
-    assert grown.measure("frequency").movement() == pytest.approx(fit.coef_[0], abs=0.01)
+
+
+def test_a_rise_in_every_genre_has_no_dip_where_the_genres_turn_over():
+    rates = {(0, "sermon"): 1, (1, "sermon"): 4, (1, "novel"): 8, (2, "novel"): 12, (3, "novel"): 32}
+    curve = frequency_of(rates).observed.curve
+    assert curve / curve[0] == pytest.approx([1, 4, 6, 16], rel=0.05)
+
+
+def test_bins_that_no_genre_links_show_no_change():
+    measure = frequency_of({(0, "sermon"): 1, (1, "novel"): 9, (2, "letter"): 0})
+    assert measure.observed.curve == pytest.approx([1000 / 3] * 3)
+    assert measure.movement() == 0
+
+
+@given(st.floats(-9, 9).filter(lambda effect: abs(effect) > 1e-3), st.floats(1e-3, 20), st.floats(0.001, 1))
+def test_an_interval_holds_zero_just_when_p_is_above_the_level(effect, half, p_value):
+    lower, upper = interval(effect, half, p_value)
+    assert lower < effect < upper
+    assert (lower <= 0 <= upper) == (p_value > 0.05)
+
+
+def test_an_interval_that_agrees_with_p_is_the_usual_one():
+    assert interval(3, 1.96, 2 * stats.norm.sf(3)) == pytest.approx((1.04, 4.96), abs=1e-3)
+    assert interval(3, 0.5, 0.002) == pytest.approx((2.5, 3.5))
 
 
 def test_the_number_of_clusters_follows_the_classes_in_use():

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from semchange_assets.analyses.constructions.method.standing import standing, with_verdict
+from semchange_assets.analyses.constructions.wording import _judgement
 from semchange_assets.cli.findings import print_findings
 from semchange_assets.registry import load_project
 from semchange_assets_tests.small_project import FEELING, HARM, build, rows
@@ -73,12 +74,26 @@ def test_a_verdict_needs_chance_frames_and_controls():
         return row["verdict"], row.get("reason")
 
     assert judged(5.0) == judged(-5.0) == ("changed", None)
-    assert judged(0.5) == ("drift", "ordinary frames move as much")
+    assert judged(0.5)[0] == "drift"
     assert judged(5.0, controls=failed) == ("drift", "it does not hold without 'put'")
     assert judged(5.0, frames[:19])[0] == "beyond_chance"
     assert judged(5.0, test=beyond | {"verdict": "no_evidence"}) == ("no_evidence", None)
     assert judged(0.01, frames.with_columns(pl.col("movement") - 9))[0] == "changed"
     assert judged(-0.01, frames.with_columns(pl.col("movement") - 9))[0] == "drift"
+
+
+@pytest.mark.parametrize("movement", [1.5, -1.5])
+def test_a_printed_share_of_frames_is_the_share_that_it_names(movement):
+    frames = frames_of(np.random.default_rng(0), 7).with_columns(hits=30)
+    standings = standing({f"m{each}": movement for each in range(7)}, frames)
+    test = with_verdict({"measure": "m0", "verdict": "beyond_chance"}, [], standings)
+    behind = (frames.filter(measure="m0")["movement"] / movement < 1).sum()
+    unusual = standings.drop_nulls("phrase").group_by("phrase").agg(pl.max("score"))["score"]
+    unusual = (unusual >= standings.filter(pl.col("phrase").is_null(), measure="m0")["score"][0]).sum()
+    assert behind > 85 > test["percentile"]
+    reason, share = _judgement(test, frames)
+    assert f"further than {int(100 * behind / 99)}% of 99 ordinary frames" in share
+    assert f"but {unusual} of 99 ordinary frames stand out as much" in reason
 
 
 def text(year, rng):

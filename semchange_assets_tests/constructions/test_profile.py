@@ -118,3 +118,9 @@ def test_the_clustering_equals_wards_on_a_chain():
 def test_periods_are_suggested_at_a_break_and_seldom_without_one():
     assert suggest_periods(hits_of(6, late="abccddeeeff", authors=120)) == [1700, 1760, 1820]
     assert sum(len(suggest_periods(hits_of(seed), seed=seed)) > 2 for seed in range(40)) <= 5
+
+
+def test_suggested_periods_cut_no_range_of_dates():
+    hits = pl.DataFrame(hits_of(6, late="abccddeeeff", authors=120))
+    ranged = hits.with_columns(year=pl.col("year") // 20 * 20, last_year=pl.col("year") // 20 * 20 + 19)
+    assert suggest_periods(ranged) == [1700, 1760, 1820]

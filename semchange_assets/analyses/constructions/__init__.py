@@ -146,12 +146,14 @@ def type_curves(
 
 
 def suggest_periods(hits: Any, *, seed: int = 1) -> list[int]:
-    """`edges` for the settings, by the collocates of hits that have `year`."""
+    """`edges` for the settings, by the collocates of hits that have `year`, and perhaps `last_year`."""
     import polars as pl
 
     from semchange_assets.analyses.constructions.method.periods import edges_of, periods_by_collocates
 
-    mergers = periods_by_collocates(_voiced(hits, "year").with_columns(pl.col("year").cast(pl.Int64)), seed)
+    rows = _voiced(hits, "year").with_columns(pl.col("year").cast(pl.Int64))
+    last_year = pl.coalesce("^last_year$", "year").cast(pl.Int64)
+    mergers = periods_by_collocates(rows.with_columns(last_year=last_year), seed)
     if mergers is None:
         raise ValueError("hits has too few authors or years to suggest periods.")
     return edges_of(mergers)

@@ -104,7 +104,8 @@ def standing(standings: pl.DataFrame, study: str) -> Figure:
     furthest = ", ".join(map(repr, rows.filter(row="ordinary frames")["name"][:3]))
     caption = (
         f"Each of {len(highest)} frames at its most extreme measure, and below them the study in each. "
-        f"{UNUSUAL}% of the frames lie left of the line; the furthest are {furthest}."
+        f"A change must lie beyond the line, as {(scores > limit).sum()} of the frames do; the furthest are "
+        f"{furthest}."
     )
     return Figure("standing", "Among ordinary frames", caption, chart, rows)
 

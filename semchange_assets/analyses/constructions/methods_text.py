@@ -122,12 +122,15 @@ def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:
             "of similar size, with Holm's adjustment over these measures: "
             f"{', '.join(MEASURE_NAMES.get(each, each).lower() for each in tests['measure'])}."
         )
+    if "frequency" in tests["measure"]:
+        yield "Frequency is the bin's effect in a Poisson model of bin and genre."
     if run := [*scan(Robustness).drop_nulls("p_value").collect()["control"].unique(maintain_order=True)]:
         yield f"Tests that passed were repeated {', '.join(each.replace('_', ' ') for each in run)}."
     if tests["percentile"].count():
         yield (
-            f"A measure counts as changed only if it moved further than {UNUSUAL}% of "
-            f"{name_frames(scan(OrdinaryFrames).collect())} did in any measure. These have the "
+            f"A measure counts as changed only if its standardised movement passed the {UNUSUAL}th "
+            f"percentile of those of {name_frames(scan(OrdinaryFrames).collect())}, each taken in its most "
+            "extreme measure. These have the "
             "construction's shape and frequency, and come from the same texts."
         )
     if len(scan(PosteriorSummaries).collect()):

@@ -56,12 +56,13 @@ from semchange_assets.foundation.tables.codes import HitCodes
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
 from semchange_assets.inference.significance import ALPHA
 from semchange_assets.project.settings import Settings
-from semchange_assets.report.lines import spread_over_time, withhold
+from semchange_assets.report.lines import fair_sample, span_of, spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Headline, Listing, Opens, Section, listing, percent
 from semchange_assets.vectors.lookup import WordVectors
 
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
 MOST_LINES = 5000
+ALL_HITS = "all hits"  # no collocate has a space
 MOST_LINES_IN_A_BIN = 12  # of one collocate
 
 
@@ -148,7 +149,11 @@ class StudyReport:
     def _evidence(self, measure: str) -> Opens:
         """The lines that show what this measure found."""
         if measure == "shift":
-            return _opens(self._drivers()["collocate"].head(DRIVERS_NAMED))
+            drivers = self._drivers().head(DRIVERS_NAMED)
+            risen = drivers.filter(pl.col("share_after") > pl.col("share_before"))
+            cut = self.tests.filter(measure=measure)["change_bin"][0]
+            years = span_of(self.hits.filter((pl.col("bin") >= cut) == (len(risen) > 0))["bin"])
+            return {**_opens((risen if len(risen) else drivers)["collocate"]), "bin": years}
         is_up = self.tests.filter(measure=measure)["direction"][0] != "down"
         if measure == "frequency":
             rates = self.rows(ConstructionFrequencies).sort("hits_per_million", "hits", "bin")
@@ -191,6 +196,7 @@ class StudyReport:
         coded = self.rows(Attestations).join(
             shown.select("attestation_id", key=profile_figures.code_key()), on="attestation_id"
         )
+        kept = self.rows(Attestations).filter(status="kept").with_columns(key=pl.lit(ALL_HITS))
         unquoted = (
             self.settings.unquoted_corpora()
             if self.study.quote
@@ -198,12 +204,13 @@ class StudyReport:
         )
         for lines, key, every in (
             (chosen, "collocate", self.hits),
+            (fair_sample(kept, "collocate"), "key", kept),
             (spread_over_time(coded, ["key", "bin"], MOST_LINES_IN_A_BIN), "key", coded),
         ):
             section.add_lines(withhold(readable(self.scan, lines), list(unquoted)), key, every)
         clusters = self.rows(ConsensusClusters).group_by("cluster", maintain_order=True).agg("collocate")
         section.groups = {f"cluster {number}": members for number, members in clusters.rows()}
-        section.groups["all"] = self.hits["collocate"].unique().sort().to_list()
+        section.groups["all"] = [ALL_HITS]
 
     def _drivers(self) -> pl.DataFrame:
         has_changed = len(self.tests.filter(pl.col("p_adjusted") <= ALPHA, measure="shift"))
@@ -256,10 +263,11 @@ class StudyReport:
                 "change_bin",
                 "p_value",
                 "p_adjusted",
-                pl.col("percentile").floor(),
-                "verdict",
-                "reason",
+                ahead_of=pl.format("{} of {} frames", "frames_behind", "frames"),
+                verdict="verdict",
+                reason="reason",
             ),
+            "The 95% intervals go with the p value, and are not adjusted for the number of measures.",
         )
         yield listing(
             "Controls",

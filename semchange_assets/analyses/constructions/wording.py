@@ -53,7 +53,8 @@ TERMS = {
     "cosine distance": "How unlike two words are in the contexts that they occur in, from 0 to about 1.",
     "ordinary frames": "Phrases of the same shape and frequency, drawn from the same texts as a yardstick.",
     "drift": (
-        "Beyond chance, but no more than ordinary frames move, or due to one genre, source or collocate."
+        "Beyond chance, but over a tenth of the ordinary frames stand out as much in some measure, or it may "
+        "be due to one genre, source or collocate."
     ),
     "adjusted p": ADJUSTED_P,
 }
@@ -89,8 +90,8 @@ def statements(
         elif test["verdict"] == "no_evidence":
             sentence = f"no more change than chance could explain (adjusted p = {test['p_adjusted']:.2g})."
             caveats = [
-                f"With {test['hits']:,} sampled hits and {test['blocks']:,} authors, a small change would "
-                "be missed."
+                f"With {test['hits']:,} hits and {test['blocks']:,} authors (counted in each of their bins), "
+                "a small change would be missed."
             ]
         else:
             sentence = _change(test) + (_moves(drivers) if measure == "shift" else "")
@@ -185,6 +186,12 @@ def _change(test: Row) -> str:
             f"it differs over time (adjusted p = {test['p_adjusted']:.2g}). Whether it rises or falls does "
             "not show whether the collocates widen."
         )
+    if test["lower"] is None:
+        return (
+            "the collocates from {change_bin} on differ a little (adjusted p = {p_adjusted:.2g}).".format_map(
+                test
+            )
+        )
     size = "{effect:.3g} (95% interval {lower:.3g} to {upper:.3g}; adjusted p = {p_adjusted:.2g})"
     return f"{_CHANGES.get(test['measure'], 'it goes {direction}, by')} {size}.".format_map(test)
 
@@ -198,7 +205,9 @@ def _judgement(test: Row, frames: pl.DataFrame) -> Iterator[str]:
     if test["reason"]:
         yield f"It is beyond chance, but {test['reason']}."
     if test["percentile"] is not None:
-        yield f"It moved further than {int(test['percentile'])}% of {name_frames(frames)}."
+        own, share = frames.filter(measure=test["measure"]), 100 * test["frames_behind"] // test["frames"]
+        way = " in this direction" * (test["measure"] != "shift")
+        yield f"It moved further than {share}% of {name_frames(own)} did{way}."
 
 
 def _controls(controls: Sequence[Row]) -> Iterator[str]:

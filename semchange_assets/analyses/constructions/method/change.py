@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from semchange_assets.analyses.constructions.method.blocks import Blocks
 from semchange_assets.analyses.constructions.method.evidence import Evidence
-from semchange_assets.analyses.constructions.method.measures import Measure, Shift
+from semchange_assets.analyses.constructions.method.measures import Frequency, Measure, Shift
 from semchange_assets.inference.significance import ALPHA, TIE, holm, most_extreme_cut
 from semchange_assets.project.errors import SemchangeError
 
@@ -50,16 +50,34 @@ def margin(measure: Measure[Any], cut: int) -> float:
     """Half the width of the 95% interval."""
     blocks = measure.blocks
     labels, sizes = blocks.labels, blocks.sizes
-    if isinstance(measure, Shift):
+    if isinstance(measure, Shift | Frequency):  # in these a block bears on other bins than its own
         rng = np.random.default_rng([measure.seed, 2])
         effects = [measure.read(labels, blocks.resampled(rng), rng).effect[cut] for _ in range(RESAMPLES)]
-        error, freedom = np.nanstd(effects, ddof=1), min(sizes[: cut + 1].sum(), sizes[cut + 1 :].sum()) - 1
+        sides = np.add.reduceat(sizes, [0, cut + 1]) if isinstance(measure, Shift) else sizes
+        error, freedom = np.nanstd(effects, ddof=1), sides.min() - 1
     else:
         values = measure.values()
         squares = np.bincount(labels, (values - (np.bincount(labels, values) / sizes)[labels]) ** 2)
         parts = blocks.contrast**2 * squares / (sizes - 1) / sizes + 1e-30
         error, freedom = np.sqrt(parts.sum()), parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()  # Welch's
     return float(stdtrit(freedom, 1 - ALPHA / 2) * error)
+
+
+def interval(effect: float, half: float, p_value: float) -> tuple[float, float]:
+    """A 95% interval that leaves out zero just when the two-sided p is at most ALPHA.
+
+    An effect's variance depends on its size, so `half`, which is taken at the estimate, is wrong near zero.
+    As in Wilson's interval, the inner limit uses the variance at that limit: it lies a distance d away, where
+    d² = half² + (null² - half²) · d / |effect|, and `null` is the half-width that p implies at zero.
+    """
+    size = abs(effect)
+    if p_value > ALPHA:
+        inner = max(half, size)
+    else:
+        null = min(half, size * ndtri(ALPHA / 2) / ndtri(min(p_value, 0.99 * ALPHA) / 2))
+        slope = (null**2 - half**2) / (2 * size + 1e-300)
+        inner = slope + np.hypot(slope, half)
+    return (effect - inner, effect + half) if effect > 0 else (effect - half, effect + inner)
 
 
 def _band(curves: np.ndarray, periods: np.ndarray) -> list[tuple[float, ...]]:
@@ -92,12 +110,14 @@ def _test(measure: Measure[Any], permutations: int) -> Row:
         measure.blocks.periods,
         isinstance(measure, Shift),
     )
-    half = margin(measure, outcome.cut)
+    lower, upper = interval(outcome.effect, margin(measure, outcome.cut), outcome.p_value)
+    # The shift is tested in other units, so it can pass while this estimate of a distance is below zero.
+    has_size = not (is_shift and outcome.effect <= 0 and outcome.p_value <= ALPHA)
     direction = "apart" if is_shift else "up" if outcome.effect > 0 else "down"
     return {
         "effect": outcome.effect,
-        "lower": outcome.effect - half,
-        "upper": outcome.effect + half,
+        "lower": lower if has_size else None,
+        "upper": upper if has_size else None,
         "direction": direction if measure.has_direction else None,
         "period": int(periods[outcome.cut + 1]) if is_shift else None,
         "curve": _band(outcome.curves, periods[is_shift:]),

@@ -6,11 +6,11 @@ from numbers import Real
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import gammaln, xlogy
 
 from semchange_assets.analyses.constructions.method.blocks import Blocks, CollocateBlocks
 from semchange_assets.analyses.constructions.method.clustering import cuts_of_halves
-from semchange_assets.analyses.constructions.method.frequency import RateBlocks
+from semchange_assets.analyses.constructions.method.frequency import RateBlocks, bin_effects
 from semchange_assets.project.errors import SemchangeError
 
 STEEPEST = 10
@@ -90,23 +90,21 @@ class Frequency(Measure[RateBlocks]):
     """Hits in a million words, as if all bins had the same genres."""
 
     def lacking(self) -> str | None:
-        if np.count_nonzero(self.blocks.found) < FEWEST_HITS:
+        if np.count_nonzero(self.blocks.found.sum(axis=1)) < FEWEST_HITS:
             return f"fewer than {FEWEST_HITS} authors use it"
         return super().lacking()
 
     def curve(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        found, expected = (
-            np.bincount(labels, weights * each) for each in (self.blocks.found, self.blocks.expected)
-        )
-        # Where no genre of a bin ever has the construction, the bin says nothing about time.
-        return self.blocks.per_million * np.nan_to_num(_ratio(found, expected), nan=1)
+        return self.blocks.per_million * bin_effects(*self.blocks.by_bin_and_genre(labels, weights))
 
     def movement(self) -> float:
-        """The logarithm of the last bin's rate over the first's, by Poisson regression."""
+        """The logarithm of the last bin's rate over the first's, by Poisson regression on time and genre."""
         blocks, slopes = self.blocks, np.linspace(-STEEPEST, STEEPEST, 2001)
-        time, found = blocks.periods / np.ptp(blocks.periods), np.bincount(blocks.labels, blocks.found)
-        expected = np.exp(np.outer(slopes, time - time[0])) @ blocks.bin_weights()
-        return float(slopes[np.argmax(slopes * (found @ (time - time[0])) - found.sum() * np.log(expected))])
+        time = (blocks.periods - blocks.periods[0]) / np.ptp(blocks.periods)
+        found, expected = blocks.by_bin_and_genre(blocks.labels, np.ones(len(blocks.labels)))
+        totals = np.exp(np.outer(slopes, time)) @ expected  # by slope and genre
+        fits = slopes * (time @ found).sum() - xlogy(found.sum(axis=0), totals).sum(axis=1)
+        return float(slopes[np.argmax(fits - 1e-6 * slopes**2)])  # level, if no genre spans two bins
 
 
 class _Mean(Measure[CollocateBlocks]):

@@ -40,15 +40,22 @@ def merge_neighbours(sums: np.ndarray, weights: np.ndarray) -> list[Merger]:
 
 
 def slice_edges(rows: pl.DataFrame) -> list[int]:
-    """Round years, between which there are enough authors. `rows` has `year` and `voice`."""
-    first, last = min(rows["year"]), max(rows["year"])
+    """Round years, between which there are enough authors, and which cut no date's range.
+
+    `rows` has `year`, `last_year` and `voice`.
+    """
+    first, last = min(rows["year"]), max(rows["last_year"])
     width = next(each for each in WIDTHS if last // each - first // each < MOST_SLICES)
+    slices = (
+        rows.group_by(pl.col("year") // width)
+        .agg(pl.col("voice").unique(), end=pl.max("last_year") // width + 1)
+        .sort("year")
+        .select("voice", pl.col("end").cum_max(), following=pl.col("year").shift(-1))
+    )
     edges, voices = [first // width * width], set[str]()
-    for number, own in (
-        rows.group_by(pl.col("year") // width).agg(pl.col("voice").unique()).sort("year").rows()
-    ):
-        if len(voices := voices | set(own)) >= FEWEST_AUTHORS:
-            edges, voices = [*edges, (number + 1) * width], set()
+    for own, end, following in slices.rows():
+        if len(voices := voices | set(own)) >= FEWEST_AUTHORS and (following is None or following >= end):
+            edges, voices = [*edges, end * width], set()
     return [*edges[: max(1, len(edges) - 1)], (last // width + 1) * width]
 
 
@@ -99,7 +106,7 @@ def _sliced(rows: pl.DataFrame) -> tuple[list[int], pl.DataFrame]:
 
 
 def periods_by_collocates(hits: pl.DataFrame, seed: int) -> pl.DataFrame | None:
-    """`hits` has `year`, `voice` and `collocate`.
+    """`hits` has `year`, `last_year`, `voice` and `collocate`.
 
     An author weighs less with few hits, and never more than one.
     """
@@ -120,7 +127,10 @@ def periods_by_collocates(hits: pl.DataFrame, seed: int) -> pl.DataFrame | None:
 
 
 def periods_by_frequency(texts: pl.DataFrame, seed: int) -> pl.DataFrame | None:
-    """`texts` has `year`, `voice`, `hits` and `words`. Authors weigh by their words, up to the median."""
+    """`texts` has `year`, `last_year`, `voice`, `hits` and `words`.
+
+    Authors weigh by their words, up to the median.
+    """
     edges, texts = _sliced(texts.filter(pl.col("words") > 0))
     if len(edges) <= FEWEST_SLICES:
         return None

@@ -14,6 +14,7 @@ FEWEST_FRAMES = 20
 UNUSUAL = 90  # the percentile from which a movement is more than drift
 QUARTILE = 0.6745  # in standard deviations
 
+_ORDINARY = "{as_unusual} of {all_frames} ordinary frames stand out as much, in this measure or another"
 _FAILURES = {
     "within_genre": "it does not hold within genres",
     "within_source": "it does not hold within sources",
@@ -56,15 +57,30 @@ def standing(study: Mapping[str, float], frames: pl.DataFrame) -> pl.DataFrame:
 
 def with_verdict(test: Row, controls: Sequence[Row], standings: pl.DataFrame) -> Row:
     """A row of `change_tests`, judged against its controls and the frames."""
-    own = standings.filter(pl.col("phrase").is_null(), measure=test["measure"])
-    percentile = own["percentile"].item() if len(own) else None
+    place = _place(test["measure"], standings)
     if test["verdict"] != "beyond_chance":
-        return test | {"percentile": percentile}
+        return test | place
     failed = (row for row in controls if row["measure"] == test["measure"] and row["outcome"] == "fails")
-    reasons = ["ordinary frames move as much"] if percentile is not None and percentile < UNUSUAL else []
-    reasons += (_FAILURES[row["control"]].format_map(row) for row in failed)
+    reasons = [_FAILURES[row["control"]].format_map(row) for row in failed]
+    if place and place["percentile"] < UNUSUAL:
+        reasons.insert(0, _ORDINARY.format_map(place))
     if reasons:
-        return test | {"percentile": percentile, "verdict": "drift", "reason": "; ".join(reasons)}
-    if percentile is None:
+        return test | place | {"verdict": "drift", "reason": "; ".join(reasons)}
+    if not place:
         return test | {"reason": f"there are not {FEWEST_FRAMES} ordinary frames to compare it with"}
-    return test | {"percentile": percentile, "verdict": "changed"}
+    return test | place | {"verdict": "changed"}
+
+
+def _place(measure: str, standings: pl.DataFrame) -> Row:
+    """Among the frames in this measure, and among their most extreme measures."""
+    for own in standings.filter(pl.col("phrase").is_null(), measure=measure).to_dicts():
+        frames, sign = standings.drop_nulls("phrase"), -1 if own["movement"] < 0 else 1
+        others = frames.filter(measure=measure)["movement"]
+        return {
+            "percentile": own["percentile"],
+            "frames": len(others),
+            "frames_behind": (sign * others < sign * own["movement"]).sum(),
+            "all_frames": frames["phrase"].n_unique(),
+            "as_unusual": frames.filter(pl.col("score") >= own["score"])["phrase"].n_unique(),
+        }
+    return {}

@@ -48,7 +48,7 @@ def stages(project: Project, study: StudySettings) -> Iterator[Stage]:
         reads=(CollocateSamples, *frames.VECTORS, *of_a_corpus),
         build=_test,
         compile=_compile,
-        version="2",
+        version="3",
         cautions={"own_measures_work": "No measure of your own failed."} if own_measures else {},
         settings=dated | study.model_dump(include={"permutations", *SCOPE}),
         sources=own_measures,

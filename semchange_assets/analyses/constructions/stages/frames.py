@@ -42,6 +42,7 @@ def stage(project: Project, study: StudySettings) -> Stage:
         keeps=(FrameMovements,),
         reads=(Documents, TokenIndex, *VECTORS),
         build=_find_frames,
+        version="2",
         settings={
             "seed": project.settings.seed,
             "bins": project.bin_labels,

@@ -26,6 +26,7 @@ def stage(study: StudySettings, seed: int) -> Stage:
         makes=(Collexemes, PeriodCollexemes, TypeCurves, TypeStandings, PeriodMergers),
         reads=(Attestations,) if study.hits else (Attestations, Documents, TokenIndex),
         build=_describe,
+        version="2",
         settings={"seed": seed, **study.model_dump(include={*SCOPE, "permutations"})},
     )
 
@@ -41,6 +42,12 @@ def _describe(build: Build) -> None:
         .select("doc_id", "bin", "year", "collocate", pl.col("collocate_pos").fill_null("X"), VOICE)
         .collect()
     )
+    dates = build.read(Documents, "doc_id", "last_year") if Documents in build.inputs else None
+    hits = (
+        hits.with_columns(last_year="year")
+        if dates is None
+        else hits.join(dates, on="doc_id", maintain_order="left")
+    )
     if hits.is_empty():
         return
     sizes = {"hits": hits.with_columns(size=1)}
@@ -49,7 +56,7 @@ def _describe(build: Build) -> None:
         texts = (
             build.scan(Documents)
             .filter(in_scope(study), status="kept", studied=True)
-            .select("doc_id", "bin", "year", VOICE)
+            .select("doc_id", "bin", "year", "last_year", VOICE)
             .join(build.scan(TokenIndex).select("doc_id", "words"), on="doc_id")
             .join(hits.lazy().group_by("doc_id").len("hits"), on="doc_id", how="left")
             .with_columns(pl.col("hits").fill_null(0))

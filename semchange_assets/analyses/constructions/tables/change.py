@@ -6,6 +6,7 @@ import polars as pl
 
 from semchange_assets.engine.columns import FINITE, SHARE, bin_column, study_column
 from semchange_assets.engine.table import Table, column
+from semchange_assets.inference.significance import ALPHA
 
 VERDICTS = ["changed", "drift", "beyond_chance", "no_evidence", "too_little_data"]
 
@@ -27,7 +28,12 @@ class ChangeTests(Table):
         nullable=True,
         **FINITE,
     )
-    lower: float = column("The lower end of a 95% interval that resamples authors.", nullable=True, **FINITE)
+    lower: float = column(
+        "The lower end of a 95% interval that resamples authors. It is not adjusted, and agrees with "
+        "`p_value`.",
+        nullable=True,
+        **FINITE,
+    )
     upper: float = column("Its upper end.", nullable=True, **FINITE)
     direction: str = column(
         "up or down; apart for shift; empty for optimal_k.", nullable=True, isin=["up", "down", "apart"]
@@ -42,11 +48,13 @@ class ChangeTests(Table):
     verdict: str = column("One of the [verdicts](constructions.md#reading-the-result).", isin=VERDICTS)
     reason: str = column("Why it is only drift or beyond chance, or what is lacking.", nullable=True)
     percentile: float = column(
-        "The percentage of ordinary frames that move less than this in every measure.",
+        "The rank of its score among the ordinary frames' highest scores in any measure. `changed` needs 90.",
         nullable=True,
         ge=0,
         le=100,
     )
+    frames: pl.Int64 = column("The ordinary frames that have this measure.", nullable=True, ge=1)
+    frames_behind: pl.Int64 = column("Those that moved less far in its direction.", nullable=True, ge=0)
     hits: pl.Int64 = column("The sampled hits that took part.", ge=0)
     blocks: pl.Int64 = column("Their blocks: one author in one bin, or a few years’ anonymous texts.", ge=0)
 
@@ -55,6 +63,11 @@ class ChangeTests(Table):
         tested = (pl.col("p_adjusted") >= pl.col("p_value")).fill_null(False)
         is_lacking = pl.col("verdict") == "too_little_data"
         return pl.when(is_lacking).then(pl.col("reason").is_not_null()).otherwise(tested)
+
+    @staticmethod
+    def check_the_interval_agrees_with_p() -> pl.Expr:
+        holds_zero = (pl.col("lower") <= 0) & (pl.col("upper") >= 0)
+        return (holds_zero == (pl.col("p_value") > ALPHA)).fill_null(True)
 
 
 class FrameMovements(Table):
