@@ -116,8 +116,8 @@ def test_new_texts_add_to_the_sample_and_are_named_until_it_is_coded(root):
         add_text(root, f"new-{number}.txt", 1720, f"Author {'FGH'[number]}", tale(1710, number))
     assert shares(root) == CODED
     (test,) = pl.DataFrame(rows(root, "select code_tests from code_tests"), orient="row").to_series()
-    assert "This leaves out 18 hits that came later" in state_code(test)
-    assert "leave out 18 hits" in warnings(root)
+    assert "This leaves out 18 hit(s) that came later" in state_code(test)
+    assert "leave out 18 hit(s)" in warnings(root)
 
     assert 0 < (added := code_in_explorer(root)) <= 12
     assert (shares(root), warnings(root)) == ([CODED[0], ("literal", 12 + added)], "")

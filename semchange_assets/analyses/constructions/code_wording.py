@@ -6,7 +6,7 @@ from typing import Any
 
 def state_code(test: Mapping[str, Any]) -> str:
     """Of a row of `code_tests`."""
-    waiting = f" This leaves out {test['waiting']:,} hits that came later, until their sample is coded."
+    waiting = f" This leaves out {test['waiting']:,} hit(s) that came later, until their sample is coded."
     return _verdict(test) + waiting * bool(test["waiting"])
 
 

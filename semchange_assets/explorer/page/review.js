@@ -8,8 +8,8 @@ let turns = Promise.resolve(), turnsWaiting = 0;
 const failures = element("div", "", { style: "max-height: 9rem; overflow: auto" }); // they stay, or quick keys would wipe them unread
 
 function fail(message) {
-  const read = element("button", "Dismiss", { onclick: () => read.parentNode.remove() });
-  failures.append(complaint({ message: ` ${message}` }, read));
+  const read = element("button", "Dismiss", { style: "float: right; text-decoration: underline", onclick: () => read.parentNode.remove() });
+  failures.append(complaint({ message }, read));
   failures.scrollTop = failures.scrollHeight;
 }
 
@@ -56,6 +56,7 @@ views.review = async (state) => {
     if (at && at === found.total) list.append(element("p", "That was the last hit. “semchange run” counts your codes.", { ariaCurrent: "true", tabIndex: -1, role: "status" }));
     const current = find("[aria-current]", list);
     if (!said.firstChild) current?.focus({ preventScroll: true });
+    if (current) current.style.scrollMarginTop = `calc(8rem + ${failures.offsetHeight}px)`;
     current?.scrollIntoView({ block: "nearest" });
   }
 

@@ -23,6 +23,7 @@ class _Use(NamedTuple):
     text: str
     start: int
     end: int
+    near: str  # the match and `REACH` on each side
 
     @classmethod
     def of(cls, row: Row) -> "_Use":
@@ -30,13 +31,13 @@ class _Use(NamedTuple):
             re.sub(r"[\W_]", "", str(row.get(part) or "").lower()) for part in PASSAGE[1:]
         )
         origin = str(row.get("year") or "").removesuffix(".0"), author
-        return cls(row["attestation_id"], origin, title, left + match + right, len(left), len(left + match))
+        text, near = left + match + right, left[-REACH:] + match + right[:REACH]
+        return cls(row["attestation_id"], origin, title, text, len(left), len(left + match), near)
 
     def overlap(self, other: "_Use") -> float:
         """The share of the two matches that is common, where the other's passage holds this one's words."""
-        first = max(0, self.start - REACH)
-        words, best, at = self.text[first : self.end + REACH], -1.0, -1
-        while len(words) > self.end - self.start and (at := other.text.find(words, at + 1)) >= 0:
+        first, best, at = max(0, self.start - REACH), -1.0, -1
+        while len(self.near) > self.end - self.start and (at := other.text.find(self.near, at + 1)) >= 0:
             starts, ends = (self.start + at - first, other.start), (self.end + at - first, other.end)
             common, whole = min(ends) - max(starts), max(ends) - min(starts)
             best = max(best, common / whole if whole else 1)  # a match of punctuation has no letters
@@ -59,7 +60,12 @@ def follow_hits(marked: Iterable[Row], hits: Iterable[Row]) -> dict[str, str]:
         alike = defaultdict(list)
         for use in free:
             alike[key(use)].append(use)
-        followed |= _best_pairs((old, new) for old in lost for new in alike[key(old)])
+        followed |= _best_pairs(
+            (old, new)
+            for old in lost
+            for new in alike[key(old)]
+            if old.near in new.text or new.near in old.text
+        )
         taken = set(followed.values())
         lost, free = (
             [old for old in lost if old.name not in followed],

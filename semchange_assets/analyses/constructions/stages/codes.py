@@ -153,7 +153,7 @@ def _tell_of_the_sample(build: Build, name: str, rows: pl.DataFrame) -> None:
     if waiting := rows["waits"].sum():
         build.caution(
             "sample_is_up_to_date",
-            f"The shares of {name} leave out {waiting:,} hits that came after its sample was drawn. "
+            f"The shares of {name} leave out {waiting:,} hit(s) that came after its sample was drawn. "
             f"Code their part of the sample, which {review} adds at its end.",
         )
 
