@@ -12,7 +12,7 @@ from semchange_assets.analyses.variants.method.curves import follow_variant
 from semchange_assets_tests.benchmarks.queries import command_seconds
 from semchange_assets_tests.benchmarks.usages import built_corpus
 from semchange_assets_tests.small_project import semchange
-from semchange_assets_tests.variants.simulation import MIDPOINT, glmer, simulate
+from semchange_assets_tests.variants.simulation import MIDPOINT, coarsened, glmer, simulate
 
 TRIALS = 100
 HAS = """[variants.has]\nqueries = { hath = '[form="hath"%c]', has = '[form="has"%c]' }\n"""
@@ -61,10 +61,13 @@ def coverage():
         ("20 authors who differ much", MIDPOINT, {"sizes": 2, "authors": 20, "author_sd": 2}),
         ("no S-curve", 1680, {"course": lambda year: 4 * np.tanh((year - 1680) / 40)}),
         ("no change", None, {"course": lambda year: 0.5}),
+        ("dated to decades", MIDPOINT, {"width": 10}),
+        ("dated to half centuries", MIDPOINT, {"width": 50}),
+        ("dated to centuries", MIDPOINT, {"width": 100, "authors": 90, "last_born": 1880}),
     ):
-        shapes, covered = Counter(), 0
+        shapes, covered, width = Counter(), 0, options.pop("width", 1)
         for seed in range(TRIALS):
-            course = follow_variant(simulate(1000 + seed, **options), "new", [], seed)
+            course = follow_variant(coarsened(simulate(1000 + seed, **options), width), "new", [], seed)
             shapes[course.verdict["shape"]] += 1
             covered += len(
                 course.summaries.filter(pl.lit(midpoint).is_between("lower", "upper"), parameter="midpoint")

@@ -37,14 +37,24 @@ cat(paste(deviations$grp, deviations$sdcor, 0, sep = "\\t"), sep = "\\n")
 
 
 def simulate(
-    seed, authors=60, course=lambda year: SLOPE * (year - MIDPOINT), author_sd=1.0, sizes=1.5, verse=0.0
+    seed,
+    authors=60,
+    course=lambda year: SLOPE * (year - MIDPOINT),
+    author_sd=1.0,
+    sizes=1.5,
+    verse=0.0,
+    last_born=1780,
 ):
     """An author's hits are log-normal with `sizes` as deviation: at 1.5, the largest has a thousand times the
     least.
     """
     rng, rows = np.random.RandomState(seed), []  # whose stream is frozen
     for author in range(authors):
-        born, habit, size = rng.uniform(1600, 1780), rng.normal(0, author_sd), np.exp(rng.normal(3, sizes))
+        born, habit, size = (
+            rng.uniform(1600, last_born),
+            rng.normal(0, author_sd),
+            np.exp(rng.normal(3, sizes)),
+        )
         for year in {int(born + rng.uniform(0, 20)) for _ in range(rng.randint(1, 4))}:
             is_verse = rng.random_sample(1 + int(size)) < 0.3
             chances = expit(course(year) + habit + rng.normal(0, 0.5) + verse * is_verse)
@@ -53,7 +63,15 @@ def simulate(
                 (f"author {author}", year, "new" if one else "old", "verse" if other else "prose")
                 for one, other in zip(new, is_verse, strict=True)
             ]
-    return pl.DataFrame(rows, ["voice", "year", "variant", "by 0"], orient="row")
+    return pl.DataFrame(rows, ["voice", "year", "variant", "by 0"], orient="row").with_columns(
+        last_year="year"
+    )
+
+
+def coarsened(hits, width):
+    """Dated only to a decade, a century or the like."""
+    first = pl.col("year") // width * width
+    return hits.with_columns(year=first, last_year=first + width - 1)
 
 
 def compared_set():

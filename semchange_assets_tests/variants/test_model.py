@@ -12,9 +12,18 @@ from sklearn.linear_model import LogisticRegression
 
 from semchange_assets.analyses.variants import fit_variants
 from semchange_assets.analyses.variants.method.curves import follow_variant, follow_variants
+from semchange_assets.analyses.variants.method.design import Design
 from semchange_assets.analyses.variants.method.likelihood import Cells, Likelihood
+from semchange_assets.analyses.variants.method.posterior import Posterior
 from semchange_assets.inference.shares import shares_with_intervals
-from semchange_assets_tests.variants.simulation import MIDPOINT, STORED, compared_set, s_curve, simulate
+from semchange_assets_tests.variants.simulation import (
+    MIDPOINT,
+    STORED,
+    coarsened,
+    compared_set,
+    s_curve,
+    simulate,
+)
 
 CELLS = Cells(*map(np.array, ([0, 3, 1, 40, 0, 2], [4, 5, 1, 40, 9, 3], [0, 0, 1, 2, 3, 4], [0, 0, 1, 2, 2])))
 FIXED = np.array([-1, 0.5, 0.2, 2, -2, 0])
@@ -33,15 +42,49 @@ def test_the_quadrature_equals_a_fine_grid(deviations):
                 chance ** CELLS.chosen[own] * (1 - chance) ** (CELLS.hits - CELLS.chosen)[own]
             ).prod(axis=-1) @ weights
         total += np.log(given_author @ weights)
-    assert Likelihood(CELLS).integrate(FIXED, *deviations).log_likelihood == pytest.approx(total, abs=0.03)
+    assert Likelihood(CELLS).integrate(
+        FIXED, deviations[0], np.full(5, deviations[1])
+    ).log_likelihood == pytest.approx(total, abs=0.03)
 
 
 def test_the_scores_are_the_derivatives():
-    likelihood, position = Likelihood(CELLS), np.append(FIXED, [1, 0.5])
-    slopes = approx_fprime(position, lambda at: likelihood.integrate(at[:-2], *at[-2:]).log_likelihood, 2e-3)
-    assert np.hstack(likelihood.scores(likelihood.integrate(FIXED, 1, 0.5))) == pytest.approx(
-        slopes, abs=0.03
-    )
+    dating = np.random.default_rng(1).normal(0, 0.3, (5, 6))
+    posterior, position = Posterior(CELLS, np.eye(6), dating, np.full(6, 4.0)), np.append(FIXED, [1, 0.7])
+    slopes = approx_fprime(position, posterior.log_density, 2e-3)
+    assert posterior._gradient(position, posterior.integrate(position)) == pytest.approx(slopes, abs=0.04)
+
+
+@pytest.mark.parametrize("width", [10, 50, 100])
+def test_a_range_does_not_count_as_its_first_year(width):
+    exact = simulate(6, authors=80, sizes=0.5, last_born=1880)
+    known, found = s_curve(exact)["midpoint"], s_curve(coarsened(exact, width))["midpoint"]
+    assert found["mean"] == pytest.approx(known["mean"], abs=width / 8)
+    assert found["lower"] < MIDPOINT < found["upper"]
+    assert found["upper"] - found["lower"] > 0.37 * width  # texts might crowd to one end
+
+
+def test_a_notebook_gives_a_range_as_text_or_by_its_last_year():
+    hits = coarsened(simulate(3, authors=20, sizes=0), 20).rename({"voice": "author"})
+    written = hits.with_columns(year=pl.format("{}-{}", "year", "last_year")).drop("last_year")
+    assert fit_variants(written).summaries.equals(fit_variants(hits).summaries)
+    with pytest.raises(ValueError, match="holds no year"):
+        fit_variants(written.with_columns(year=pl.lit("n.d.")))
+
+
+@pytest.mark.parametrize(
+    ("predictors", "named"),
+    [
+        (["born"], ["born"]),
+        (["age", "period"], ["period"]),
+        (["age"], []),
+        (["age", "cohort"], ["age", "cohort"]),
+    ],
+)
+def test_predictors_that_give_the_year_are_named(predictors, named):
+    year, age = pl.col("year"), pl.col("year") * 37 % 150
+    columns = {"born": year - 30, "period": year // 50, "age": age, "cohort": year - age}
+    hits = simulate(1).with_columns(columns[name].alias(f"by {at}") for at, name in enumerate(predictors))
+    assert Design(hits, "new", predictors).confounded() == named
 
 
 def test_the_estimates_agree_with_glmer():
@@ -61,7 +104,7 @@ def test_the_estimates_agree_with_glmer():
 def test_an_s_curve_is_dated_and_its_leader_named():
     early = pl.DataFrame(
         {"voice": "pioneer", "year": [1630, 1635, 1640] * 40, "variant": "new", "by 0": "prose"}
-    )
+    ).with_columns(last_year="year")
     courses = follow_variants(pl.concat([simulate(1), early]), ["new", "old"], [], 1)
     assert [(own.verdict["shape"], own.verdict["direction"]) for own in courses.values()] == [
         ("s_curve", "up"),

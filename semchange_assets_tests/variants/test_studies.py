@@ -5,11 +5,12 @@ import json
 import polars as pl
 import pytest
 
+from semchange_assets.analyses.variants import fit_variants
 from semchange_assets.cli.findings import print_findings
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.registry import load_project
 from semchange_assets_tests.small_project import build, edit_settings, rows
-from semchange_assets_tests.variants.simulation import simulate
+from semchange_assets_tests.variants.simulation import coarsened, simulate
 
 BINS = "workers = 1\n[bins]\nstart = 1600\nend = 1799\nwidth = 50\n"
 HITS = simulate(4, authors=24, sizes=0.5, verse=-1.5)
@@ -105,3 +106,32 @@ def test_queries_give_the_same_hits_and_may_not_overlap(tmp_path):
     edit_settings(tmp_path, """'[form="has"%c]'""", '"has"')  # which is also the modern spelling of hath
     with pytest.raises(SettingsError, match="has and hath find the same words"):
         build(tmp_path, "variant_hits")
+
+
+def test_a_published_table_of_codes_and_ranges_gives_the_curve_of_its_numbers(tmp_path, capsys):
+    hits = coarsened(HITS.gather_every(14), 10).with_columns(size=pl.int_range(pl.len()) * 37 % 3000)
+    written = [f"{size:,}" for size in hits["size"]]
+    table = hits.select(
+        "variant",
+        speaker="voice",
+        date=pl.format("{}-{}", "year", "last_year"),
+        size=pl.Series(["?", "lost", *written[2:]]),
+        born=pl.col("year") - 30,
+    )
+    table.write_csv(tmp_path / "hits.csv")
+    study = 'hits = "hits.csv"\nvariant = "variant"\npredictors = ["size"]'
+    (tmp_path / "semchange.toml").write_text(f"{BINS}[variants.has]\n{study}\n")
+    build(tmp_path, "variant_summaries")
+    clean = hits.with_columns(
+        author=pl.col("voice").str.to_titlecase(), size=hits["size"].scatter([0, 1], None)
+    )
+    expected = fit_variants(clean, predictors=["size"]).summaries
+    found = rows(tmp_path, "select mean from variant_summaries")
+    assert [mean for (mean,) in found] == pytest.approx(list(expected["mean"]))
+    assert rows(tmp_path, "from notes where message like '%1 cell(s) hold no number%“lost”%'")
+    edit_settings(tmp_path, '["size"]', '["born"]')
+    build(tmp_path, "variant_summaries", "variant_shares")
+    print_findings(load_project(tmp_path))
+    said = " ".join(capsys.readouterr().out.split())
+    assert "The effect of born cannot well be told from that of the year" in said
+    assert "no rise or fall" not in said

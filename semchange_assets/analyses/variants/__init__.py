@@ -21,18 +21,30 @@ def fit_variants(
 ) -> VariantFit:
     """`hits` has `year`, `author`, the column `variant` and the `predictors`.
 
-    A year's anonymous hits are one author's.
+    A year's anonymous hits are one author's. A range is given by `last_year`, or as text such as "1650-1699".
     """
     import polars as pl
 
     from semchange_assets.analyses.variants.method.curves import follow_variants
+    from semchange_assets.corpus.dates import parse_date
+    from semchange_assets.corpus.texts import Unreadable
     from semchange_assets.project.frames import as_polars
 
     predictors = [predictors] if isinstance(predictors, str) else predictors
     rows = as_polars(hits, "hits", "year", "author", variant, *predictors).drop_nulls(["year", variant])
+    if not rows["year"].dtype.is_numeric():
+        written = rows["year"].cast(pl.String)
+        try:
+            dates = {date: parse_date(date) for date in written.unique()}
+        except Unreadable as reason:
+            raise ValueError(f"A hit cannot be used, because {reason}.") from None
+        rows = rows.with_columns(
+            pl.DataFrame([dates[date] for date in written], ["year", "last_year"], orient="row")
+        )
     rows = rows.select(
         *(pl.col(name).alias(f"by {number}") for number, name in enumerate(predictors)),
         year=pl.col("year").cast(pl.Float64),
+        last_year=pl.coalesce("^last_year$", "year").cast(pl.Float64),
         variant=pl.col(variant).cast(pl.String),
         voice=pl.coalesce(pl.col("author").cast(pl.String), pl.format("anonymous, {}", "year")),
     )

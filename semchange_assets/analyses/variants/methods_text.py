@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from semchange_assets.analyses.variants.settings import VariantSettings
-from semchange_assets.analyses.variants.tables import VariantShapes, VariantSummaries
+from semchange_assets.analyses.variants.tables import VariantHits, VariantShapes, VariantSummaries
 from semchange_assets.engine.scan import Scan
 
 
@@ -31,6 +31,11 @@ def describe(scan: Scan, study: VariantSettings) -> Iterator[str]:
         "intercepts for authors and for each year of an author. These were integrated out by adaptive "
         "quadrature, and the other parameters drawn by Metropolis-Hastings in four chains, under weak priors."
     )
+    if ranged := len(scan(VariantHits).filter(pl.col("last_year") > pl.col("year")).select("year").collect()):
+        yield (
+            f"For the {ranged:,} hits dated to a range, the year was taken as uniform within it (Berkson "
+            "error), and the intervals were widened for texts that crowd towards one end."
+        )
     if len(shapes.filter(pl.col("p_free").is_not_null())):
         yield (
             "A natural cubic spline replaced the linear term for the year where a likelihood ratio test "

@@ -135,6 +135,9 @@ def variant_section(scan: Scan, name: str, study: VariantSettings, unquoted: Col
 
 
 def _add_lines(section: Section, scan: Scan, hits: pl.DataFrame, unquoted: Collection[str]) -> None:
+    hits = hits.with_columns(  # a zero variant, or a table without text
+        match=pl.when(pl.col("match") == "").then(pl.format("[{}]", "variant")).otherwise("match")
+    )
     by_variant, by_author = hits.with_columns(key="variant"), hits.with_columns(key=VOICE)
     lines = pl.concat(
         [

@@ -15,6 +15,7 @@ from semchange_assets.analyses.variants.tables import (
     VariantSummaries,
 )
 from semchange_assets.corpus.codes import slips
+from semchange_assets.corpus.numbers import read_numbers
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage, file_source
 from semchange_assets.foundation.concordances import CAUTIONS, SOURCE, codes_of, import_concordance
@@ -42,6 +43,7 @@ def stages(project: Project, name: str, study: VariantSettings) -> Iterator[Stag
         yield Stage(
             makes=(VariantHits, HitCodes),
             build=_import,
+            version="2",
             settings={
                 "bins": project.bin_labels,
                 **study.model_dump(include={*SCOPE, "columns", "year_in_name", "variant", "predictors"}),
@@ -65,12 +67,16 @@ def stages(project: Project, name: str, study: VariantSettings) -> Iterator[Stag
         makes=(VariantSummaries, VariantShapes, VariantCurves, VariantAuthors),
         reads=reads,
         build=_fit,
+        version="2",
         settings={
             "seed": project.settings.seed,
             **named,
             **study.model_dump(include={"predictors", "allow_for_genre"}),
         },
-        cautions={"chains_settled": "R-hat is at most 1.01, and every effective sample size at least 400."},
+        cautions={
+            "chains_settled": "R-hat is at most 1.01, and every effective sample size at least 400.",
+            "predictors_differ_from_year": "No predictor all but repeats the year.",
+        },
     )
 
 
@@ -82,7 +88,10 @@ def _search(build: Build) -> None:
     for remark in dict.fromkeys(remark for each in sought for remark in each.remarks):
         build.note(remark)
     texts = build.scan(Documents).filter(in_scope(build.settings), status="kept", studied=True).collect()
-    described, found = texts.select("doc_id", "bin", "year", "author", "title", "genre", "corpus"), []
+    described, found = (
+        texts.select("doc_id", "bin", "year", "last_year", "author", "title", "genre", "corpus"),
+        [],
+    )
     for index in open_indexes(build.scan).values():
         places = []
         for name, _ in build.settings.queries:
@@ -130,20 +139,36 @@ def _import(build: Build) -> None:
     if uncoded := hits["variant"].null_count():
         build.caution(
             "all_rows_coded",
-            f"{uncoded:,} of {len(hits):,} rows have nothing in {study.variant}, and are left out. The "
-            "result holds only if the coded rows are a random sample.",
+            f"{uncoded:,} of {len(hits):,} rows have nothing in {study.variant}, or a mark such as NA or ?, "
+            "and are left out. The result holds only if the coded rows are a random sample.",
         )
     codes = codes_of(rows)
     for name in (study.variant, *study.predictors):
-        for slip in slips(name, codes.filter(code=name)["value"]):
-            build.caution("all_rows_coded", slip)
+        _tell_of_slips(build, name, codes.filter(code=name)["value"])
     build.write(VariantHits, hits.drop_nulls("variant"))
     build.write(HitCodes, codes)
 
 
+def _tell_of_slips(build: Build, name: str, cells: pl.Series) -> None:
+    numbers, ambiguous = read_numbers(cells)
+    if ambiguous:
+        build.note(f"In {name}, “{ambiguous}” is read as {numbers[ambiguous]:.10g}, and the others likewise.")
+    if not numbers:
+        for slip in slips(name, cells):
+            build.caution("all_rows_coded", slip)
+    elif others := [f"“{cell}”" for cell in cells if cell not in numbers]:
+        build.caution(
+            "all_rows_coded",
+            f"In {name}, {len(others):,} cell(s) hold no number, and count as empty: "
+            f"{', '.join(sorted(set(others))[:10])}.",
+        )
+
+
 def _hits(build: Build) -> pl.DataFrame:
     return (
-        build.scan(VariantHits).select("attestation_id", "variant", "bin", "year", "genre", VOICE).collect()
+        build.scan(VariantHits)
+        .select("attestation_id", "variant", "bin", "year", "last_year", "genre", VOICE)
+        .collect()
     )
 
 
@@ -167,6 +192,7 @@ def _count(build: Build) -> None:
 
 def _fit(build: Build) -> None:
     from semchange_assets.analyses.variants.method.curves import follow_variants, is_unsettled
+    from semchange_assets.analyses.variants.wording import confounding
 
     study, hits, codes = build.settings, _hits(build), _codes(build)
     names = list(study.predictors)
@@ -189,6 +215,8 @@ def _fit(build: Build) -> None:
         parts = ((name, getattr(course, part)) for name, course in courses.items())
         if found := [rows.with_columns(variant=pl.lit(name)) for name, rows in parts if rows is not None]:
             build.write(table, pl.concat(found))
+    for confounded in {course.verdict.get("confounded") for course in courses.values()} - {None}:
+        build.caution("predictors_differ_from_year", confounding(str(confounded)))
     for name, course in courses.items():
         if course.summaries is not None and len(course.summaries.filter(is_unsettled())):
             build.caution(

@@ -9,6 +9,7 @@ import polars as pl
 from semchange_assets.analyses.variants.tables import (
     VariantAuthors,
     VariantCurves,
+    VariantHits,
     VariantShapes,
     VariantSummaries,
 )
@@ -16,6 +17,7 @@ from semchange_assets.engine.scan import Scan
 from semchange_assets.report.parts import Headline, Listing, listing
 
 AUTHORS_NAMED, WIDE_SPREAD = 4, 1.0  # the latter in log-odds
+MANY_RANGES = 0.1  # of the hits
 LABELS = {"s_curve": "S-curve", "uneven": "uneven", "reversal": "reversal"}
 
 Row = Mapping[str, Any]
@@ -26,6 +28,14 @@ def shown_variants(scan: Scan, study: str) -> list[dict[str, Any]]:
     shapes = scan(VariantShapes).filter(study=study).collect()
     shapes = shapes.sort(pl.col("direction").ne_missing("up"), maintain_order=True)
     return shapes.head(1 if len(shapes) == 2 else len(shapes)).to_dicts()
+
+
+def confounding(predictors: str) -> str:
+    remedy = "Set allow_for_genre = false" if predictors == "genre" else "Shorten `predictors`"
+    return (
+        f"The effect of {predictors} cannot well be told from that of the year, so the curve may miss or "
+        f"misdate a change. {remedy} to see the course over time alone."
+    )
 
 
 class Story:
@@ -41,6 +51,10 @@ class Story:
             scan(table).filter(**own).collect() for table in (VariantSummaries, VariantCurves, VariantAuthors)
         )
         self.parameters = {row["parameter"]: row for row in self.summaries.to_dicts()}
+        hits = scan(VariantHits).filter(study=shape["study"])
+        self.has_ranges = (
+            hits.select((pl.col("last_year") > pl.col("year")).mean() > MANY_RANGES).collect().item()
+        )
         others = (
             scan(VariantShapes).filter(pl.col("variant") != shape["variant"], study=shape["study"]).collect()
         )
@@ -57,6 +71,9 @@ class Story:
         shape, curve = self.shape["shape"], self.curves.filter("is_chosen")
         if shape == "too_little_data":
             return f"No curve can be fitted for {self.name}, since {self.shape['reason']}."
+        if shape == "no_evidence" and self.shape["confounded"]:
+            beside = self.shape["confounded"]
+            return f"Whether {self.name} gains on {self.others} cannot be told while allowing for {beside}."
         if shape == "no_evidence":
             return f"Against {self.others}, {self.name} shows no rise or fall beyond what authors differ by."
         first, last = curve.row(0, named=True), curve.row(-1, named=True)
@@ -94,8 +111,12 @@ class Story:
         spread = hypot(*(self.parameters[name]["mean"] for name in ("author_sd", "year_sd")))
         if shape in ("s_curve", "uneven") and "duration" in self.parameters and spread > WIDE_SPREAD:
             yield "Authors differ widely, so the change takes longer in all of them together."
-        if shape == "no_evidence":
+        if self.shape["confounded"]:
+            yield confounding(self.shape["confounded"])
+        elif shape == "no_evidence":
             yield f"With {self.shape['authors']:,} authors, a slow change would be missed."
+        if shape != "no_evidence" and self.has_ranges:
+            yield "A text dated to a range may be of any year in it, and the intervals allow for that."
         if shape == "s_curve" and not self._midpoint_within(curve["year"][0], curve["year"][-1]):
             yield "The texts do not reach the midpoint, so do not cite it or the duration."
         elif shape == "s_curve" and not (

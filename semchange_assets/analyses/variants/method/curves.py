@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.special import chdtrc, expit, logit
 
-from semchange_assets.analyses.variants.method.design import Design, spline
+from semchange_assets.analyses.variants.method.design import MIDDLE, Design, spline
 from semchange_assets.analyses.variants.method.posterior import Posterior
 from semchange_assets.inference.caveats import MAX_R_HAT, MIN_ESS
 from semchange_assets.inference.summaries import INTERVAL, summarise
@@ -19,6 +19,9 @@ FIRST_DRAWS, MOST_DRAWS = 400, 3200  # in each chain
 POINTS, EFFECT_DRAWS, Z = 101, 40, 1.959964
 EARLY, LATE = logit(0.1), logit(0.9)
 RATIOS = ("midpoint", "duration")  # they have no mean where the slope may be near zero
+# Texts may crowd towards one end of their ranges, which no data can show. If their density is a line, of any
+# slope that keeps it positive, their mean is off the middle by this deviation, in widths of the range.
+CROWDING_SD = 1 / (6 * np.sqrt(3))
 
 
 class Course(NamedTuple):
@@ -31,17 +34,23 @@ class Course(NamedTuple):
 class Curve:
     def __init__(self, design: Design, knots: np.ndarray) -> None:
         self.knots, self.posterior = knots, Posterior(design.cells, *design.matrix(knots))
-        self.years = np.linspace(knots[0], knots[-1], POINTS)
         self.is_free = len(knots) > 2
+        ends = (knots[0], knots[-1]) if self.is_free else (design.first.min(), design.last.max())
+        self.years = np.linspace(ends[0], ends[1], POINTS)
+        self.shift_sd = CROWDING_SD * np.average(design.last - design.first, weights=design.weights)
+
+    def shifts(self, positions: np.ndarray, seed: int = 0) -> np.ndarray:
+        """For each draw, the years by which texts are later than the middles of their ranges."""
+        return np.random.default_rng(seed).normal(0, self.shift_sd, positions.shape[:-1])
 
     def log_odds(self, positions: np.ndarray) -> np.ndarray:
         """At each of `years`."""
         return positions[..., : len(self.knots)] @ spline(self.knots, self.years).T
 
     def band(self, positions: np.ndarray) -> pl.DataFrame:
-        lower, share, upper = np.quantile(
-            expit(self.log_odds(positions)), [INTERVAL[0], 0.5, INTERVAL[1]], axis=0
-        )
+        log_odds = self.log_odds(positions)
+        log_odds -= self.shifts(positions)[:, None] * np.gradient(log_odds, self.years, axis=1)
+        lower, share, upper = np.quantile(expit(log_odds), [INTERVAL[0], 0.5, INTERVAL[1]], axis=0)
         curve = "free" if self.is_free else "s_curve"
         return pl.DataFrame(
             {"curve": curve, "year": self.years, "share": share, "lower": lower, "upper": upper}
@@ -70,7 +79,9 @@ class Curve:
             early, middle, late = (
                 self.years[0] + (level - log_odds[..., 0]) / slope for level in (EARLY, 0, LATE)
             )
-        timing = {"midpoint": middle, "duration": np.abs(late - early)}
+        # A corpus thins out at its ends, so the first range and the last may be off in opposite ways.
+        stretch = np.exp(2 * self.shifts(positions, seed=1) / np.ptp(self.knots))
+        timing = {"midpoint": middle + self.shifts(positions), "duration": np.abs(late - early) * stretch}
         return {
             # A free curve says nothing of a year that it may not reach within the texts.
             **{
@@ -78,7 +89,7 @@ class Curve:
                 for name, own in timing.items()
                 if np.isnan(own).mean() < INTERVAL[0] / 2
             },
-            "slope": slope,
+            "slope": slope / stretch,
             "author_sd": positions[..., -2] ** 2,
             "year_sd": positions[..., -1] ** 2,
             **{
@@ -103,6 +114,8 @@ def follow_variant(hits: pl.DataFrame, variant: str, predictors: Sequence[str], 
     if lacking := next(_lacking(hits, variant), None):
         return Course(verdict | {"shape": "too_little_data", "reason": lacking})
     design, rng = Design(hits, variant, predictors), np.random.default_rng(seed)
+    if confounded := design.confounded():
+        verdict["confounded"] = " and ".join(confounded)
     chosen, other = Curve(design, design.knots(2)), Curve(design, design.knots())
     if other.is_free:
         gain = 2 * (other.posterior.log_likelihood - chosen.posterior.log_likelihood)
@@ -136,8 +149,8 @@ def follow_variant(hits: pl.DataFrame, variant: str, predictors: Sequence[str], 
 def _lacking(hits: pl.DataFrame, variant: str) -> Iterator[str]:
     if hits["voice"].n_unique() < FEWEST_AUTHORS:
         yield f"there are fewer than {FEWEST_AUTHORS} authors"
-    if hits["year"].n_unique() < FEWEST_YEARS:
-        yield f"the hits come from fewer than {FEWEST_YEARS} different years"
+    if hits.select(MIDDLE).n_unique() < FEWEST_YEARS:
+        yield f"the hits have fewer than {FEWEST_YEARS} different dates"
     for own, what in (
         (pl.col("variant") == variant, "it"),
         (pl.col("variant") != variant, "another variant"),
@@ -169,7 +182,7 @@ def _authors(design: Design, curve: Curve, positions: np.ndarray) -> pl.DataFram
     effect, sd = curve.posterior.author_effects(positions[:: len(positions) // EFFECT_DRAWS])
     return (
         design.rows.group_by("voice", maintain_order=True)
-        .agg(pl.sum("hits"), year=pl.col("year").dot("weight"), share=pl.sum("chosen") / pl.sum("hits"))
+        .agg(pl.sum("hits"), year=pl.col("middle").dot("weight"), share=pl.sum("chosen") / pl.sum("hits"))
         .with_columns(
             effect=effect, lower=effect - Z * sd, upper=effect + Z * sd, years_ahead=pl.lit(None, pl.Float64)
         )

@@ -48,7 +48,7 @@ class Likelihood:
     def _by_author(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self._first_texts)
 
-    def _nodes(self, fixed: np.ndarray, author_sd: float, text_sd: float) -> tuple[np.ndarray, ...]:
+    def _nodes(self, fixed: np.ndarray, author_sd: float, text_sd: np.ndarray) -> tuple[np.ndarray, ...]:
         """Around the effects' joint mode, which Newton's method finds from the last one."""
         chosen, hits, text, author = self.cells
         of_author, of_text = self._modes
@@ -74,11 +74,14 @@ class Likelihood:
         text_nodes = centres[..., None] + text_scale[:, None, None] * NODES
         return of_author[:, None] + away, author_scale, text_nodes, text_scale
 
-    def integrate(self, fixed: np.ndarray, author_sd: float, text_sd: float) -> Integral:
-        """`fixed` is each cell's log-odds without the effects. Binomial coefficients are left out."""
+    def integrate(self, fixed: np.ndarray, author_sd: float, text_sd: np.ndarray) -> Integral:
+        """`fixed` is each cell's log-odds without the effects, and `text_sd` is by text.
+
+        Binomial coefficients are left out.
+        """
         chosen, hits, text, author = self.cells
         author_nodes, author_scale, text_nodes, text_scale = self._nodes(fixed, author_sd, text_sd)
-        effects = author_sd * author_nodes[author, :, None] + text_sd * text_nodes
+        effects = author_sd * author_nodes[author, :, None] + text_sd[:, None, None] * text_nodes
         log_odds = fixed[:, None, None] + effects[text]
         log_both = log_odds.clip(0) + np.log(1 + _quick_exp(-np.abs(log_odds)))
         fits = self._by_text(chosen[:, None, None] * log_odds - hits[:, None, None] * log_both)
@@ -87,8 +90,8 @@ class Likelihood:
         total = by_author.sum() + np.log(author_scale).sum() + np.log(text_scale).sum()
         return Integral(float(total), author_nodes, author_weights, text_nodes, text_weights, log_odds)
 
-    def scores(self, integral: Integral) -> tuple[np.ndarray, float, float]:
-        """The derivatives by each cell's `fixed`, by `author_sd` and by `text_sd`."""
+    def scores(self, integral: Integral) -> tuple[np.ndarray, float, np.ndarray]:
+        """The derivatives by each cell's `fixed`, by `author_sd` and by each `text_sd`."""
         chosen, hits, text, author = self.cells
         weights = integral.author_weights[author, :, None] * integral.text_weights
         residuals = weights[text] * (chosen[:, None, None] - hits[:, None, None] * expit(integral.log_odds))
@@ -96,7 +99,7 @@ class Likelihood:
         return (
             residuals.sum(axis=(1, 2)),
             (by_text * integral.author_nodes[author, :, None]).sum(),
-            (by_text * integral.text_nodes).sum(),
+            (by_text * integral.text_nodes).sum(axis=(1, 2)),
         )
 
 

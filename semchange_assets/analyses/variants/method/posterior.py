@@ -11,6 +11,7 @@ from semchange_assets.analyses.variants.method.likelihood import Cells, Integral
 SD_RATE, UNSEEN_RATE = 1.0, 20.0  # of the exponential prior on a standard deviation
 LEAST_REPEATS = 0.25  # further hits for each author, without which authors' habits cannot be seen
 CHAINS, FREEDOM, PILOT = 4, 10, 10  # the last in draws for each parameter
+RIDGE_FREEDOM = 3  # of the proposals, whose tails must then be heavy
 NUDGE = 1e-3
 
 
@@ -23,9 +24,11 @@ def _sd_rates(cells: Cells) -> np.ndarray:
 
 
 class Posterior:
-    def __init__(self, cells: Cells, design: np.ndarray, prior_sds: np.ndarray) -> None:
+    def __init__(self, cells: Cells, design: np.ndarray, dating: np.ndarray, prior_sds: np.ndarray) -> None:
         self.likelihood, self.design, self.prior_sds = Likelihood(cells), design, prior_sds
-        self.sd_rates = _sd_rates(cells)
+        self.dating, self.sd_rates = dating, _sd_rates(cells)
+        # With ranges, few authors have two dates. The deviations then trade off, along a curved ridge.
+        self.freedom = RIDGE_FREEDOM if dating.any() else FREEDOM
         bounds = [(None, None)] * len(prior_sds) + [(0.02, 5)] * 2
 
         def cost(position: np.ndarray) -> tuple[float, np.ndarray]:
@@ -45,7 +48,12 @@ class Posterior:
         self.log_likelihood = self.integrate(self.mode).log_likelihood
 
     def integrate(self, position: np.ndarray) -> Integral:
-        return self.likelihood.integrate(self.design @ position[:-2], *position[-2:] ** 2)
+        fixed = self.design @ position[:-2]
+        return self.likelihood.integrate(fixed, position[-2] ** 2, self._text_sds(position))
+
+    def _text_sds(self, position: np.ndarray) -> np.ndarray:
+        """A text's unknown place in its range adds to its variance (Berkson error)."""
+        return np.hypot(position[-1] ** 2, self.dating @ position[:-2])
 
     def _log_prior(self, position: np.ndarray) -> float:
         roots = position[-2:]
@@ -54,9 +62,12 @@ class Posterior:
         )
 
     def _gradient(self, position: np.ndarray, integral: Integral) -> np.ndarray:
-        (by_cell, *by_sd), roots = self.likelihood.scores(integral), position[-2:]
+        (by_cell, by_author_sd, by_text_sd), roots = self.likelihood.scores(integral), position[-2:]
+        by_part = by_text_sd / self._text_sds(position)  # d hypot(a, b) / da = a / hypot(a, b)
+        by_dating = by_part * (self.dating @ position[:-2]) @ self.dating
+        by_sd = [by_author_sd, by_part.sum() * roots[1] ** 2]
         return np.append(
-            by_cell @ self.design - position[:-2] / self.prior_sds**2,
+            by_cell @ self.design + by_dating - position[:-2] / self.prior_sds**2,
             2 * roots * by_sd + 1 / roots - 2 * self.sd_rates * roots,
         )
 
@@ -87,9 +98,10 @@ class Posterior:
     def _propose(
         self, centre: np.ndarray, count: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        steps = rng.normal(size=(count, len(centre))) / np.sqrt(rng.chisquare(FREEDOM, (count, 1)) / FREEDOM)
+        freedom = self.freedom
+        steps = rng.normal(size=(count, len(centre))) / np.sqrt(rng.chisquare(freedom, (count, 1)) / freedom)
         proposals = centre + steps @ self.spread.T
-        log_chances = -(FREEDOM + len(centre)) / 2 * np.log1p((steps**2).sum(axis=1) / FREEDOM)
+        log_chances = -(freedom + len(centre)) / 2 * np.log1p((steps**2).sum(axis=1) / freedom)
         return proposals, np.array([self.log_density(each) for each in proposals]) - log_chances
 
     def author_effects(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
