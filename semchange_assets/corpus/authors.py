@@ -3,9 +3,16 @@
 import re
 import unicodedata
 
+_AUTHOR = r"(au[ct]+h?(o|eu)r\w*|verfasser\w*|schrijver|författare|forfatter|автор)"
+_UNKNOWN = (
+    r"(an[oóô]n\w*|unknown|various|unbekannt\w*|onbekende?|incert(us|i|o)|ignot(us|o)|inconnue?|desconocid[oa]"
+    r"|desconhecid[oa]|sconosciuto|okänd|ukendt|ukjent|nieznany|neznámý|névtelen|аноним\w*|неизвест\w+"
+    r"|vari(i|os)?|diverse?|verschiedene|佚名|[无無]名氏|(作者)?不詳)"
+)
 _ANONYMOUS = re.compile(
-    r"(by )?(anon\w*|unknown( author)?|author unknown|no author|unsigned|unattributed|various( authors)?"
-    r"|n ?a|n ?n|s ?n|none|null|nan|x+|an? (young )?(lady|gentleman|gentlewoman|person|friend|lover)\b.*|)"
+    rf"(by )?(({_AUTHOR} )?{_UNKNOWN}( {_AUTHOR})?|(no|ohne|sans|sin|senza|sine) {_AUTHOR}"
+    r"|unsigned|unattributed|vv ?aa|aa ?vv|o v|n ?a|n ?n|s ?n|none|null|nan|x+"
+    r"|an? (young )?(lady|gentleman|gentlewoman|person|friend|lover)\b.*|)"
 )
 _ASIDE = re.compile(r"\([^)]*\)")
 _WHEN = r"\b(?:b|d|fl|ca?|born|died|active|approximately)\b\W*"

@@ -3,11 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
-_EMPTY = re.compile(r"NA|N/A|n/a|#(?:N/A|NV|[A-Z/0]+[!?])")  # "none" and "null" are variants in linguistics
+_EMPTY = re.compile(
+    r"NA|N/A|n/a|<NA>|NaN|NaT|\\N|#(?:N/A|NV|[A-Z/0]+[!?])"
+)  # "none" and "null" are variants in linguistics
+_UNDECIDED = re.compile(r"\?+|/+|\.+")  # not - or 0, which stand for a zero variant or a feature's absence
+_WIDE = re.compile("[\uff00-\uffef]+")
 LIKENESS, SLIPS, SHORTEST = 0.85, 0.1, 5
+HABIT = 0.2  # of the commoner spelling's count, from which another is too frequent for a slip
 
 
 def read_code(cell: str) -> str:
@@ -15,15 +20,32 @@ def read_code(cell: str) -> str:
 
 
 def spelt_alike(values: Iterable[str]) -> dict[str, str]:
-    """For each value the commonest that differs from it only in letter case, width or a closing stop."""
+    """For each value the commonest that differs from it only in letter case, width or a closing stop.
+
+    A mark such as ? gives nothing, unless the column codes punctuation.
+    """
     counts, usual = Counter(values), dict[str, str]()
     for value in sorted(counts, key=lambda value: (-counts[value], value)):
         usual.setdefault(_bare(value), value)
-    return {value: usual[_bare(value)] for value in counts}
+    has_words = sum(bool(re.search(r"[\w+-]", value)) for value in usual) >= 2
+    return {
+        value: "" if has_words and _UNDECIDED.fullmatch(value) else usual[_bare(value)] for value in counts
+    }
+
+
+def second_spellings(counts: Counter[str], usual: Mapping[str, str]) -> list[str]:
+    """Those that `spelt_alike` gives up, and that are frequent enough to be meant, as Sie beside sie."""
+    return sorted(
+        value
+        for value, count in counts.items()
+        if usual[value] not in (value, "") and count > 1 and count >= HABIT * counts[usual[value]]
+    )
 
 
 def _bare(value: str) -> str:
-    return unicodedata.normalize("NFKC", value).casefold().rstrip(".,;") or value
+    """Not by casefold or NFKC, which take ß for ss and ſ for s."""
+    narrow = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), value)
+    return narrow.lower().rstrip(".,;") or value
 
 
 def slips(column: str, values: Iterable[str], allowed: Collection[str] = ()) -> Iterator[str]:

@@ -7,9 +7,20 @@ from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.tagsets import TAGSETS, look_up
 
 _BOUNDARY = re.compile(r"</?(?:s|p|u|sentence|paragraph|text|doc)(?:\s[^<>]*=[^<>]*)?/?>")
+# A context's ends part a tag from its pair, or cut through it. A letter within a word is an editor's: m<i>n.
+_CUT_TAG = re.compile(
+    r"<(?:lg|hi|em|sc|sp|su[bp]|seg|span|font|strong|quote|cit|said|note|stage|speaker|foreign|emph|item|cell"
+    r"|(?:pers|place|org)?name|date|num|ref|term|add|del|sic|corr|orig|reg|abbr|expan|choice|supplied|unclear)>"
+    r"|(?<![^\W\d])<[lqwib]>|</?[a-z]+(?:\s+[\w:]+=[^<>]*)$|</\w*$|^(?:\w*\s+)?(?:[\w:]+=\"[^\"<>]*\"\s*)+/?>",
+    re.IGNORECASE,
+)
 _TAGGED = re.compile(
     r"(?P<form>.+?)(?P<mark>[_/])(?P<tag>[A-Za-z][\w$@%-]{0,15}?|[^\w\s]{1,2})(?:(?P=mark)\S+)?"
 )
+
+
+def without_cut_tags(cell: str) -> str:
+    return _CUT_TAG.sub(lambda tag: " " * (tag[0] in ("<l>", "<w>")), cell)
 
 
 def sentences_of(cell: str) -> list[str]:

@@ -56,7 +56,7 @@ class JudgedWord(NamedTuple):
 
 def read_dwug(folder: Path) -> list[JudgedWord]:
     """Each word of `stats/opt/stats_groupings.csv`, with its usages from `data/<word>/uses.csv`."""
-    stats = folder / "stats" / "opt" / "stats_groupings.csv"
+    stats = _table(folder / "stats" / "opt", "stats_groupings")
     if not stats.is_file():
         raise SettingsError(f"{folder} is not a DWUG folder: it has no {stats.relative_to(folder)}.")
     words = []
@@ -77,8 +77,13 @@ def read_dwug(folder: Path) -> list[JudgedWord]:
     return words
 
 
+def _table(folder: Path, name: str) -> Path:
+    """Some DWUGs end their files in .tsv."""
+    return tsv if (tsv := folder / f"{name}.tsv").is_file() else folder / f"{name}.csv"
+
+
 def _usages(folder: Path, word: str, earlier: str, later: str) -> Iterator[dict[str, object]]:
-    uses, clusters = folder / "data" / word / "uses.csv", folder / "clusters" / "opt" / f"{word}.csv"
+    uses, clusters = _table(folder / "data" / word, "uses"), _table(folder / "clusters" / "opt", word)
     if not uses.is_file():
         raise SettingsError(f"There is no file {uses}. Unpack the whole DWUG archive.")
     judged = read_rows(clusters, _layout("identifier", "cluster"), "The table") if clusters.is_file() else []

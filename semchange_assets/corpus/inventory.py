@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from semchange_assets.corpus.authors import author_name
-from semchange_assets.corpus.dates import date_in_name, has_year, parse_date, years_of
+from semchange_assets.corpus.dates import date_in_name, has_year, place_date, years_of
 from semchange_assets.corpus.duplicates import find_reprints
 from semchange_assets.corpus.genres import genre_name
 from semchange_assets.corpus.metadata import Description, match_descriptions
 from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.texts import Unreadable
-from semchange_assets.project.bins import Bin, bins_touching
+from semchange_assets.project.bins import Bin
 
 Row = dict[str, Any]
 
@@ -99,6 +99,7 @@ def _describe(text: Row, row: Description | None) -> Row:
     said = {field: tidy(getattr(row, field, None) or text[field] or "") or None for field in _FIELDS}
     said["author"] = author_name(said["author"])
     said["genre"], said["source"] = genre_name(said["genre"]), genre_name(said["source"])
+    said["doubt"] = text["doubt"] or (row.doubt if row and row.date else None)
     return text | said | {"problem": text["problem"] or (row and row.problem)}
 
 
@@ -120,21 +121,18 @@ def _place(document: Row, bins: Sequence[Bin], undated: str) -> Row:
     if not document["date"]:
         return unplaced | {"reason": problem or undated}
     try:
-        earliest, latest = parse_date(document["date"])
+        (earliest, latest), period = place_date(document["date"], bins)
     except Unreadable as unclear:
         return unplaced | {"reason": problem or str(unclear)}
-    touched, years = bins_touching(bins, earliest, latest), {"year": earliest, "last_year": latest}
-    if not touched:
+    years = {"year": earliest, "last_year": latest}
+    if not period:
         reason = f"{earliest} lies outside the bins, {bins[0].first} to {bins[-1].last}"
         return unplaced | years | {"status": "out_of_range", "reason": reason}
-    if earliest < touched[0].first or latest > touched[0].last:
-        reason = f"its date, {document['date']!r}, could fall on either side of a bin's edge; give one year"
-        return unplaced | {"reason": problem or reason}
     if document["superseded"]:
         status, problem = "duplicate", "its publisher marks it as replaced by a later version"
     else:
         status = "rejected" if problem else "kept"
-    return years | {"bin": touched[0].label, "status": status, "reason": problem or None}
+    return years | {"bin": period.label, "status": status, "reason": problem or None}
 
 
 def _identify(corpus: str, documents: list[Row]) -> None:

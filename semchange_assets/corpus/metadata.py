@@ -25,6 +25,7 @@ class Description:
     genre: str | None = None
     source: str | None = None
     problem: str | None = None
+    doubt: str | None = None
 
     def facts(self) -> tuple[str | None, ...]:
         return self.date, self.author, self.title, self.genre, self.source, self.problem
@@ -46,6 +47,7 @@ def read_metadata(path: Path, renamed: Mapping[str, str], encoding: str | None =
             genre=row.get("genre") or None,
             source=row.get("source") or None,
             problem=f"in {path.name}, {row['problem']}" if "problem" in row else None,
+            doubt=row.get("doubt"),
         )
         for number, row in rows
     ]

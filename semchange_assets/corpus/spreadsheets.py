@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from semchange_assets.corpus.date_cells import years_shown_as_days
+from semchange_assets.corpus.dates import parse_date
 from semchange_assets.corpus.debris import MISSING
 from semchange_assets.corpus.decoding import decode
 from semchange_assets.corpus.texts import Unreadable
@@ -26,13 +28,45 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HEADINGS = {
     "file": ("file", "filename", "filepath", "path", "fileid", "textfile"),
     "id": ("id", "textid", "docid", "documentid", "identifier"),
-    "year": ("year", "publicationyear", "pubyear", "yearofpublication", "date", "publicationdate", "pubdate"),
-    "author": ("author", "authors", "authorname", "creator", "writer"),
+    "year": (
+        "year",
+        "publicationyear",
+        "pubyear",
+        "yearofpublication",
+        "date",
+        "publicationdate",
+        "pubdate",
+        "textyear",
+        "textdate",
+        "jahr",
+        "année",
+        "año",
+        "fecha",
+        "decade",
+        "century",
+    ),
+    "author": (
+        "author",
+        "authors",
+        "authorname",
+        "creator",
+        "writer",
+        "authorid",
+        "autor",
+        "auteur",
+        "speaker",
+        "speakername",
+        "speakerid",
+        "informant",
+        "sender",
+    ),
     "title": ("title",),
     "genre": ("genre", "texttype", "register"),
     "source": ("source", "collection", "subcorpus"),
     "text": ("text", "fulltext", "content", "body"),
 }
+
+_NAMING_ROWS = {*HEADINGS["id"], *HEADINGS["file"], "", "no", "nr", "number"}
 
 Row = tuple[int, dict[str, str]]
 
@@ -51,6 +85,11 @@ class Layout:
 _QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"(?:[^"]++|"")*+"(?=\t|\r?$)', re.MULTILINE)
 _STRAY_QUOTE = re.compile(r'(?:^|\t)"', re.MULTILINE)
 
+_QUOTED_WORDS = re.compile(r'"[^"]*"(?: "[^"]*")+\s*')  # a header as R's write.table parts it
+_OF_A_DATE = re.compile(
+    r"^(?!.*(?:birth|born|death|died|access|added|modif|updat|retriev)).*(?:date|year|written|compos)"
+)
+
 csv.field_size_limit(2**31 - 1)  # a cell may hold a novel
 
 
@@ -67,6 +106,38 @@ def match_headings(headings: Sequence[object], layout: Layout) -> dict[str, int]
         if found := next((heading for heading in wanted if heading in plain), None):
             places[name] = plain.index(found)
     return places
+
+
+class Dating:
+    """What a table's headings say of its dates: that 1750 is a decade, or that a second column has dates."""
+
+    def __init__(self, headings: Sequence[str], layout: Layout) -> None:
+        place = match_headings(headings, layout).get("year")
+        self.heading = "" if place is None else headings[place]
+        is_guessed = self.heading and layout.renamed is not None and "year" not in layout.renamed
+        self.rivals = {
+            at: each
+            for at, each in enumerate(headings)
+            if is_guessed and at != place and _OF_A_DATE.search(plain_heading(each))
+        }
+
+    def __call__(self, date: str, cells: Sequence[object]) -> dict[str, str]:
+        """The row's fields that follow from that: `year` or `doubt`."""
+        if "decade" in plain_heading(self.heading) and re.fullmatch(r"\d{3}0s?", date):
+            return {"year": f"{date[:3]}0-{date[:3]}9"}
+        if "century" in plain_heading(self.heading) and re.fullmatch(r"(?i)(\d\d?|[ivx]+)[a-z.]{0,2}", date):
+            return {"year": f"{date} century"}
+        if "century" in plain_heading(self.heading) and re.fullmatch(r"\d\d?00", date):
+            return {"year": f"{date}s"}
+        for at, rival in self.rivals.items():
+            with suppress(Unreadable, IndexError):
+                own, other = parse_date(date), parse_date(cell_text(cells[at]))
+                if own.latest < other.earliest or other.latest < own.earliest:
+                    return {
+                        "doubt": f"the date is taken from {self.heading}, and {rival} gives another; name "
+                        f'the right one, as in columns = {{ year = "{rival}" }}'
+                    }
+        return {}
 
 
 def cell_text(value: object) -> str:
@@ -114,10 +185,15 @@ def read_delimited(lines: Iterable[str], layout: Layout) -> Iterator[Row]:
     lines = iter(lines)
     sample = list(islice(lines, SAMPLE_LINES))
     seen: list[list[str]] = []
-    for separator in sorted(SEPARATORS, key=lambda separator: -_most_fields(sample, separator, layout)):
+    for separator in sorted(
+        _separators(sample), key=lambda separator: -_most_fields(sample, separator, layout)
+    ):
         top = _top_rows(sample, separator)
         seen += top
         if (at := _header_index(top, layout)) is not None:
+            if _has_row_names(sample[at:], separator):
+                top[at].insert(0, "")
+                sample, lines = [*map(_requoted, sample)], map(_requoted, lines)
             # Tab-separated files are often written without quoting, yet a title may begin with a quote.
             is_unquoted = separator == "\t" and _has_stray_quote(sample)
             rows = csv.reader(
@@ -130,6 +206,31 @@ def read_delimited(lines: Iterable[str], layout: Layout) -> Iterator[Row]:
             yield from _fields(top[at], rows, at + 1, layout, may_overflow=True)
             return
     raise _no_header(seen, layout)
+
+
+def _separators(sample: list[str]) -> str:
+    return SEPARATORS + " " * bool(sample and _QUOTED_WORDS.fullmatch(sample[0]))
+
+
+def _requoted(line: str) -> str:
+    """R's write.table puts a backslash before a quotation mark in a cell."""
+    return line.replace('\\"', '""')
+
+
+def _has_row_names(lines: list[str], separator: str) -> bool:
+    """R's write.table gives them no heading. An unquoted separator in each row would look the same."""
+    with suppress(csv.Error, ValueError):
+        header, *rows = filter(
+            None, csv.reader(map(_requoted, lines[:ROWS_ABOVE_HEADER]), delimiter=separator)
+        )
+        rows = rows[:-1] if len(lines) > ROWS_ABOVE_HEADER else rows  # the last may be cut off
+        are_counted = [row[0] for row in rows] == [str(at + 1) for at in range(len(rows))]
+        return (
+            all(len(row) == len(header) + 1 for row in rows)
+            and any(row[-1].strip() for row in rows)
+            and (lines[0].startswith('"') or (are_counted and plain_heading(header[0]) not in _NAMING_ROWS))
+        )
+    return False
 
 
 def _has_stray_quote(sample: list[str]) -> bool:
@@ -156,7 +257,9 @@ def _header_index(rows: Sequence[list[str]], layout: Layout) -> int | None:
 def _no_header(rows: Iterable[list[str]], layout: Layout) -> Unreadable:
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
     likeliest = max(filled, key=lambda row: (len(match_headings(row, layout)), len(row)), default=[])
-    wanted = " and ".join(repr((layout.renamed or {}).get(group[0], group[0])) for group in layout.needs)
+    wanted = " and ".join(
+        repr((layout.renamed or {}).get(group[0], group[0].removeprefix(OTHER))) for group in layout.needs
+    )
     found = f" (the nearest is {', '.join(cell[:30] for cell in likeliest[:12])})" if likeliest else ""
     setting = "" if layout.renamed is None else ", or set `columns`"
     return Unreadable(f"it has no header row with {wanted}{found}; rename the columns{setting}")
@@ -173,6 +276,7 @@ def _fields(
     if layout.keeps_others:
         places |= _other_columns(header, set(places.values()))
     may_be_missing = [name for name in places if name in layout.headings and name not in layout.verbatim]
+    dating = Dating(header, layout)
     try:
         for row in rows:
             number += 1
@@ -181,10 +285,11 @@ def _fields(
                 continue
             fields = {name: cells[place] if place < len(cells) else "" for name, place in places.items()}
             fields |= {name: "" for name in may_be_missing if MISSING.fullmatch(fields[name])}
+            fields |= dating(fields.get("year", ""), cells)
             if may_overflow and any(cells[len(header) :]):
                 fields["problem"] = (
                     f"row {number} has more cells than the header; put quotes round a cell that holds the "
-                    "separator"
+                    "separator, or give R's row names a heading"
                 )
             yield number, fields
     except csv.Error as error:
@@ -205,7 +310,9 @@ def _other_columns(header: list[str], known: Collection[int]) -> dict[str, int]:
 
 
 def has_header(lines: list[str], layout: Layout) -> bool:
-    return any(_header_index(_top_rows(lines, separator), layout) is not None for separator in SEPARATORS)
+    return any(
+        _header_index(_top_rows(lines, separator), layout) is not None for separator in _separators(lines)
+    )
 
 
 def read_rows(path: Path, layout: Layout, what: str, encoding: str | None = None) -> list[Row]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SOURCE = "the concordance"
 CAUTIONS = {
-    "all_rows_read": "Every row has a match, and a date that lies in one bin.",
+    "all_rows_read": "Every row can be used, and leaves no doubt of its date or its codes.",
     "sources_known": "Every row names its author or its source.",
 }
 MOST_LOST = 0.1
@@ -34,7 +34,15 @@ def import_concordance(build: Build, coded: Sequence[str] = ()) -> "Concordance"
         raise SettingsError(f"No row of {path.name} falls in the bins. Correct [bins], or the file.")
     if read.problems:
         build.caution("all_rows_read", lost)
-    if read.unsourced:
+    for doubt, count in read.doubts.items():
+        build.caution("all_rows_read", f"In {count:,} rows of {path.name}, {doubt}.")
+    if coded and not any(hit["author"] for hit in read.hits):
+        build.caution(
+            "sources_known",
+            "No row has an author, so the texts of a fifth of a bin count as one author's. Name the column "
+            'of authors, speakers or texts, as in columns = { author = "file" }.',
+        )
+    elif read.unsourced:
         build.caution(
             "sources_known",
             f"{read.unsourced:,} rows name no author or source, so the tests count each year's as one text.",

@@ -19,6 +19,7 @@ Heading = Literal[
     "left",
     "match",
     "right",
+    "sentence",
     "year",
     "author",
     "source",

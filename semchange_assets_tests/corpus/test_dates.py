@@ -6,10 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semchange_assets.corpus.authors import author_name
-from semchange_assets.corpus.dates import parse_date
+from semchange_assets.corpus.dates import parse_date, place_date
 from semchange_assets.corpus.texts import Unreadable
+from semchange_assets.project.bins import bins_from_edges
 
 YEARS = {
+    850: ["850", "0850", "0850-03-01", "0850-03", "c. 850", "ca.850", "[850?]", "AD 850", "850 A.D.", "850 CE",
+          "850 n. Chr.", "850 apr. J.-C.", "850 d.C.", "3 May 850", "c850[s. XII (1150)]", "850 (MS 1050)"],
+    79: ["AD 79", "0079", "79 n. Chr."],
+    1215: ["c1215[s. XVIII (1760-1780)]", "1215[s. XV (c1470)]", "a1215[s. XVI (1512)]", "c1215[s. XIV]",
+           "1215 [s. XIII]", "1215 (copia del siglo XV)", "1215 [15th c.]", "1215 (Abschrift 15. Jh.)",
+           "1215 nach Christus", "1215 après J.-C."],
     1599: ["1599", "[1599?]", "1599?]", "1599.", " 1599.0", "1,599", "Anno 1599.", "M.D.XCIX.", "M. D. XC. IX."],
     1686: ["1684 [i.e., 1686].", "1684 [i.e. 1686]", "1684, i.e. 1686", "[1684, i.e. 1686]", "1687 [1686]"],
     1764: ["MDCCLXIV", "MDCCLXIV. [1764]", "mdcclxiiij", "M,DCC,LXIV.", "MDCCLIV [1764]", "Printed in MDCCLXIV"],
@@ -43,6 +50,58 @@ def test_one_year(written, year):
         ("[175-?]", (1750, 1759)),
         ("17--", (1700, 1799)),
         ("18th century", (1700, 1799)),
+        *(
+            (each, (1700, 1799))
+            for each in (
+                "18. Jahrhundert",
+                "18. Jh.",
+                "2. Hälfte 18. Jh.",
+                "XVIIIe siècle",
+                "XVIIIème s.",
+                "18e siècle",
+                "s. XVIII",
+                "siglo XVIII",
+                "sec. XVIII",
+                "XVIII secolo",
+                "18de eeuw",
+                "XVIII век",
+                "1700-talet",
+                "late 18th-century",
+                "1st half of the 18th century",
+                "18th c.",
+                "saec. xviii",
+                "s. XVIII 2/2",
+            )
+        ),
+        *(
+            (each, (1600, 1799))
+            for each in (
+                "17th-18th century",
+                "17th or 18th centuries",
+                "17./18. Jh.",
+                "ss. XVII-XVIII",
+                "XVIIe-XVIIIe siècles",
+                "late 17th to early 18th century",
+            )
+        ),
+        *((each, (1750, 1759)) for each in ("1750er", "1750er Jahre", "années 1750")),
+        *(
+            (each, (950, 1050))
+            for each in (
+                "950-1050",
+                "950/1050",
+                "c. 950-c. 1050",
+                "between 950 and 1050",
+                "written 950-1050",
+                "0950-1050",
+            )
+        ),
+        ("850-99", (850, 899)),
+        ("850s", (850, 859)),
+        ("9th century", (800, 899)),
+        ("AD 50-150", (50, 150)),
+        ("1750 bis 1755", (1750, 1755)),
+        ("1215 [1470]", (1215, 1470)),
         ("1760 [preface 1705]", (1705, 1760)),
         ("17500101 to 17511231", (1750, 1751)),
     ],
@@ -65,11 +124,43 @@ def test_a_range(written, years):
         "0",
         "?",
         "9999",
+        "79",
+        "p. 123",
+        "S. 12",
+        *(
+            "nach 1750",
+            "vor 1750",
+            "avant 1750",
+            "après 1750",
+            "antes de 1750",
+            "dopo il 1750",
+            "bis 1750",
+            "после 1750",
+        ),
     ],
 )
 def test_no_year_is_guessed(written):
     with pytest.raises(Unreadable):
         parse_date(written)
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["-1200", "−450", "c. -450", "1200 v. Chr.", "1200 av. J.-C.", "44 BC", "1200BCE", "cent. 2 B. C.", "1200 a.C.",
+     "1200 a. de C.", "s. V a.C.", "1200 до н. э.", "50 BC-AD 20", "1200 f.Kr."],
+)  # fmt: skip
+def test_a_year_bc_is_refused_as_such(written):
+    with pytest.raises(Unreadable, match="is BC"):
+        parse_date(written)
+
+
+def test_two_digits_are_a_year_only_where_the_bins_go_back_so_far():
+    bins = bins_from_edges([1, 101, 1001, 1101])
+    assert place_date("79", bins) == ((79, 79), bins[0])
+    assert place_date("1200", bins) == ((1200, 1200), None)
+    for written, own, reason in (("79", bins[1:], "no year"), ("990-1010", bins, "either side")):
+        with pytest.raises(Unreadable, match=reason):
+            place_date(written, own)
 
 
 @given(
@@ -130,7 +221,9 @@ def test_different_authors_stay_different():
 
 
 @pytest.mark.parametrize(
-    "written", [None, "", "Anonymous", "anon.", "[Anon]", "Unknown", "N/A", "?", "A Lady"]
-)
+    "written", [None, "", "Anonymous", "anon.", "[Anon]", "Unknown", "N/A", "?", "A Lady", "ANÓNIMO", "Anônimo", "Autore anonimo", "Unbekannt",
+    "Verfasser unbekannt", "unbekannter Autor", "onbekend", "[Auctor incertus]", "VV. AA.", "AA.VV.", "inconnu",
+    "Аноним", "Неизвестный автор", "Varios autores", "o. V.", "佚名"]
+)  # fmt: skip
 def test_anonymous_is_no_author(written):
     assert author_name(written) is None

@@ -11,6 +11,7 @@ from semchange_assets.corpus.dates import years_of
 from semchange_assets.corpus.debris import MISSING
 from semchange_assets.corpus.readers.entry import Entry
 from semchange_assets.corpus.spreadsheets import (
+    Dating,
     Layout,
     Row,
     cell_text,
@@ -86,7 +87,7 @@ def _from_records(entry: Entry, records: Iterable[object]) -> Iterator[Text]:
 def _from_record(entry: Entry, place: str, record: object) -> Iterator[Text]:
     if not isinstance(record, dict):
         raise Unreadable(f"{place} is not a JSON object")
-    values = list(record.values())
+    values, dating = list(record.values()), Dating(list(record), _layout(entry))
     fields = {field: values[at] for field, at in match_headings(list(record), _layout(entry)).items()}
     if "text" not in fields:
         raise Unreadable(f"it has no field `text`, only {', '.join(record)}; name the right one in `columns`")
@@ -96,6 +97,7 @@ def _from_record(entry: Entry, place: str, record: object) -> Iterator[Text]:
             raise Unreadable(f"{place} has several dates; give each text its own object, with one date")
         cells = {field: cell_text(value) for field, value in row.items()} | {"text": _running(row["text"])}
         given = {field: cell for field, cell in cells.items() if not MISSING.fullmatch(cell)}
+        given |= dating(given.get("year", ""), values if len(rows) == 1 else [])
         yield _from_fields(entry, f"{place}.{number}" if len(rows) > 1 else place, given)
 
 
@@ -136,4 +138,5 @@ def _from_fields(entry: Entry, place: str, fields: Mapping[str, str]) -> Text:
         source=fields.get("source") or None,
         passages=entry.paragraphs(fields.get("text", "")),
         problem=fields.get("problem"),
+        doubt=fields.get("doubt"),
     )

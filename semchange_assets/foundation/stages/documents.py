@@ -37,7 +37,7 @@ def stage(project: Project) -> Stage:
         makes=(Documents,),
         keeps=(ParsedTexts, ParsedPassages, TextLocations),
         build=_build,
-        version="6",
+        version="7",
         settings={
             "bins": project.bin_labels,
             "language": project.settings.language,
@@ -50,7 +50,7 @@ def stage(project: Project) -> Stage:
         sources={label: observe for name in corpora for label, observe in _sources(project, name)},
         cautions={
             "all_texts_read": "Every text could be read and dated, and every metadata row has its text.",
-            "texts_read_rightly": "No text is garbled, or has parts of several years and counts for one.",
+            "texts_read_rightly": "No text is garbled, or has several dates and counts for one.",
         },
     )
 
@@ -217,7 +217,8 @@ def _share_lost(documents: list[Row]) -> float:
 def _why_nothing_is_kept(documents: pl.DataFrame, bins: Sequence[Bin]) -> str:
     years = documents["year"].drop_nulls().to_list()
     if not years:
-        return "No dated text was found. Check `path` and `metadata` in the settings."
+        listed = "".join(f"\n  {text}: {why}" for text, why in documents["doc_id", "reason"].head(15).rows())
+        return f"No dated text was found. Check `path` and `metadata` in the settings.{listed}"
     return (
         f"No text falls in the bins, {bins[0].first} to {bins[-1].last}. The texts date from "
         f"{min(years)} to {max(years)}; correct [bins]."
