@@ -9,9 +9,12 @@ from semchange_assets.corpus.readers.entry import Entry
 from semchange_assets.corpus.spreadsheets import HEADINGS, Layout, match_headings
 from semchange_assets.corpus.texts import Text
 
+# Only in a table: here a speaker is a turn's, not a text's, and a decade stands beside a finer date.
+_TOO_LOOSE = ("speaker", "informant", "decade", "century")
+_USUAL = {field: [name for name in own if not name.startswith(_TOO_LOOSE)] for field, own in HEADINGS.items()}
 _NAMES = {
-    **{field: HEADINGS[field] for field in ("id", "author", "title", "source")},
-    "year": (*HEADINGS["year"], "datecreated", "created", "when"),
+    **{field: _USUAL[field] for field in ("id", "author", "title", "source")},
+    "year": (*_USUAL["year"], "datecreated", "created", "when"),
     "genre": (*HEADINGS["genre"], "type"),
     "from": ("datefrom", "yearfrom", "notbefore", "startdate"),
     "to": ("dateto", "yearto", "notafter", "enddate"),
