@@ -1,6 +1,7 @@
 """`semchange ui`: Dagster's webserver and daemon, reloaded when the settings change."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -40,7 +41,8 @@ def serve(project: Project, port: int) -> None:
     if _is_up(port):
         raise SettingsError(f"Port {port} is in use. Choose another, as in --port {port + 1}.")
     with_warning_assets(lineage)  # so that a fault shows here, as a message
-    for name in ("SIGTERM", "SIGHUP"):  # the second is a closed terminal's, which Windows lacks
+    # After a run, Dagster turns SIGTERM into SIGINT, which a background job would ignore.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):  # the last is a closed terminal's, which Windows lacks
         signal.signal(getattr(signal, name, signal.SIGTERM), signal.default_int_handler)
     with lineage.store.lock("ui"), dagster_home(project) as home:
         with open_history(lineage.store, home) as instance:
@@ -80,7 +82,7 @@ def _pass_on(output: IO[bytes]) -> None:
     """Dagster prints every event of a run that the UI launches, whatever its log level. The UI has them."""
     with suppress(OSError, ValueError):  # the terminal or the pipe is closed
         for line in output:
-            if b" - dagster - DEBUG - " not in line:
+            if not re.search(rb" - dagster - (DEBUG|INFO - \S+ - build_your_assets) - ", line):
                 click.echo(line.decode(errors="replace"), nl=False, err=True)
 
 
