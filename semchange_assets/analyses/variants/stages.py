@@ -221,5 +221,6 @@ def _fit(build: Build) -> None:
         if course.summaries is not None and len(course.summaries.filter(is_unsettled())):
             build.caution(
                 "chains_settled",
-                f"The chains for {name} did not settle, so its intervals are rough. Use fewer predictors.",
+                f"The chains for {name} did not settle, so its intervals are rough."
+                + " Use fewer predictors." * bool(study.predictors),
             )
