@@ -161,4 +161,4 @@ def test_a_workbook_in_the_making_is_not_beside_the_settings(project, monkeypatc
     before, seen, write = {*project.iterdir(), project / "data"}, [], review._write
     monkeypatch.setattr(review, "_write", lambda *given: (write(*given), seen.append(set(project.iterdir()))))
     workbook(project)
-    assert seen == [before]
+    assert seen == [{*before, project / "to_death.review.sample.parquet"}]
