@@ -32,8 +32,8 @@ def print_agreement(project: Project, study: str, files: Sequence[Path]) -> None
             for slip in slips(code, values.values(), allowed):
                 console(stderr=True).print(plain(f"Warning: {path.name}: {slip}"))
         if both := [name for name in coded[0] if name in coded[1]]:
-            pairs = [(coded[0][name], coded[1][name]) for name in both]
-            scores.append(_score(code, pairs, len(coded[0].keys() ^ coded[1].keys())))
+            values_of_both = [(coded[0][name], coded[1][name]) for name in both]
+            scores.append(_score(code, values_of_both, len(coded[0].keys() ^ coded[1].keys())))
         differences += [
             (code, coded[0][name], coded[1][name], _line(one[name]), name)
             for name in both

@@ -45,7 +45,7 @@ def recover_sample(project: Project, study: str, hits: pl.DataFrame, seed: int, 
     if (run := store.record(Step(stage))) and run.rows(CodeTests.table_name()):
         seed = run.fingerprint.settings["seed"]
         for label in last_published(store, stage, CodeShares).collect()["bin"].unique():
-            is_inside = pl.col("year").cast(pl.Int32).is_between(*map(int, label.split("-")))
+            is_inside = pl.col("year").cast(pl.Int32).is_between(int(label[:4]), int(label[5:]))
             hits = hits.with_columns(bin=pl.when(is_inside).then(pl.lit(label)).otherwise("bin"))
     rows = listed_rows(review_files(project.root, study))
     places = {name: int(row["sample_order"]) for name, row in rows.items() if row["sample_order"].isdecimal()}
