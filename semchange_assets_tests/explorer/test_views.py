@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from semchange_assets.analyses.constructions.review import write_review
-from semchange_assets.analyses.constructions.review_sheet import read_review
+from semchange_assets.analyses.constructions.review_sheet import read_review, review_files
 from semchange_assets.registry import load_project
 from semchange_assets_tests.explorer.serving import explorer, watched
 from semchange_assets_tests.small_project import HOSTILE, build, edit_settings, rows
@@ -139,7 +139,7 @@ def test_codes_outlast_a_kill_a_run_and_the_workbook(built_copy, page):
     )
     assert (first := marked()) == set(expected)
     write_review(load_project(root), "to_death", lambda project, tables: build(root, *tables))
-    assert len(read_review(files := list(root.glob("to_death.review*")))) == 4
+    assert len(read_review(files := review_files(root, "to_death"))) == 4
     assert ([path.suffix for path in files], marked()) == ([".xlsx"], first)
 
 
