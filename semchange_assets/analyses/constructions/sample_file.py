@@ -43,7 +43,7 @@ def recover_sample(project: Project, study: str, hits: pl.DataFrame, seed: int, 
     """For a study without a record: the sample that its review files list, or that the last run counted."""
     store, stage = Store(project.data), f"{study}/{ReadingShares.table_name()}"
     if (run := store.record(Step(stage))) and run.rows(CodeTests.table_name()):
-        seed = run.fingerprint.settings["seed"]
+        seed = run.fingerprint.settings.get("seed", seed)
         for label in last_published(store, stage, CodeShares).collect()["bin"].unique():
             is_inside = pl.col("year").cast(pl.Int32).is_between(int(label[:4]), int(label[5:]))
             hits = hits.with_columns(bin=pl.when(is_inside).then(pl.lit(label)).otherwise("bin"))

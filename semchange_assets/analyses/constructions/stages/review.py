@@ -95,7 +95,8 @@ def _known_passages(store: Store, study: str, sheet: Sheet) -> dict[str, Row]:
 def _keep_earlier_hits(build: Build, store: Store) -> None:
     """Marks whose sample has no record were made on the hits that this run is about to replace."""
     stage, last = f"{build.stage.study}/{Attestations.table_name()}", store.record(Step(build.stage.key))
-    if last and {each.bin for each in store.whole_records(stage)} == set(last.fingerprint.settings["bins"]):
+    bins = last.fingerprint.settings.get("bins") if last else None
+    if bins and {each.bin for each in store.whole_records(stage)} == set(bins):
         own = pl.col(*EarlierHits.polars_schema()).cast(pl.String)
         build.write(EarlierHits, last_published(store, stage, Attestations).select(own).collect())
 
