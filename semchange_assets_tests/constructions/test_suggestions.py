@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from semchange_assets.foundation.questions import Found, Scope
 from semchange_assets.project.errors import SettingsError
 from semchange_assets_tests.corpus.test_documents import make, texts
-from semchange_assets_tests.small_project import build, semchange
+from semchange_assets_tests.small_project import build, rows, semchange
 
 TEXT = (
     "The baker rang the bell, and the boys will ring it. They starved to death. Her colour went, and "
@@ -108,3 +108,15 @@ def test_nothing_gets_a_traceback_or_a_bare_nought(lineage, pieces):
         with contextlib.suppress(SettingsError):
             found = Found(lineage, written)
             assert len(found) or found.remarks
+
+
+def test_a_study_without_hits_says_why(tmp_path):
+    study = '[constructions.s]\nphrase = "starve to death"\ncollocate = "VERB"'
+    build(make(tmp_path, texts(("a", 1600, TEXT)), study), "attestations")
+    assert rows(tmp_path, """from notes where message like '%Try [lemma="starve"] "to" "death"'""")
+
+
+def test_variants_whose_gaps_reach_back_to_one_word_are_two_uses(tmp_path):
+    study = """[variants.v.queries]\nup = '"he|she" []{0,5} "up"'\ndown = '"he|she" []{0,5} "down"'"""
+    build(make(tmp_path, texts(("a", 1600, "He ran up and she ran down.")), study), "variant_hits")
+    assert rows(tmp_path, "select variant from variant_hits order by 1") == [("down",), ("up",)]

@@ -56,6 +56,7 @@ def stages(project: Project, name: str, study: VariantSettings) -> Iterator[Stag
             makes=(VariantHits,),
             reads=(Documents, TokenIndex),
             build=_search,
+            version="2",
             settings={"queries": [*study.queries.items()], **study.model_dump(include=SCOPE)},
             sources=tagger_source(project),
             cautions={"all_variants_found": "Every variant has hits."},
@@ -98,7 +99,8 @@ def _search(build: Build) -> None:
             matches = find_matches(
                 index, [each.pattern for (own, _), each in zip(named, sought, strict=True) if own == name]
             )
-            places.append(index.locate(matches.start, matches.end - 1).with_columns(variant=pl.lit(name)))
+            place, core = index.locate(matches.start, matches.end - 1), index.locate(matches.core)
+            places.append(place.with_columns(variant=pl.lit(name), core_start=core["char_start"]))
         found.append(pl.concat(places).join(described, on="doc_id"))
     hits = pl.concat([VariantHits.frame(), *found], how="diagonal_relaxed").sort(
         "year", "doc_id", "position", "variant"
@@ -115,7 +117,7 @@ def _search(build: Build) -> None:
 
 def _refuse_overlaps(hits: pl.DataFrame, study: str) -> None:
     """Two variants that begin, or end, at one word are one use counted twice."""
-    for edge in ("char_start", "char_end"):
+    for edge in ("core_start", "char_end") if len(hits) else ():
         if len(twice := hits.filter(pl.len().over("doc_id", "passage", edge) > 1)):
             raise SettingsError(
                 f"[variants.{study}] The queries of {' and '.join(twice['variant'][:2])} find the same "

@@ -96,10 +96,11 @@ def _search(build: Build) -> None:
         set_aside_repeats,
         with_lines,
     )
+    from semchange_assets.search.no_hits import why_no_hits
 
     search, study, words, found = prepare_search(build), build.settings, 0, 0
     texts = build.scan(Documents).filter(in_scope(study), status="kept", studied=True).collect()
-    for index in open_indexes(build.scan).values():
+    for index in (indexes := open_indexes(build.scan).values()):
         words = int(index.texts.join(texts, on="doc_id", how="semi")["words"].sum())
         hits = judge_hits(index, find_hits(index, search, texts["doc_id"]), search)
         if found := len(hits):
@@ -113,7 +114,10 @@ def _search(build: Build) -> None:
         limits = [name for name in ("start", "end", "corpora", "genres") if getattr(study, name)]
         build.note(f"This bin has no studied text{' within ' + ', '.join(limits) if limits else ''}.")
     elif not found:
-        build.note(f"{' or '.join(map(repr, [*study.phrase, *study.query]))} does not occur in this bin.")
+        for written, pattern in zip(
+            [*study.phrase, *study.query], [*search.phrases, *search.queries], strict=True
+        ):
+            build.note(f"{written!r} does not occur in this bin. {why_no_hits(indexes, pattern)}")
     build.write(SearchedWords, SearchedWords.frame([{"texts": len(texts), "words": words}]))
 
 
