@@ -63,6 +63,7 @@ _LAYOUT = Layout(
             for name in (
                 "collocate",
                 "collocate_pos",
+                "last_year",
                 "reading",
                 "corpus",
                 "study",
@@ -183,6 +184,8 @@ def read_concordance(
                 raise Unreadable("it has no match")
             if year_in_name and not row.get("year"):
                 row["year"] = date_in_name(row.get("source", ""), year_in_name)
+            if row["year"].isdecimal() and row.get("last_year", "") not in ("", row["year"]):
+                row["year"] += f"-{row['last_year']}"
             years, period = place_date(row["year"], bins)
         except Unreadable as reason:
             read.problems.append(f"row {number}: {reason}")

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from semchange_assets.project.word_classes import UNIVERSAL_POS
 
-LONGEST_NAME = 64  # it becomes part of paths, which Windows limits to 260 characters
+LONGEST_NAME = 150  # it becomes part of files' names, which have 255 characters at most
 
 
 def as_list(value: object) -> object:

@@ -55,7 +55,10 @@ class BinSettings(SettingsSection):
 
     def periods(self) -> list[Bin]:
         if self.start and self.end and self.width:
-            return bins_from_edges([*range(self.start, self.end + 1, self.width), self.end + 1])
+            # There is no year 0, so 1 to 1099 in centuries means 1-99, 100-199 and so on.
+            is_round = self.start == 1 < self.width and (self.end + 1) % self.width == 0
+            later = range(self.start + self.width - is_round, self.end + 1, self.width)
+            return bins_from_edges([self.start, *later, self.end + 1])
         return bins_from_edges(self.edges or [])
 
 

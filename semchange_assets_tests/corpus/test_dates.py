@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semchange_assets.corpus.authors import author_name
+from semchange_assets.corpus.concordance import read_concordance
 from semchange_assets.corpus.dates import parse_date, place_date
 from semchange_assets.corpus.texts import Unreadable
 from semchange_assets.project.bins import bins_from_edges
@@ -227,3 +228,14 @@ def test_different_authors_stay_different():
 )  # fmt: skip
 def test_anonymous_is_no_author(written):
     assert author_name(written) is None
+
+
+def test_an_exported_concordance_keeps_its_ranges(tmp_path):
+    (path := tmp_path / "hits.csv").write_text(
+        "left,match,right,year,last_year\na,b,c,1650,1699\nd,e,f,1660,1660\n"
+    )
+    read = read_concordance(path, "study", bins_from_edges([1650, 1700]))
+    assert ([(hit["year"], hit["last_year"]) for hit in read.hits], read.headings) == (
+        [(1650, 1699), (1660, 1660)],
+        [],
+    )

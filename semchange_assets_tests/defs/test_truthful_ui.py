@@ -24,7 +24,7 @@ def report(root):
         ("width = 50", "width = ", "semchange.toml is not valid TOML"),
         ('phrase = "to death"', "query = '[pos='", "cannot be read"),
         ("[senses]", '[automation]\nschedule = "often"\n[senses]', "is not a cron line"),
-        ("constructions.unheard", f"constructions.{'a' * 300}", "may have 64 characters"),
+        ("constructions.unheard", f"constructions.{'a' * 300}", "may have 150 characters"),
         ("width = 50", "width = 25", "The project has changed"),
     ],
 )
@@ -104,7 +104,7 @@ def test_materializing_all_writes_the_report_though_a_study_fails(built_copy):
 
 
 def test_running_one_study_puts_it_in_the_report(built_copy):
-    name = "n" * 64
+    name = "n" * 150
     edit_settings(built_copy, "constructions.unheard", f"constructions.{name}")
     edit_settings(built_copy, "draws = 25", "draws = 26")
     build(built_copy, name)

@@ -116,7 +116,7 @@ sources:
             "other_tests",
             "models/s.yml describes mine, which is no source",
         ),
-        (f"models/{'a' * 200}.sql", "select 1", f"{'a' * 64}_", "needs a shorter name"),
+        (f"models/{'a' * 200}.sql", "select 1", f"{'a' * 150}_", "needs a shorter name"),
     ],
 )
 def test_what_cannot_run_is_refused(project, file, text, stage, message):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from semchange_assets.project.errors import SettingsError
+from semchange_assets.project.settings import BinSettings
 from semchange_assets.registry import load_project
 
 BINS = "[bins]\nstart = 1550\nend = 1669\nwidth = 50\n"
@@ -78,3 +79,8 @@ def test_the_repository_is_the_demo():
     assert (root / "semchange.toml").read_bytes() == (
         root / "semchange_assets/project/demo.toml"
     ).read_bytes()
+
+
+@pytest.mark.parametrize(("end", "edges"), [(299, [1, 100, 200]), (300, [1, 101, 201])])
+def test_bins_from_the_year_one_are_round_if_their_end_is(end, edges):
+    assert [each.first for each in BinSettings(start=1, end=end, width=100).periods()] == edges

@@ -19,7 +19,12 @@ from semchange_assets.inference.lots import lots
 
 FEWEST_CODED, LEAST_CODED, LEAST_IN_ORDER = 10, 0.9, 0.75
 ID = "attestation_id"
-_OWN = {"lot": pl.UInt64, "draw": pl.Int32, "bins": pl.String, "offered": pl.Int64}
+_OWN: dict[str, type[pl.DataType]] = {
+    "lot": pl.UInt64,
+    "draw": pl.Int32,
+    "bins": pl.String,
+    "offered": pl.Int64,
+}
 NONE_DRAWN = pl.DataFrame(schema={**dict.fromkeys((ID, *PASSAGE), pl.String), **_OWN})
 
 _LOT, _OFFERED = pl.col("lot"), pl.col("offered")

@@ -31,7 +31,7 @@ def stage(project: Project, name: str, study: StudySettings) -> Stage:
     return Stage(
         makes=(ImportedHits, ImportedCodes),
         build=_import,
-        version="4",
+        version="5",
         settings={
             "bins": project.bin_labels,
             **study.model_dump(include={*SEARCH_SETTINGS, "year_in_name", "columns"}),

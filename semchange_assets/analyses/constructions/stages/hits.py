@@ -104,7 +104,9 @@ def _search(build: Build) -> None:
         words = int(index.texts.join(texts, on="doc_id", how="semi")["words"].sum())
         hits = judge_hits(index, find_hits(index, search, texts["doc_id"]), search)
         if found := len(hits):
-            described = texts.select("doc_id", "year", "author", "title", "genre", "source", "corpus")
+            described = texts.select(
+                "doc_id", "year", "last_year", "author", "title", "genre", "source", "corpus"
+            )
             dated = with_lines(with_passages(build.scan, hits)).join(described, on="doc_id")
             build.write(
                 FoundHits,

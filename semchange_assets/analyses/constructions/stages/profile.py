@@ -39,14 +39,10 @@ def _describe(build: Build) -> None:
         build.scan(Attestations)
         .filter(status="kept")
         .drop_nulls("collocate")
-        .select("doc_id", "bin", "year", "collocate", pl.col("collocate_pos").fill_null("X"), VOICE)
+        .select(
+            "doc_id", "bin", "year", "last_year", "collocate", pl.col("collocate_pos").fill_null("X"), VOICE
+        )
         .collect()
-    )
-    dates = build.read(Documents, "doc_id", "last_year") if Documents in build.inputs else None
-    hits = (
-        hits.with_columns(last_year="year")
-        if dates is None
-        else hits.join(dates, on="doc_id", maintain_order="left")
     )
     if hits.is_empty():
         return

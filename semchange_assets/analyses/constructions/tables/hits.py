@@ -34,7 +34,8 @@ class _Hit(Table):
 class _DatedHit(_Hit):
     study: str = study_column()
     bin: str = bin_column()
-    year: pl.Int32 = column("The text's year.")
+    year: pl.Int32 = column("The text's year; of a range, the first.")
+    last_year: pl.Int32 = column("The last year that its date allows.")
     author: str = column("The text's author.", nullable=True)
     title: str = column("The text's title.", nullable=True)
     genre: str = column("The text's genre.", nullable=True)
