@@ -13,6 +13,7 @@ from semchange_assets.analyses.constructions.method.corrections import PASSAGE, 
 from semchange_assets.analyses.constructions.review import write_review
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.explorer.workspace import Workspace
+from semchange_assets.inference.shares import shares_with_intervals
 from semchange_assets.registry import load_project
 from semchange_assets_tests.constructions.test_coding import CODES, run, save, sheet_of
 from semchange_assets_tests.small_project import add_text, build, edit_settings, rows, tale, write_project
@@ -201,12 +202,15 @@ def test_hits_picked_by_eye_stay_out_however_many():
 def test_merged_bins_weigh_each_hit_by_how_many_it_stands_for():
     hits = pl.concat([hits_of(range(20), "early"), hits_of(range(20, 200), "late")])
     drawn = code_sample.first_draw(hits, {}, 1, 10)
-    values = dict.fromkeys(drawn.drop_nulls("offered")["attestation_id"], "x")
+    values = dict(drawn.drop_nulls("offered").select("attestation_id", "bins").rows())
     merged = counted(code_sample.with_lots(hits.with_columns(bin=pl.lit("all")), drawn, 2), values)
     assert merged.filter("counts").group_by("bins", "weight").len().sort("bins").rows() == [
         ("early", 2, 10),
         ("late", 18, 10),
     ]
+    sample = merged.filter("counts").with_columns(voice="attestation_id")
+    found = shares_with_intervals(sample, "value", ["bin"])
+    assert (list(found["hits"]), list(found["share"])) == ([10, 10], pytest.approx([20 / 200, 180 / 200]))
 
 
 def test_a_sample_that_new_texts_have_joined_estimates_the_whole():
