@@ -156,8 +156,13 @@ def read_concordance(
     year_in_name: bool | str = False,
     columns: Mapping[str, str] | None = None,
     coded: Sequence[str] = (),
+    allowed: Mapping[str, Sequence[str]] | None = None,
 ) -> Concordance:
-    """The first of the columns that are `coded` names each row's variant."""
+    """The first of the columns that are `coded` names each row's variant.
+
+    A column's `allowed` values are never taken for empty cells, as n/a would be.
+    """
+    listed = {name.lower(): values for name, values in (allowed or {}).items()}
     rows = _read_rows(path, columns or {}, coded)
     if rows and "year" not in rows[0][1] and not (year_in_name and "source" in rows[0][1]):
         source = rows[0][1].get("source", "")
@@ -194,7 +199,7 @@ def read_concordance(
         if not period:
             read.out_of_range += 1
             continue
-        hit = _describe(row, years.earliest) | {
+        hit = _describe(row, years.earliest, listed) | {
             "position": number,
             "bin": period.label,
             "last_year": years.latest,
@@ -205,7 +210,8 @@ def read_concordance(
         read.hits.append(hit | {"attestation_id": f"{name}+{seen[name]}" if seen[name] > 1 else name})
     read.headings = [*dict.fromkeys(name for hit in read.hits for name in hit["codes"])]
     for heading in read.headings:
-        _unify(read, heading, coded)
+        if heading.lower() not in listed:
+            _unify(read, heading, coded)
         is_tally = plain_heading(heading) in _TALLIES and not any(hit["match"] for hit in read.hits)
         if is_tally and heading not in coded:
             doubt = (
@@ -259,7 +265,7 @@ def _words(row: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _describe(row: dict[str, str], year: int) -> dict[str, Any]:
+def _describe(row: dict[str, str], year: int, listed: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     written = row.get("author", "")
     author = (
         written.upper() if re.fullmatch(r"[^\W\d]+\d+", written) else author_name(written)
@@ -287,7 +293,8 @@ def _describe(row: dict[str, str], year: int) -> dict[str, Any]:
             "codes": {
                 name[1:]: code
                 for name, cell in row.items()
-                if name.startswith(OTHER) and (code := read_code(cell))
+                if name.startswith(OTHER)
+                and (code := cell if cell.lower() in listed.get(name[1:].lower(), ()) else read_code(cell))
             },
         }
     )

@@ -26,7 +26,9 @@ def import_concordance(build: Build, coded: Sequence[str] = ()) -> "Concordance"
     from semchange_assets.corpus.concordance import read_concordance
 
     path, study, name = build.sources[SOURCE], build.settings, str(build.stage.study)
-    read = read_concordance(path, name, bins_of(study.bins), study.year_in_name, study.columns, coded)
+    read = read_concordance(
+        path, name, bins_of(study.bins), study.year_in_name, study.columns, coded, study.get("codes")
+    )
     lost = f"{len(read.problems):,} rows of {path.name} cannot be used: {'; '.join(read.problems[:5])}."
     if len(read.problems) > MOST_LOST * (len(read.hits) + len(read.problems)):
         raise SemchangeError(f"{lost} Mend or remove them.")

@@ -1,5 +1,7 @@
 """Coded tables as they are published, and as R, pandas and spreadsheets save them."""
 
+from collections import Counter
+
 import pytest
 
 from semchange_assets.corpus.concordance import read_concordance
@@ -165,3 +167,10 @@ def test_a_language_that_no_identifier_knows_is_not_dropped_as_foreign(tmp_path)
         make(tmp_path, {"texts/a.csv": f"year,text\n1600,{text}"}, top='language = "ang"'), "cleaned_corpus"
     )
     assert rows(tmp_path, "select text from cleaned_corpus") == [(text.strip(),)]
+
+
+def test_an_allowed_value_is_no_empty_cell(tmp_path):
+    rows = "".join(f"a,b{at},c,1750,{cell},{cell}\n" for at, cell in enumerate(["n/a", "?", "yes", "no"]))
+    (path := tmp_path / "hits.csv").write_text(f"left,match,right,year,Kind,other\n{rows}")
+    hits = read_concordance(path, "a", bins_from_edges([1700, 1800]), allowed={"kind": ["n/a", "?"]}).hits
+    assert Counter(name for hit in hits for name in hit["codes"]) == {"Kind": 4, "other": 2}

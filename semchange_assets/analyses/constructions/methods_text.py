@@ -109,7 +109,8 @@ def _profile(scan: Scan, study: StudySettings) -> Iterator[str]:
         tested += ", and again within genres" * has(CodeTests, pl.col("within_genre") != "untestable")
         yield (
             "The shares of the researcher's categories come from a random sample of each bin, or from "
-            f"all of it{tested}."
+            f"all of it{tested}. Any parts of a bin that were coded in different proportions were weighted by "
+            "their size."
         )
 
 

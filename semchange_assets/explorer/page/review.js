@@ -24,7 +24,7 @@ views.review = async (state) => {
   const names = project.studies.filter(({ section }) => section === "constructions").map(({ name }) => name);
   if (!names.length) return [element("p", "There is no study to review. Search for a phrase, and make it a study.")];
   state = { study: names[0], ...state };
-  const change = (changes) => go("review", { ...state, page: "", ...changes });
+  const change = (changes) => amend("review", changes);
   const chooser = select("Study", "study", names, state.study, (study) => go("review", { study }));
   const mine = visit;
   let found;

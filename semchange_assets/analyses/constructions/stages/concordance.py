@@ -34,7 +34,7 @@ def stage(project: Project, name: str, study: StudySettings) -> Stage:
         version="5",
         settings={
             "bins": project.bin_labels,
-            **study.model_dump(include={*SEARCH_SETTINGS, "year_in_name", "columns"}),
+            **study.model_dump(include={*SEARCH_SETTINGS, "year_in_name", "columns", "codes"}),
         },
         sources={SOURCE: file, **tagger_source(project)},
         cautions={**CAUTIONS, "all_rows_used": "The rules set no row aside, and doubt no coded one."},
