@@ -51,9 +51,13 @@ class OpenProject(ProjectTables):
     def search(
         self, query: str, *, sort: str = "year", sample: int | None = None, **scope: Any
     ) -> "pd.DataFrame":
-        """As `semchange kwic`.
+        """Concordance lines, as `semchange kwic` gives them.
 
-        `scope` may give `years`, as a pair, and lists of `bins`, `genres`, `authors` or `corpora`.
+        Takes a phrase or a query. `sort` is year, author, left or right, and `sample` draws so many at
+        random. `scope` may give `years`, as a pair, and lists of `bins`, `genres`, `authors` or `corpora`.
+        Gives a row for each hit.
+
+        >>> project.search("to death", years=(1700, 1799), sample=20)
         """
         return (
             self._find(query, scope)
@@ -69,7 +73,14 @@ class OpenProject(ProjectTables):
         collocate: str | Sequence[str] = (),
         **scope: Any,
     ) -> "pd.DataFrame":
-        """As `semchange count`, with the scope of `search`."""
+        """Hits, authors and rates, as `semchange count` gives them.
+
+        Takes a phrase or a query, and the scope of `search`. `by` is one or more of bin, genre, author,
+        corpus and year, and `collocate` the classes whose commonest words to name. Gives a row for each
+        group.
+
+        >>> project.count("to death", by=["bin", "genre"], collocate="VERB")
+        """
         return self._find(query, scope).counts(_listed(by), _listed(collocate)).to_pandas()
 
     def _find(self, query: str, scope: Mapping[str, Any]) -> "Found":
@@ -81,13 +92,20 @@ class OpenProject(ProjectTables):
         return found
 
     def word(self, lemma: str) -> Profile:
-        """A word's uses, frequency and company, as `semchange word` gives them."""
+        """Takes a lemma. Gives its uses, its frequency by bin and its company, as `semchange word` does.
+
+        >>> project.word("rock").by_bin
+        """
         from semchange_assets.foundation.questions import word_profile
 
         sketch = word_profile(self.lineage(), lemma).sketch
         return Profile(sketch.uses.to_pandas(), sketch.by_bin.to_pandas(), sketch.company.to_pandas())
 
     def vectors(self) -> "KeyedVectors":
+        """Gives the table `embeddings` as gensim's vectors.
+
+        >>> project.vectors().most_similar("starve")
+        """
         from semchange_assets.foundation.tables.vectors import Embeddings
         from semchange_assets.vectors.space import from_table
 

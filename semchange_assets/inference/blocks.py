@@ -1,5 +1,7 @@
 """Dealing dates out again. One author's words in one period, a block, always stay together."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from math import lgamma, log
 
 import numpy as np
@@ -17,6 +19,7 @@ VOICE = pl.coalesce("author", pl.format("anonymous, {}, part {}", "bin", _RUN + 
 
 # The first year of a range would date every change too early.
 MIDDLE_YEAR = (pl.col("year") + pl.col("last_year")) // 2
+BLOCK = (pl.struct("period", "voice").rank("dense").cast(pl.Int64) - 1).alias("block")
 
 FEWEST_BLOCKS = 5  # in each of two periods
 FEWEST_ARRANGEMENTS = 1000
@@ -40,7 +43,7 @@ def group_bins(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def make_blocks(rows: pl.DataFrame, size: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """From rows with `period`, `voice` and `genre`: the same with `block`, and a row for each block."""
-    rows = rows.with_columns(block=pl.struct("period", "voice").rank("dense").cast(pl.Int64) - 1)
+    rows = rows.with_columns(BLOCK)
     genres = rows.drop_nulls("genre").group_by("genre").agg(pl.sum(size)).sort(size, "genre")["genre"]
     known = (
         pl.when(pl.col("genre").is_in(genres.tail(MOST_GENRES).implode())).then("genre").otherwise(pl.lit(""))
@@ -62,25 +65,48 @@ def strata(blocks: pl.DataFrame, within_genre: bool) -> np.ndarray:
     return blocks.select(classes).to_series().to_numpy()
 
 
-def shuffled(periods: np.ndarray, strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    dealt = np.empty_like(periods)
-    dealt[np.argsort(strata, kind="stable")] = periods[np.argsort(strata + rng.random(len(periods)))]
-    return dealt
+def has_enough_blocks(labels: np.ndarray) -> bool:
+    return bool((np.bincount(labels) >= FEWEST_BLOCKS).sum() >= 2)
 
 
-def has_enough_blocks(periods: np.ndarray) -> bool:
-    return bool((np.bincount(periods) >= FEWEST_BLOCKS).sum() >= 2)
+@dataclass(frozen=True)
+class Blocks:
+    """What a test may shuffle or resample."""
 
+    labels: np.ndarray  # each block's period, from 0
+    strata: np.ndarray  # labels move only among blocks of one stratum
 
-def can_be_dealt(periods: np.ndarray, strata: np.ndarray) -> bool:
-    """In enough ways for a small p-value."""
-    log_arrangements = sum(
-        lgamma(len(own) + 1) - sum(lgamma(size + 1) for size in np.bincount(own))
-        for own in (periods[strata == stratum] for stratum in np.unique(strata))
-    )
-    return log_arrangements >= log(FEWEST_ARRANGEMENTS)
+    @staticmethod
+    def of(blocks: pl.DataFrame, within_genre: bool = False) -> "Blocks":
+        """From the second result of `make_blocks`."""
+        return Blocks(blocks["period"].to_numpy(), strata(blocks, within_genre))
 
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels)
 
-def can_be_tested(blocks: pl.DataFrame, within_genre: bool = False) -> bool:
-    periods = blocks["period"].to_numpy()
-    return has_enough_blocks(periods) and can_be_dealt(periods, strata(blocks, within_genre))
+    def shuffles(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """The labels, by shuffle and block."""
+        dealt = np.empty((count, len(self.labels)), self.labels.dtype)
+        order = np.argsort(self.strata + rng.random(dealt.shape))
+        dealt[:, np.argsort(self.strata, kind="stable")] = self.labels[order]
+        return dealt
+
+    def resampled(self, rng: np.random.Generator) -> np.ndarray:
+        """How often each block is drawn, when each period's are drawn with replacement."""
+        weights = np.zeros(len(self.labels))
+        for label, size in enumerate(self.sizes):
+            weights[self.labels == label] = rng.multinomial(size, np.full(size, 1 / size))
+        return weights
+
+    def lacking(self) -> str | None:
+        """Why no test is possible, if none is."""
+        if not has_enough_blocks(self.labels):
+            return f"fewer than two bins have usable hits from {FEWEST_BLOCKS} authors"
+        log_arrangements = sum(  # a multinomial coefficient for each stratum
+            lgamma(len(own) + 1) - sum(lgamma(size + 1) for size in np.bincount(own))
+            for own in (self.labels[self.strata == stratum] for stratum in np.unique(self.strata))
+        )
+        if log_arrangements < log(FEWEST_ARRANGEMENTS):
+            return f"comparable authors can be dealt to the bins in fewer than {FEWEST_ARRANGEMENTS:,} ways"
+        return None

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from semchange_assets.engine.exports import write_csv
+from semchange_assets.inference.verdicts import (
+    QUALIFIED,
+)
 from semchange_assets.report.lines import Sources
 
 _LOOK = {
@@ -101,6 +104,10 @@ class Headline(NamedTuple):
     caveat: str = ""
     opens: Opens | None = None
     figure: Figure | None = None
+
+    @property
+    def look(self) -> str:
+        return self.style or ("qualified" if self.verdict in QUALIFIED else self.verdict)
 
 
 class Gloss(NamedTuple):

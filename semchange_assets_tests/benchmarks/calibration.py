@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from semchange_assets.analyses.constructions.method.blocks import make_vocabulary, with_periods
 from semchange_assets.analyses.constructions.method.change import author_values, change_tests
 from semchange_assets.analyses.constructions.method.evidence import Evidence
-from semchange_assets.analyses.constructions.method.frequency import Writers
+from semchange_assets.analyses.constructions.method.rates import Writers
 from semchange_assets.analyses.constructions.method.sampling import sample_hits
 from semchange_assets.analyses.constructions.tables.hits import Attestations
 from semchange_assets.engine.workers import LocalWorkers

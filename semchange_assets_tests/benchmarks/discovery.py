@@ -8,8 +8,8 @@ import polars as pl
 from joblib import cpu_count
 
 from semchange_assets.analyses.ranking.method.contexts import DIMENSIONS, WINDOW, train_contexts
+from semchange_assets.analyses.ranking.method.preparation import PreparedCorpus
 from semchange_assets.analyses.ranking.method.ranking import rank
-from semchange_assets.analyses.ranking.method.survey import Survey
 from semchange_assets.analyses.ranking.method.text import Texts, write_texts
 from semchange_assets.analyses.ranking.settings import DiscoverySettings
 from semchange_assets.analyses.ranking.tables import ContextVectors, UnrankedWords, WordChange
@@ -43,14 +43,14 @@ def gensim_cpu_seconds(texts, documents, words, folder):
     return seconds * Recipe().epochs * texts.spans["length"].sum() / len(ids)
 
 
-def plant(survey, vocabulary, path, rng):
+def plant(corpus, vocabulary, path, rng):
     """Renames later uses of a random word. Gives the texts, and each target with its kind, donor and bin."""
-    spans, words = survey.material.texts.spans, vocabulary["word"].to_list()
-    ids = np.fromfile(survey.texts.path, np.int32)
+    spans, words = corpus.material.texts.spans, vocabulary["word"].to_list()
+    ids = np.fromfile(corpus.texts.path, np.int32)
     periods = np.repeat(spans["period"].to_numpy().astype(np.int8), spans["length"].to_numpy())
     counts = np.array([np.bincount(ids[periods == at] + 1, minlength=len(words) + 1)[1:] for at in range(8)])
     is_free = np.zeros(len(words), bool)
-    is_free[survey.material.targets] = True
+    is_free[corpus.material.targets] = True
     is_free &= (counts >= 5).all(axis=0) & (vocabulary["as_name"] < vocabulary["uses"] / 9).to_numpy()
     planted = []
     for kind in [*KINDS] * PLANTED:
@@ -69,12 +69,12 @@ def plant(survey, vocabulary, path, rng):
         ids[renamed] = words.index("<RARE>") if donor == target else target
     ids.tofile(path)
     rows = [
-        (kind, words[target], words[donor], survey.periods["bin"][int(cut)])
+        (kind, words[target], words[donor], corpus.periods["bin"][int(cut)])
         for kind, target, donor, cut, _ in planted
     ]
     counted = vocabulary.with_columns(uses=np.bincount(ids + 1, minlength=len(words) + 1)[1:])
     return (
-        Texts(path, survey.texts.spans),
+        Texts(path, corpus.texts.spans),
         counted,
         pl.DataFrame(rows, ["kind", "word", "donor", "bin"], orient="row"),
     )
@@ -85,15 +85,15 @@ def _run_task(datings, move):
 
 
 def ranked(texts, documents, vocabulary, seed):
-    survey, workers, runs = (
-        Survey.of(texts, documents, vocabulary, SETTINGS.min_uses, seed),
+    corpus, workers, runs = (
+        PreparedCorpus.of(texts, documents, vocabulary, SETTINGS.min_uses, seed),
         LocalWorkers(cpu_count()),
         {},
     )
-    for part in workers.map([partial(_run_task, *task) for task in survey.tasks(SETTINGS.shuffles)]):
+    for part in workers.map([partial(_run_task, *task) for task in corpus.tasks(SETTINGS.shuffles)]):
         runs |= part
     workers.release()
-    return rank(survey, runs).words.with_columns(word=pl.format("{}/{}", "word", "pos"))
+    return rank(corpus, runs).words.with_columns(word=pl.format("{}/{}", "word", "pos"))
 
 
 def print_recovery(ranking, planted):
@@ -155,11 +155,11 @@ def run(folder, reference, seed):
     )
     print(shown.head(30), shifts.select("word", "shift_start").join(shown, on="word", how="left"))
 
-    rng, survey = (
+    rng, corpus = (
         np.random.default_rng(seed),
-        Survey.of(texts, documents, vocabulary, SETTINGS.min_uses, seed),
+        PreparedCorpus.of(texts, documents, vocabulary, SETTINGS.min_uses, seed),
     )
-    changed, counted, planted = plant(survey, vocabulary, folder / "planted.ids", rng)
+    changed, counted, planted = plant(corpus, vocabulary, folder / "planted.ids", rng)
     vectors = pl.Series(train_contexts(changed, words, seed)).arr.to_list()
     print_recovery(ranked(changed, documents, counted.with_columns(vector=vectors), seed), planted)
 

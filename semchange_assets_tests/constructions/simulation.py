@@ -5,7 +5,7 @@ import polars as pl
 
 from semchange_assets.analyses.constructions.method.blocks import Vocabulary
 from semchange_assets.analyses.constructions.method.evidence import Evidence
-from semchange_assets.analyses.constructions.method.frequency import Writers
+from semchange_assets.analyses.constructions.method.rates import Writers
 from semchange_assets.analyses.constructions.method.sampling import sample_hits
 
 CLASSES, WORDS_IN_A_CLASS, DIMENSIONS = 6, 12, 50

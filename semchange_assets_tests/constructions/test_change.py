@@ -11,12 +11,13 @@ from scipy.spatial.distance import cdist
 from sklearn.linear_model import PoissonRegressor
 
 from semchange_assets.analyses.constructions.method.blocks import with_periods
-from semchange_assets.analyses.constructions.method.change import change_tests, interval, permutation_test
+from semchange_assets.analyses.constructions.method.change import against_chance, change_tests, interval
 from semchange_assets.analyses.constructions.method.consensus import consensus_clusters, shift_drivers
 from semchange_assets.analyses.constructions.method.controls import run_controls
 from semchange_assets.analyses.constructions.method.evidence import Evidence
-from semchange_assets.analyses.constructions.method.frequency import Writers
-from semchange_assets.analyses.constructions.method.measures import Frequency, Measure
+from semchange_assets.analyses.constructions.method.measures.base import Measure
+from semchange_assets.analyses.constructions.method.measures.frequency import Frequency
+from semchange_assets.analyses.constructions.method.rates import Writers
 from semchange_assets.inference.significance import holm
 from semchange_assets_tests.constructions.simulation import (
     NEW_CLASS,
@@ -107,8 +108,8 @@ def test_fewer_hits_are_not_lower_productivity():
 
 def test_frequency_follows_growth_and_not_genre():
     grown, more_fiction = evidence(0, 3.0, blocks=(80,) * 4), evidence(0, 1.0, 0.9, blocks=(80,) * 4)
-    assert permutation_test(grown.measure("frequency"), 199).p_value == pytest.approx(0.01)
-    assert permutation_test(more_fiction.measure("frequency"), 199).p_value > 0.1
+    assert against_chance(grown.measure("frequency"), 199).p_value == pytest.approx(0.01)
+    assert against_chance(more_fiction.measure("frequency"), 199).p_value > 0.1
     assert more_fiction.for_posteriors("frequency").movement() > 0.5
 
 
@@ -178,7 +179,7 @@ def test_the_number_of_clusters_follows_the_classes_in_use():
 def test_the_number_of_clusters_is_steady_under_a_few_corrections_and_has_no_direction():
     whole = evidence(2, blocks=(60,) * 4, planted=0.3)
     corrected = replace(whole, hits=whole.hits.sample(fraction=0.98, seed=1), seed=5)
-    first, second = (change_tests(each, 19)[0] for each in (whole, corrected))
+    first, second = (change_tests(each, 19)[5] for each in (whole, corrected))
     assert abs(first["effect"] - second["effect"]) < (first["upper"] - first["lower"]) / 4
     assert (first["measure"], first["direction"]) == ("optimal_k", None)
 
@@ -186,7 +187,7 @@ def test_the_number_of_clusters_is_steady_under_a_few_corrections_and_has_no_dir
 def test_labels_move_only_within_classes_of_size(small):
     blocks = small.blocks
     size_class = np.floor(np.log2(blocks.counts.sum(axis=1)))
-    shuffles = [blocks.shuffled(RNG) for _ in range(20)]
+    shuffles = blocks.shuffles(20, RNG)
     assert len(set(map(tuple, shuffles))) > 15
     for labels in shuffles:
         assert sorted(zip(size_class, labels, strict=True)) == sorted(
@@ -213,7 +214,7 @@ def test_the_p_value_is_scipys_where_blocks_are_of_one_size():
     exact = stats.permutation_test(
         (np.arange(7), np.arange(7, 14)), statistic, n_resamples=np.inf, vectorized=False
     )
-    assert permutation_test(measure, 4999, 4999).p_value == pytest.approx(exact.pvalue, abs=0.04)
+    assert against_chance(measure, 4999, 4999).p_value == pytest.approx(exact.pvalue, abs=0.04)
 
 
 def test_holm():
@@ -224,7 +225,7 @@ def test_holm():
 def test_habits_and_uneven_bins_raise_no_alarm():
     null = [evidence(seed, late_fiction=0.8, blocks=(15, 50, 25, 35), uneven=True) for seed in range(40)]
     for name in ("diversity", "shift", "sentiment", "productivity", "word_class", "frequency"):
-        p_values = np.array([permutation_test(each.measure(name), 99).p_value for each in null])
+        p_values = np.array([against_chance(each.measure(name), 99).p_value for each in null])
         assert (p_values <= 0.05).sum() <= 5, name
         assert 0.35 < p_values.mean() < 0.65, name
 
@@ -244,7 +245,8 @@ def test_a_planted_class_is_found_dated_and_named():
     ("design", "reason"), [((4, 4, 4), "from 5 authors"), ((5, 5), "fewer than 1,000 ways")]
 )
 def test_too_little_data_says_what_is_lacking(design, reason):
-    *tests, frequency = change_tests(Evidence(*simulate(0, blocks=design, hits_per_block=20)))
+    tests = change_tests(Evidence(*simulate(0, blocks=design, hits_per_block=20)))
+    frequency = tests.pop(2)
     assert {(test["verdict"], reason in test["reason"]) for test in tests} == {("too_little_data", True)}
     assert "how much each author wrote" in frequency["reason"]
 
@@ -252,7 +254,7 @@ def test_too_little_data_says_what_is_lacking(design, reason):
 def controls(own, **columns):
     """Those of a shift that do not hold."""
     mixed = dict.fromkeys(["genre", "source", "corpus"], pl.col("voice").str.tail(1) < "5")
-    test = {"measure": "shift", "effect": 1.0, "verdict": "beyond_chance"}
+    test = {"measure": "shift", "effect": 1.0, "direction": "apart", "verdict": "beyond_chance"}
     rows = run_controls([test], replace(own, hits=own.hits.with_columns(**mixed | columns), writers=None))
     return {row["control"]: row.get("collocate", row["outcome"]) for row in rows if row["outcome"] != "holds"}
 

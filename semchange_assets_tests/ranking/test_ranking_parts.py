@@ -17,10 +17,11 @@ from semchange_assets.analyses.ranking.method.contexts import (
 )
 from semchange_assets.analyses.ranking.method.movement import Movement, distances
 from semchange_assets.analyses.ranking.method.profiles import FULL_WEIGHT_USES, Material, gather_profiles
+from semchange_assets.analyses.ranking.method.ranking import with_verdicts
 from semchange_assets.analyses.ranking.method.spelling import find_twins
 from semchange_assets.analyses.ranking.method.text import Texts, choose_vocabulary, number_tokens, write_texts
-from semchange_assets.inference.blocks import can_be_tested, group_bins, shuffled, strata
-from semchange_assets.inference.significance import with_verdicts
+from semchange_assets.inference.blocks import Blocks, group_bins
+from semchange_assets.inference.significance import benjamini_hochberg
 from semchange_assets.vectors.geometry import unit
 
 WORDS, BLOCKS = 9, 12
@@ -143,9 +144,7 @@ def test_chance_allows_for_rarity_and_for_restless_words_and_finds_change():
         assert 0.02 < (p_values[group] <= 0.05).mean() < 0.08
     is_changed = np.arange(3000) % 100 == 0
     p_values = tested(run(0.8 * is_changed * np.array([[0], [1], [0]])))[1]
-    found = (
-        with_verdicts(pl.DataFrame({"p_value": p_values, "p_any_genre": p_values}))["verdict"] == "changed"
-    )
+    found = benjamini_hochberg(pl.Series(p_values)) <= 0.05
     assert found.filter(is_changed).all()
     assert found.filter(~is_changed).sum() <= 4
 
@@ -169,19 +168,15 @@ def test_verdicts_match_the_example_of_benjamini_and_hochberg():
         10_000,
     ]  # 1995, section 4
     p_values = [None, *(each / 10_000 for each in published)]
-    found = with_verdicts(pl.DataFrame({"p_value": p_values, "p_any_genre": [*p_values[:-1], 0.03]}))
-    assert found["verdict"].to_list()[:7] == [
-        "too_little_data",
-        *["changed"] * 4,
-        "no_evidence",
-        "no_evidence",
-    ]
+    words = pl.DataFrame({"p_value": p_values, "p_any_genre": [*p_values[:-1], 0.03]}).with_row_index("rank")
+    found = with_verdicts(words.with_columns(word="rank", uses=9, score=-pl.col("rank").cast(float)))
+    assert found["verdict"].to_list()[:7] == ["too_little_data", *["drift"] * 4, *["no_evidence"] * 2]
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.sampled_from("ab"), st.integers(1, 10**6)), min_size=1))
 def test_a_shuffle_within_genre_keeps_each_periods_genres(rows):
     blocks = pl.DataFrame(rows, ["period", "genre", "size"], orient="row")
-    dealt = shuffled(blocks["period"].to_numpy(), strata(blocks, True), np.random.default_rng(1))
+    dealt = Blocks.of(blocks, within_genre=True).shuffles(2, np.random.default_rng(1))[1]
     assert sorted(zip(dealt, blocks["genre"], strict=True)) == sorted(row[:2] for row in rows)
 
 
@@ -189,7 +184,8 @@ def test_texts_that_grow_a_little_longer_can_still_be_shuffled_but_not_genres_th
     blocks = pl.DataFrame(
         {"period": [0] * 9 + [1] * 9, "genre": [*"a" * 9, *"b" * 9], "size": range(100, 118)}
     )
-    assert (can_be_tested(blocks), can_be_tested(blocks, within_genre=True)) == (True, False)
+    assert not Blocks.of(blocks).lacking()
+    assert "fewer than 1,000 ways" in Blocks.of(blocks, within_genre=True).lacking()
 
 
 def test_many_bins_are_joined_into_periods():

@@ -3,13 +3,11 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import false_discovery_control
-from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics import adjusted_rand_score
 
 from semchange_assets.analyses.usages.method.controls import Ordinary
-from semchange_assets.analyses.usages.method.events import GENRE, with_confirmation
+from semchange_assets.analyses.usages.method.events import BY_GENRE, with_confirmation
 from semchange_assets.analyses.usages.method.history import trace_word
-from semchange_assets.analyses.usages.method.induction import silhouette
 from semchange_assets.analyses.usages.method.naming import Name
 from semchange_assets.analyses.usages.methods_text import describe
 from semchange_assets.analyses.usages.names_file import add_names, read_names
@@ -110,7 +108,7 @@ def test_a_sense_that_was_rare_is_not_made_out_to_be_new(ordinary):
 def test_a_sense_that_comes_with_a_genre_is_not_confirmed(ordinary):
     is_song = (np.random.default_rng(2).random(len(YEARS)) < 0.15) ^ IS_LATE
     events = traced(ordinary, sense(is_song), genre=np.where(is_song, "song", "tale"))[1]
-    assert events["reason"].to_list() == [GENRE, GENRE]
+    assert events["reason"].to_list() == [BY_GENRE, BY_GENRE]
 
 
 def test_one_author_cannot_confirm_a_sense(ordinary):
@@ -139,14 +137,9 @@ def test_a_senses_outermost_use_can_name_it(ordinary):
     assert uses["name"].is_not_null().to_list() == IS_ODD.tolist()
 
 
-def test_the_silhouette_and_the_adjustment_equal_their_references():
-    rng = np.random.default_rng(1)
-    vectors, labels = unit(rng.normal(size=(30, 5))), np.append(rng.integers(2, size=29), 2)
-    assert silhouette(vectors, labels) == pytest.approx(silhouette_score(vectors, labels, metric="cosine"))
-    p_values = rng.random(30).round(1) ** 3
-    adjusted = benjamini_hochberg(pl.Series([None, *p_values]))
-    assert adjusted[0] is None
-    assert adjusted[1:].to_numpy() == pytest.approx(false_discovery_control(p_values))
+def test_the_adjustment_passes_over_what_was_not_tested():
+    adjusted = benjamini_hochberg(pl.Series([0.04, None, 0.01])).to_list()
+    assert adjusted == [pytest.approx(0.04), None, pytest.approx(0.02)]
 
 
 def test_names_are_added_to_the_file_and_read_back(tmp_path):

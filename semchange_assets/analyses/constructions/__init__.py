@@ -49,8 +49,11 @@ def change_test(
 ) -> "pd.DataFrame":
     """Whether the collocates differ from group to group, beyond what dealing the authors anew gives.
 
-    `hits` has `collocate`, the column `by`, and `author` or `doc_id`. Trends follow `order`, which by
-    default is the groups sorted. `anchors` are the rows of `polarity_anchors`, for sentiment.
+    Takes `hits` with `collocate`, the column `by`, and `author` or `doc_id`. Trends follow `order`, which by
+    default is the groups sorted. `anchors` are the rows of `polarity_anchors`, for sentiment. Gives a row
+    for each measure, as in `change_tests`.
+
+    >>> change_test(hits, project.vectors(), by="bin")
     """
     import polars as pl
 
@@ -86,7 +89,12 @@ def change_test(
 
 
 def posterior(project: "OpenProject", study: str, outcome: str, model: str) -> "az.InferenceData":
-    """One model's draws, with the log-likelihood that `az.loo` and `az.compare` need."""
+    """One model's draws, with the log-likelihood that `az.loo` and `az.compare` need.
+
+    Takes a built project, a study, and an outcome and a model as in `posterior_summaries`. Gives ArviZ data.
+
+    >>> posterior(project, "to_death", "sentiment", "mono")
+    """
     from semchange_assets.analyses.constructions.stages.posteriors import OBSERVED, OF_THE_PAPER, observations
     from semchange_assets.analyses.constructions.tables.models import PosteriorDraws
     from semchange_assets.inference.draws import add_log_likelihood, to_inference_data
@@ -109,7 +117,9 @@ def posterior(project: "OpenProject", study: str, outcome: str, model: str) -> "
 def coded_hits(project: "OpenProject", study: str) -> "pd.DataFrame":
     """The study's `attestations`, with a column for each of your own.
 
-    One whose name is taken ends in `_code`.
+    Takes a built project and a study. Gives a row for each hit. A column whose name is taken ends in `_code`.
+
+    >>> coded_hits(project, "to_death").groupby("reading").size()
     """
     from semchange_assets.analyses.constructions.review import settings_of
     from semchange_assets.analyses.constructions.tables.hits import Attestations
@@ -123,7 +133,12 @@ def coded_hits(project: "OpenProject", study: str) -> "pd.DataFrame":
 
 
 def distinctive_collexemes(hits: Any, *, by: str = "bin") -> "pd.DataFrame":
-    """As `period_collexemes`, for any groups. `hits` is as `change_test` takes it."""
+    """The collocates that set each group apart from the others.
+
+    Takes `hits` as `change_test` does. Gives a row for each group and collocate, as in `period_collexemes`.
+
+    >>> distinctive_collexemes(hits, by="bin")
+    """
     import polars as pl
 
     from semchange_assets.analyses.constructions.method import collexemes
@@ -137,7 +152,12 @@ def distinctive_collexemes(hits: Any, *, by: str = "bin") -> "pd.DataFrame":
 def type_curves(
     hits: Any, *, by: str = "bin", permutations: int = 999, seed: int = 1
 ) -> "tuple[pd.DataFrame, pd.DataFrame]":
-    """As `type_curves` and `type_standings` against hits, for any groups."""
+    """Whether a group has more different collocates than random authors with as many hits.
+
+    Takes `hits` as `change_test` does. Gives two frames, as `type_curves` and `type_standings`.
+
+    >>> curves, standings = type_curves(hits, by="bin")
+    """
     from semchange_assets.analyses.constructions.method.accumulation import accumulate
 
     rows = _voiced(hits, by).with_columns(bin=by, size=1)
@@ -146,7 +166,12 @@ def type_curves(
 
 
 def suggest_periods(hits: Any, *, seed: int = 1) -> list[int]:
-    """`edges` for the settings, by the collocates of hits that have `year`, and perhaps `last_year`."""
+    """Where the collocates divide the years into periods (Gries & Hilpert 2008).
+
+    Takes `hits` as `change_test` does, with `year` and perhaps `last_year`. Gives `edges` for `[bins]`.
+
+    >>> suggest_periods(hits)
+    """
     import polars as pl
 
     from semchange_assets.analyses.constructions.method.periods import edges_of, periods_by_collocates
@@ -160,7 +185,13 @@ def suggest_periods(hits: Any, *, seed: int = 1) -> list[int]:
 
 
 def agreement(one: Sequence[Any], other: Sequence[Any]) -> "Agreement":
-    """Of two coders' values for the same hits. A hit that either left empty is passed over."""
+    """Cohen's kappa, with a 95% interval.
+
+    Takes two coders' values for the same hits, and passes over a hit that either left empty. Gives `hits`,
+    `agreed` (a share), `kappa`, `lower` and `upper`.
+
+    >>> agreement(["a", "b", "b"], ["a", "b", "a"]).kappa
+    """
     import pandas as pd
 
     from semchange_assets.analyses.constructions.method import coding

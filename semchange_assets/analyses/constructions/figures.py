@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.standing import UNUSUAL
+from semchange_assets.analyses.constructions.method.measures import MEASURES
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeCurves,
     ChangeTests,
@@ -21,9 +21,9 @@ from semchange_assets.analyses.constructions.tables.hits import (
     CollocateSentiment,
 )
 from semchange_assets.analyses.constructions.tables.models import PosteriorPredictions, PosteriorSummaries
-from semchange_assets.analyses.constructions.wording import MEASURE_NAMES
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
+from semchange_assets.inference.yardstick import AMONG_FRAMES, score_at
 from semchange_assets.report.charts import (
     ACCENT,
     BAND,
@@ -39,15 +39,7 @@ from semchange_assets.report.charts import (
 from semchange_assets.report.parts import Figure
 
 MOST_CLUSTERS, MOST_PANELS, LABELS = 15, 8, 14
-_AXES = {
-    "shift": "energy distance, cut before bin",
-    "diversity": "mean cosine distance",
-    "frequency": "hits per million, within genres",
-    "productivity": "types in an equal number of hits",
-    "word_class": "share outside the commonest class",
-    "optimal_k": "clusters among as many types",
-    "sentiment": "mean sentiment (SD)",
-}
+_TITLES = {name: kind.words.title for name, kind in MEASURES.items()}
 _FREE = alt.Scale(zero=False)
 TOO_NARROW = "That regression counts replicates or types as evidence, so its intervals are far too narrow."
 
@@ -78,15 +70,15 @@ def standing(standings: pl.DataFrame, study: str) -> Figure:
         [
             highest.select(row=pl.lit("ordinary frames"), name="phrase", measure="measure", score="score"),
             own.select(
-                row=pl.col("measure").replace(MEASURE_NAMES),
+                row=pl.col("measure").replace(_TITLES),
                 name=pl.lit(study),
                 measure="measure",
                 score="score",
             ),
         ]
     ).sort(pl.col("row") != "ordinary frames", "score", "name", descending=[False, True, False])
-    scores = np.sort(highest["score"].to_numpy())
-    limit = float(scores[min(len(scores), -(-UNUSUAL * (len(scores) + 1) // 100)) - 1]) if len(scores) else 0
+    scores = highest["score"].to_numpy()
+    limit = score_at(AMONG_FRAMES, scores) if len(scores) else 0
     base = alt.Chart(ROWS, width=380, height=alt.Step(24))
     points = base.encode(
         x=alt.X("score:Q", title="standard deviations beyond the usual movement"),
@@ -120,7 +112,7 @@ def trends(predictions: pl.DataFrame, shares: pl.DataFrame) -> Figure:
         "mean",
         "mean_lower",
         "mean_upper",
-        panel=pl.col("outcome").replace(MEASURE_NAMES | labels),
+        panel=pl.col("outcome").replace(_TITLES | labels),
     )
     base = alt.Chart(width=200, height=120).encode(x=by_bin())
     layers = alt.layer(
@@ -143,12 +135,12 @@ def shares(name: str, title: str, caption: str, rows: pl.DataFrame, category: st
 
 
 def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
-    for measure, name in MEASURE_NAMES.items():
+    for measure, kind in MEASURES.items():
         rows = curves.filter(measure=measure).select("bin", "value", "lower", "upper")
         mark = (
             over_time().mark_area(color=BAND) if len(rows) > 1 else over_time().mark_bar(color=BAND, size=30)
         )
-        band = mark.encode(y=alt.Y("lower:Q", scale=_FREE, title=_AXES[measure], stack=None), y2="upper:Q")
+        band = mark.encode(y=alt.Y("lower:Q", scale=_FREE, title=kind.words.axis, stack=None), y2="upper:Q")
         line = (
             over_time()
             .mark_line(color=INK, point={"color": INK})
@@ -158,8 +150,8 @@ def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
             "The band holds 95% of the values with the dates shuffled, bin by bin. The verdict tests the "
             "whole series."
         ) + _beside_the_finding(rows, tests.filter(measure=measure))
-        file = "frequency-within-genres" if measure == "frequency" else measure.replace("_", "-")
-        yield Figure(file, f"{name} against shuffled dates", caption, band + line, rows)
+        file = kind.words.file or measure.replace("_", "-")
+        yield Figure(file, f"{kind.words.title} against shuffled dates", caption, band + line, rows)
 
 
 def _beside_the_finding(curve: pl.DataFrame, test: pl.DataFrame) -> str:

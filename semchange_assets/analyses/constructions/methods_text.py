@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.standing import UNUSUAL
+from semchange_assets.analyses.constructions.method.measures import measure_named
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import ChangeTests, OrdinaryFrames, Robustness
 from semchange_assets.analyses.constructions.tables.codes import CodeShares, CodeTests
@@ -21,9 +21,10 @@ from semchange_assets.analyses.constructions.tables.profile import (
     PeriodMergers,
     TypeCurves,
 )
-from semchange_assets.analyses.constructions.wording import MEASURE_NAMES, name_frames
+from semchange_assets.analyses.constructions.wording import name_frames
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
+from semchange_assets.inference.yardstick import AMONG_FRAMES
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.project.settings import Settings
 
@@ -121,15 +122,14 @@ def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:
         yield (
             f"Change was tested by up to {study.permutations:,} permutations of the bin labels among authors "
             "of similar size, with Holm's adjustment over these measures: "
-            f"{', '.join(MEASURE_NAMES.get(each, each).lower() for each in tests['measure'])}."
+            f"{', '.join(measure_named(each).words.title.lower() for each in tests['measure'])}."
         )
-    if "frequency" in tests["measure"]:
-        yield "Frequency is the bin's effect in a Poisson model of bin and genre."
+    yield from filter(None, (measure_named(each).words.method for each in tests["measure"]))
     if run := [*scan(Robustness).drop_nulls("p_value").collect()["control"].unique(maintain_order=True)]:
         yield f"Tests that passed were repeated {', '.join(each.replace('_', ' ') for each in run)}."
     if tests["percentile"].count():
         yield (
-            f"A measure counts as changed only if its standardised movement passed the {UNUSUAL}th "
+            f"A measure counts as changed only if its standardised movement passed the {AMONG_FRAMES}th "
             f"percentile of those of {name_frames(scan(OrdinaryFrames).collect())}, each taken in its most "
             "extreme measure. These have the "
             "construction's shape and frequency, and come from the same texts."

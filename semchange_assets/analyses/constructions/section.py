@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import polars as pl
 
@@ -10,6 +11,8 @@ from semchange_assets.analyses.constructions import figures, profile_figures
 from semchange_assets.analyses.constructions.code_wording import state_code
 from semchange_assets.analyses.constructions.lines import readable
 from semchange_assets.analyses.constructions.method.blocks import find_rows
+from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
+from semchange_assets.analyses.constructions.method.measures.base import Examples
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeCurves,
@@ -44,7 +47,6 @@ from semchange_assets.analyses.constructions.tables.profile import (
     TypeStandings,
 )
 from semchange_assets.analyses.constructions.wording import (
-    DRIVERS_NAMED,
     TERMS,
     lead,
     state_profile,
@@ -55,6 +57,10 @@ from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.codes import HitCodes
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
 from semchange_assets.inference.significance import ALPHA
+from semchange_assets.inference.verdicts import (
+    NO_EVIDENCE,
+    TOO_LITTLE_DATA,
+)
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.lines import fair_sample, span_of, spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Headline, Listing, Opens, Section, listing, percent
@@ -62,16 +68,13 @@ from semchange_assets.vectors.lookup import WordVectors
 
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
 MOST_LINES = 5000
+OF_COLLOCATES = [name for name, kind in MEASURES.items() if not kind.is_of_rates]
 ALL_HITS = "all hits"  # no collocate has a space
 MOST_LINES_IN_A_BIN = 12  # of one collocate
 
 
 def _opens(collocates: Iterable[str]) -> Opens:
     return {"keys": json.dumps(list(collocates))}
-
-
-def _style(verdict: str) -> str:
-    return "qualified" if verdict in ("drift", "genre", "beyond_chance") else verdict
 
 
 class StudyReport:
@@ -106,7 +109,7 @@ class StudyReport:
     def _account(self) -> str:
         """Why the numbers of hits differ from place to place."""
         found, sampled = len(self.rows(Attestations)), len(self.rows(CollocateSamples))
-        tested = max(self.tests.filter(measure="shift")["hits"])
+        tested = max(self.tests.filter(pl.col("measure").is_in(OF_COLLOCATES))["hits"])
         return (
             f"Of {found:,} hits, {len(self.hits):,} are kept and have a collocate. "
             f"{sampled:,} of those are sampled, so that no author or period weighs too much"
@@ -116,12 +119,10 @@ class StudyReport:
 
     def _lead(self) -> Headline:
         verdict, sentence, measures = lead(self.tests.to_dicts(), self._drivers().to_dicts())
-        headline = Headline(
-            sentence, verdict, _style(verdict), opens=self._evidence(measures[0]) if measures else None
-        )
+        headline = Headline(sentence, verdict, opens=self._evidence(measures[0]) if measures else None)
         if self.hits.is_empty():
             return headline
-        is_of_rates = measures == ["frequency"]
+        is_of_rates = bool(measures) and all(measure_named(each).is_of_rates for each in measures)
         figure = (
             figures.frequency(self.rows(ConstructionFrequencies))
             if is_of_rates
@@ -130,58 +131,41 @@ class StudyReport:
         return headline._replace(figure=self._named(figure))
 
     def _statistics(self) -> Iterator[Headline]:
-        drivers = self._drivers().head(DRIVERS_NAMED)
+        drivers = self._drivers()
         tests, controls = self.tests.to_dicts(), self.rows(Robustness).to_dicts()
         for each in statements(tests, controls, self.rows(OrdinaryFrames), drivers.to_dicts()):
             opens = (
-                self._evidence(each.measure)
-                if each.verdict not in ("no_evidence", "too_little_data")
-                else None
+                self._evidence(each.measure) if each.verdict not in (NO_EVIDENCE, TOO_LITTLE_DATA) else None
             )
-            yield Headline(
-                each.sentence, each.verdict, _style(each.verdict), caveat=" ".join(each.caveats), opens=opens
-            )
+            yield Headline(each.sentence, each.verdict, caveat=" ".join(each.caveats), opens=opens)
         for test in self.rows(CodeTests).to_dicts():
-            yield Headline(state_code(test), test["verdict"], _style(test["verdict"]))
+            yield Headline(state_code(test), test["verdict"])
         tables = (Collexemes, PeriodCollexemes, TypeStandings, PeriodMergers)
         yield from map(Headline, state_profile(*map(self.rows, tables)))
 
     def _evidence(self, measure: str) -> Opens:
         """The lines that show what this measure found."""
-        if measure == "shift":
-            drivers = self._drivers().head(DRIVERS_NAMED)
-            risen = drivers.filter(pl.col("share_after") > pl.col("share_before"))
-            cut = self.tests.filter(measure=measure)["change_bin"][0]
-            years = span_of(self.hits.filter((pl.col("bin") >= cut) == (len(risen) > 0))["bin"])
-            return {**_opens((risen if len(risen) else drivers)["collocate"]), "bin": years}
-        is_up = self.tests.filter(measure=measure)["direction"][0] != "down"
-        if measure == "frequency":
-            rates = self.rows(ConstructionFrequencies).sort("hits_per_million", "hits", "bin")
-            return {"group": "all", "bin": rates["bin"][-1]}
-        # Otherwise the collocates that belong to the end at which the measure is high.
-        is_at_that_end = (pl.col("year") >= pl.median("year")) == (is_up or measure == "sentiment")
-        own = (
+        test = self.tests.filter(measure=measure).row(0, named=True)
+        collocates, bins = measure_named(measure).evidence(test, self._examples)
+        return {
+            **({"group": "all"} if collocates is None else _opens(collocates)),
+            **({"bin": span_of(bins)} if bins else {}),
+        }
+
+    @cached_property
+    def _examples(self) -> Examples:
+        collocates = (
             self.hits.with_columns(
-                is_own=is_at_that_end,
-                is_usual=pl.col("collocate_pos") == pl.col("collocate_pos").mode().min(),
+                late=pl.col("year") >= pl.median("year"),
+                is_of_another_class=pl.col("collocate_pos") != pl.col("collocate_pos").mode().min(),
             )
             .group_by("collocate")
-            .agg(pl.mean("is_own"), pl.col("is_usual").all(), hits=pl.len())
+            .agg(pl.mean("late"), pl.col("is_of_another_class").any(), hits=pl.len())
             .join(self.rows(CollocateSentiment), on="collocate", how="left")
         )
-        telling = {
-            "word_class": [~pl.col("is_usual")],
-            "sentiment": [
-                pl.col("is_own") > 0.5,
-                (pl.col("sentiment") if is_up else -pl.col("sentiment")) > 0.5,
-            ],
-            "productivity": [pl.col("is_own") == 1, pl.col("hits") == 1],
-        }.get(measure, [pl.col("is_own") > 0.9])
-        ranked = own.sort(*telling, "hits", "collocate", descending=True, nulls_last=True)
-        return _opens(
-            (ranked.filter(telling) if len(ranked.filter(telling)) else ranked)["collocate"].head(
-                MOST_DRIVERS
-            )
+        rates = self.rows(ConstructionFrequencies).sort("hits_per_million", "hits", "bin")
+        return Examples(
+            collocates, self._drivers().to_dicts(), self.hits["bin"].unique().to_list(), rates["bin"][-1]
         )
 
     def _add_evidence(self, section: Section) -> None:
@@ -213,7 +197,7 @@ class StudyReport:
         section.groups["all"] = [ALL_HITS]
 
     def _drivers(self) -> pl.DataFrame:
-        has_changed = len(self.tests.filter(pl.col("p_adjusted") <= ALPHA, measure="shift"))
+        has_changed = len(self.tests.filter(pl.col("p_adjusted") <= ALPHA, direction="apart"))
         return self.rows(ShiftDrivers).sort("contribution", descending=True).head(MOST_DRIVERS * has_changed)
 
     def _figures(self) -> Iterator[Figure]:

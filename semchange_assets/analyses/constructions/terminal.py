@@ -23,7 +23,6 @@ from semchange_assets.analyses.constructions.tables.profile import (
     TypeStandings,
 )
 from semchange_assets.analyses.constructions.wording import (
-    DRIVERS_NAMED,
     state_profile,
     state_verdicts,
     statements,
@@ -57,7 +56,7 @@ def findings(scan: Scan, name: str, study: StudySettings) -> Iterator[Renderable
     table = rows.sort("bin").collect()
     yield grid(table.columns, table.rows())
     yield ""
-    drivers = scan(ShiftDrivers).sort("contribution", descending=True).head(DRIVERS_NAMED)
+    drivers = scan(ShiftDrivers).sort("contribution", descending=True)
     tests, controls, named = (
         each.collect().to_dicts() for each in (scan(ChangeTests), scan(Robustness), drivers)
     )

@@ -5,44 +5,28 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
 from semchange_assets.analyses.constructions.method.periods import edges_of
 from semchange_assets.inference.significance import ALPHA
-from semchange_assets.report.verdicts import ADJUSTED_P
+from semchange_assets.inference.verdicts import (
+    ADJUSTED_P,
+    BEYOND_CHANCE,
+    CHANGED,
+    DRIFT,
+    NO_EVIDENCE,
+    TOO_LITTLE_DATA,
+)
 
 Row = Mapping[str, Any]
 
-DRIVERS_NAMED, FRAMES_NAMED = 4, 3
-MEASURE_NAMES = {
-    "shift": "Shift",
-    "diversity": "Diversity",
-    "frequency": "Frequency",
-    "productivity": "Productivity",
-    "word_class": "Word class",
-    "optimal_k": "Number of clusters",
-    "sentiment": "Sentiment",
-}
-_CHANGES = {
-    "shift": "the collocates from {change_bin} on differ from the earlier ones, by an energy distance of",
-    "diversity": "the mean cosine distance between collocates goes {direction}, by",
-    "frequency": "within genres, the hits in a million words go {direction}, by",
-    "productivity": "the different collocates in an equal number of hits go {direction}, by",
-    "word_class": "the share of collocates outside their commonest class goes {direction}, by",
-    "sentiment": "the collocates' mean sentiment (in SD) goes {direction}, by",
-}
-_PLAINLY = {  # up, and down
-    "diversity": ("its collocates grow more varied in meaning", "its collocates grow more alike in meaning"),
-    "frequency": ("it becomes more common", "it becomes rarer"),
-    "productivity": ("it takes more different collocates", "it takes fewer different collocates"),
-    "word_class": ("it spreads to other word classes", "it keeps more to one word class"),
-    "sentiment": ("its collocates grow more pleasant", "its collocates grow less pleasant"),
-}
+FRAMES_NAMED = 3
 _LEADS = {
-    "changed": "It changes more than ordinary phrases do: {}.",
-    "beyond_chance": (
+    CHANGED: "It changes more than ordinary phrases do: {}.",
+    BEYOND_CHANCE: (
         "It differs over time: {}. There are no ordinary phrases to compare it with, and most of those "
         "differ too."
     ),
-    "drift": (
+    DRIFT: (
         "Over time {}. That cannot be told from the drift that ordinary phrases show, or from a change "
         "in the texts."
     ),
@@ -83,62 +67,42 @@ def statements(
     tests: Sequence[Row], controls: Sequence[Row], frames: pl.DataFrame, drivers: Sequence[Row] = ()
 ) -> Iterator[Statement]:
     by_measure = {row["measure"]: row for row in tests}
-    for measure in dict.fromkeys([*MEASURE_NAMES, *by_measure]):
-        test, name = by_measure[measure], MEASURE_NAMES.get(measure, measure)
-        if test["verdict"] == "too_little_data":
+    for measure in dict.fromkeys([*MEASURES, *by_measure]):
+        test, kind = by_measure[measure], measure_named(measure)
+        if test["verdict"] == TOO_LITTLE_DATA:
             sentence, caveats = f"no test is possible, since {test['reason']}.", []
-        elif test["verdict"] == "no_evidence":
+        elif test["verdict"] == NO_EVIDENCE:
             sentence = f"no more change than chance could explain (adjusted p = {test['p_adjusted']:.2g})."
             caveats = [
                 f"With {test['hits']:,} hits and {test['blocks']:,} authors (counted in each of their bins), "
                 "a small change would be missed."
             ]
         else:
-            sentence = _change(test) + (_moves(drivers) if measure == "shift" else "")
+            sentence = kind.state(test, drivers)
             caveats = [
                 *_judgement(test, frames),
                 *_controls([c for c in controls if c["measure"] == measure]),
             ]
-        yield Statement(measure, test["verdict"], f"{name}: {sentence}", caveats)
+        yield Statement(measure, test["verdict"], f"{kind.words.title}: {sentence}", caveats)
 
 
 def lead(tests: Sequence[Row], drivers: Sequence[Row]) -> tuple[str, str, list[str]]:
     """The strongest verdict, one sentence on it, and the measures that have it."""
     for verdict, sentence in _LEADS.items():
         if own := [test for test in tests if test["verdict"] == verdict]:
-            *first, last = (_plainly(test, drivers) for test in own[:3])
+            *first, last = (measure_named(test["measure"]).plainly(test, drivers) for test in own[:3])
             return (
                 verdict,
                 sentence.format(", and ".join(filter(None, [", ".join(first), last]))),
                 [test["measure"] for test in own],
             )
-    if any(test["verdict"] == "no_evidence" for test in tests):
+    if any(test["verdict"] == NO_EVIDENCE for test in tests):
         return (
-            "no_evidence",
+            NO_EVIDENCE,
             "It shows no more change than chance could explain, though a small one would be missed.",
             [],
         )
-    return "too_little_data", f"It cannot be tested, since {tests[0]['reason']}.", []
-
-
-def _plainly(test: Row, drivers: Sequence[Row]) -> str:
-    if test["measure"] == "shift":
-        more, less = (
-            [row["collocate"] for row in drivers if (row["share_after"] > row["share_before"]) == side][:2]
-            for side in (True, False)
-        )
-        named = "; ".join(
-            f"{word} {' and '.join(own)}" for word, own in (("more", more), ("less", less)) if own
-        )
-        return f"it takes other collocates from {int(test['change_bin'][:4])} on" + f" ({named})" * bool(
-            named
-        )
-    name = str(MEASURE_NAMES.get(test["measure"], test["measure"])).lower()
-    if test["direction"] is None:
-        return f"its {name} varies"
-    return _PLAINLY.get(test["measure"], (f"its {name} rises", f"its {name} falls"))[
-        test["direction"] == "down"
-    ]
+    return TOO_LITTLE_DATA, f"It cannot be tested, since {tests[0]['reason']}.", []
 
 
 def state_edges(mergers: pl.DataFrame) -> str:
@@ -180,33 +144,12 @@ def state_verdicts(stated: Iterator[Statement]) -> Iterator[str]:
         yield from (f"    {caveat}" for caveat in each.caveats)
 
 
-def _change(test: Row) -> str:
-    if test["direction"] is None:
-        return (
-            f"it differs over time (adjusted p = {test['p_adjusted']:.2g}). Whether it rises or falls does "
-            "not show whether the collocates widen."
-        )
-    if test["lower"] is None:
-        return (
-            "the collocates from {change_bin} on differ a little (adjusted p = {p_adjusted:.2g}).".format_map(
-                test
-            )
-        )
-    size = "{effect:.3g} (95% interval {lower:.3g} to {upper:.3g}; adjusted p = {p_adjusted:.2g})"
-    return f"{_CHANGES.get(test['measure'], 'it goes {direction}, by')} {size}.".format_map(test)
-
-
-def _moves(drivers: Sequence[Row]) -> str:
-    moves = ["{collocate} ({share_before:.0%} to {share_after:.0%})".format_map(row) for row in drivers]
-    return f" It comes most from {', '.join(moves)}." if moves else ""
-
-
 def _judgement(test: Row, frames: pl.DataFrame) -> Iterator[str]:
     if test["reason"]:
         yield f"It is beyond chance, but {test['reason']}."
     if test["percentile"] is not None:
         own, share = frames.filter(measure=test["measure"]), 100 * test["frames_behind"] // test["frames"]
-        way = " in this direction" * (test["measure"] != "shift")
+        way = " in this direction" * (test["direction"] != "apart")
         yield f"It moved further than {share}% of {name_frames(own)} did{way}."
 
 

@@ -16,18 +16,31 @@ from semchange_assets.analyses.ranking.wording import (
 )
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
-from semchange_assets.inference.significance import VERDICTS
+from semchange_assets.inference.verdicts import (
+    ADJUSTED_P,
+    CHANGED,
+    DRIFT,
+    GENRE,
+    NO_EVIDENCE,
+    TOO_LITTLE_DATA,
+)
 from semchange_assets.report.charts import ACCENT, BAND, INK, ROWS, SHADES
 from semchange_assets.report.lines import withhold
 from semchange_assets.report.parts import Figure, Listing, Section
-from semchange_assets.report.verdicts import ADJUSTED_P, word_headline
+from semchange_assets.report.verdicts import word_headline
 
 LISTED, DRAWN, HEADLINES = 200, 25, 5
 
 
 def top_words(ranked: pl.DataFrame) -> Figure:
     rows = ranked.sort("rank").head(DRAWN).select("word", "score", "verdict", "change_bin", key="word")
-    shades = dict(zip([*VERDICTS, "drift"], [ACCENT, SHADES[1], BAND, SHADES[3], SHADES[5]], strict=True))
+    shades = {
+        CHANGED: ACCENT,
+        GENRE: SHADES[1],
+        NO_EVIDENCE: BAND,
+        TOO_LITTLE_DATA: SHADES[3],
+        DRIFT: SHADES[5],
+    }
     present = [verdict for verdict in shades if verdict in rows["verdict"]]
     chart = (
         alt.Chart(ROWS, width=380, height=alt.Step(16))
@@ -53,7 +66,7 @@ def ranking_section(scan: Scan, named: Sequence[str], unquoted: Collection[str])
     shown = labelled(scan).filter(is_shown).collect()
     ranked = shown.with_columns(word="label")
     # Not the merely highest: where nothing changed, some word still comes first.
-    leading = ranked.filter(pl.col("verdict") != "no_evidence").head(HEADLINES)
+    leading = ranked.filter(pl.col("verdict") != NO_EVIDENCE).head(HEADLINES)
     section = Section(
         "ranking",
         "Which words changed",

@@ -29,7 +29,7 @@ from semchange_assets.foundation.token_batches import token_batches
 
 if TYPE_CHECKING:
     from semchange_assets.analyses.ranking.method.movement import Movement
-    from semchange_assets.analyses.ranking.method.survey import Dating, Survey
+    from semchange_assets.analyses.ranking.method.preparation import Dating, PreparedCorpus
 
 RANKING = (WordChange, WordChangeByBin, WordChangeExamples, UnrankedWords)
 
@@ -102,8 +102,8 @@ def _run(datings: "Sequence[Dating]", move: "Callable[[], list[Movement]]") -> I
 
 def _rank(build: Build) -> None:
     from semchange_assets.analyses.ranking.method.movement import Movement
+    from semchange_assets.analyses.ranking.method.preparation import Dating, PreparedCorpus
     from semchange_assets.analyses.ranking.method.ranking import rank
-    from semchange_assets.analyses.ranking.method.survey import Dating, Survey
     from semchange_assets.analyses.ranking.method.text import write_texts
 
     vocabulary = build.read(ContextVectors)
@@ -118,41 +118,41 @@ def _rank(build: Build) -> None:
     texts = write_texts(parts, vocabulary["word"].to_list(), build.scratch / "texts.ids")
     documents = build.read(Documents, "doc_id", "bin", "year", "author", "genre")
     own = build.settings
-    survey = Survey.of(texts, documents, vocabulary, own.min_uses, own.seed, own.language == "en")
-    if reason := survey.lacking():
+    corpus = PreparedCorpus.of(texts, documents, vocabulary, own.min_uses, own.seed, own.language == "en")
+    if reason := corpus.lacking():
         build.note(f"No word is ranked, since {reason}.")
         return
     digest = build.fingerprint.digest()
     build.compute(
         [
             ShardJob([digest, datings], partial(_run, datings, move))
-            for datings, move in survey.tasks(build.settings.shuffles)
+            for datings, move in corpus.tasks(build.settings.shuffles)
         ]
     )
     build.services.workers.release()
     runs = {
         Dating(within_genre, shuffle): Movement(
-            *np.frombuffer(movement, "<f8").reshape(2, -1, len(survey.words))
+            *np.frombuffer(movement, "<f8").reshape(2, -1, len(corpus.words))
         )
         for within_genre, shuffle, movement in build.scan_shards(Movements).collect().iter_rows()
     }
-    for table, rows in zip(RANKING, rank(survey, runs), strict=True):
+    for table, rows in zip(RANKING, rank(corpus, runs), strict=True):
         build.write(table, rows)
-    _remark(survey, build)
+    _remark(corpus, build)
 
 
-def _remark(survey: "Survey", build: Build) -> None:
-    if not survey.is_testable:
+def _remark(corpus: "PreparedCorpus", build: Build) -> None:
+    if not corpus.is_testable:
         build.caution(
             "testable",
             "Words are ranked but not tested, since too few authors can be dealt between the bins: a high "
             "score may be one author's habit. Add texts by other authors, or split files that hold many "
             "texts.",
         )
-    elif survey.blocks["genre"].eq("").all():
+    elif corpus.blocks["genre"].eq("").all():
         build.note("No text has a genre, so a change in a word cannot be told from a change of genre.")
-    if not survey.periods["bin"].equals(survey.periods["years"]):
+    if not corpus.periods["bin"].equals(corpus.periods["years"]):
         build.note(
-            f"The bins were joined into {len(survey.periods)} periods, and `change_bin` is the first of a "
+            f"The bins were joined into {len(corpus.periods)} periods, and `change_bin` is the first of a "
             f"period."
         )

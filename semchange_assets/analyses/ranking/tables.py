@@ -6,7 +6,13 @@ import polars as pl
 
 from semchange_assets.engine.columns import FINITE, NOT_EMPTY, SHARE, bin_column, doc_column
 from semchange_assets.engine.table import Table, column
-from semchange_assets.inference.significance import VERDICTS, verdict_fits_p
+from semchange_assets.inference.significance import ALPHA
+from semchange_assets.inference.verdicts import (
+    CHANGED,
+    DRIFT,
+    TOO_LITTLE_DATA,
+    VERDICTS,
+)
 
 
 class ShardWords(Table):
@@ -62,7 +68,7 @@ class WordChange(Table):
     change_bin: str = bin_column("The first bin after its greatest change.")
     p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
     p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over all ranked words.", **SHARE)
-    verdict: str = column("One of the [verdicts](discovery.md).", isin=[*VERDICTS, "drift"])
+    verdict: str = column("One of the [verdicts](discovery.md).", isin=VERDICTS)
     percentile: float = column("The percentage of words of like frequency with a lower score.", ge=0, le=100)
     neighbours_before: Annotated[pl.List, pl.String()] = column("The nearest words before `change_bin`.")
     neighbours_after: Annotated[pl.List, pl.String()] = column("The nearest words from `change_bin` on.")
@@ -73,7 +79,9 @@ class WordChange(Table):
 
     @staticmethod
     def check_verdict_follows_p() -> pl.Expr:
-        return verdict_fits_p()
+        verdict, p = pl.col("verdict"), pl.col("p_adjusted")
+        fits = (p <= ALPHA) == verdict.is_in([CHANGED, DRIFT])
+        return pl.when(p.is_null()).then(verdict == TOO_LITTLE_DATA).otherwise(fits)
 
 
 class WordChangeByBin(Table):

@@ -7,7 +7,12 @@ import polars as pl
 
 from semchange_assets.analyses.ranking.tables import WordChange
 from semchange_assets.engine.scan import Scan
-from semchange_assets.report.verdicts import state_verdict
+from semchange_assets.inference.verdicts import (
+    CHANGED,
+    GENRE,
+    TOO_LITTLE_DATA,
+    state_verdict,
+)
 
 NAMED = 4
 RANKING_CAVEAT = (
@@ -25,12 +30,10 @@ def labelled(scan: Scan) -> pl.LazyFrame:
 def count_verdicts(scan: Scan) -> str:
     counts = dict(scan(WordChange).group_by("verdict").len().collect().iter_rows())
     total = sum(counts.values())
-    if not total or "too_little_data" in counts:
+    if not total or TOO_LITTLE_DATA in counts:
         return f"{total:,} words are ranked, and none could be tested"
-    genre = (
-        f", and {counts['genre']:,} more cannot be told from a change of genre" if "genre" in counts else ""
-    )
-    return f"{counts.get('changed', 0):,} of {total:,} ranked words changed beyond chance and drift{genre}"
+    genre = f", and {counts[GENRE]:,} more cannot be told from a change of genre" if GENRE in counts else ""
+    return f"{counts.get(CHANGED, 0):,} of {total:,} ranked words changed beyond chance and drift{genre}"
 
 
 def lead_word_change(row: Mapping[str, Any]) -> str:

@@ -9,7 +9,13 @@ if TYPE_CHECKING:
 
 
 def slice_graph(project: "OpenProject", first: int, last: int) -> "nx.Graph":
-    """The terms that are listed together in these years. An edge's `weight` is its number of lists."""
+    """The nouns that are listed together in some years.
+
+    Takes a built project with `[senses]`, and the first and last year. Gives a networkx graph of the terms,
+    in which an edge's `weight` is its number of lists.
+
+    >>> sorted(slice_graph(project, 1800, 1849)["rock"])
+    """
     import networkx as nx
     import polars as pl
 

@@ -27,7 +27,7 @@ REFERENCES = {
 }
 
 
-class Senses(Analysis[SenseSettings]):
+class ListSenses(Analysis[SenseSettings]):
     section = "senses"
     Settings = SenseSettings
     references = REFERENCES

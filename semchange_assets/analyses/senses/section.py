@@ -31,12 +31,17 @@ from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import quote_tokens
 from semchange_assets.foundation.stored_index import count_words
 from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.inference.verdicts import (
+    ADJUSTED_P,
+    CHANGED,
+    NO_EVIDENCE,
+    TOO_LITTLE_DATA,
+)
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.charts import ACCENT, INK, ROWS, over_time
 from semchange_assets.report.lines import spread_over_time, withhold
 from semchange_assets.report.pages import render
 from semchange_assets.report.parts import Figure, Headline, Listing, Section, chart_spec, listing
-from semchange_assets.report.verdicts import ADJUSTED_P
 
 # These keep a report on a large corpus small enough to send.
 MOST_UNITS_OF_A_WORD, MOST_UNITS, MOST_LINES = 16, 30_000, 70_000
@@ -162,15 +167,15 @@ class SenseReport:
     def _headline(self, word: str) -> Headline:
         headline = partial(Headline, word=word, word_opens={"word": word})
         if word not in self.words:
-            return headline("It is in no cluster of nouns listed together.", "no senses", "too_little_data")
+            return headline("It is in no cluster of nouns listed together.", "no senses", TOO_LITTLE_DATA)
         if not (
             events := sorted(
                 self.words[word]["events"], key=lambda event: (not event["confirmed"], event["p"])
             )
         ):
-            return headline("No change of sense is confirmed.", "no_evidence")
+            return headline("No change of sense is confirmed.", NO_EVIDENCE)
         more = f"It has {len(events) - 1} more event(s)." if len(events) > 1 else ""
-        verdict = ("confirmed", "changed") if events[0]["confirmed"] else ("company", "qualified")
+        verdict = ("confirmed", CHANGED) if events[0]["confirmed"] else ("company", "qualified")
         return headline(events[0]["text"], *verdict, caveat=more, opens={"event": events[0]["id"]})
 
     def _choose_units(self) -> pl.DataFrame:

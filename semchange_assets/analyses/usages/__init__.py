@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from semchange_assets.notebook import OpenProject
 
 
-class Senses(NamedTuple):
+class WordSenses(NamedTuple):
     """As the tables `usage_senses`, `usage_sense_shares` and `usage_events`, and the uses with their
     contexts.
     """
@@ -20,8 +20,14 @@ class Senses(NamedTuple):
     uses: "pd.DataFrame"
 
 
-def word_senses(project: "OpenProject", word: str) -> Senses:
-    """As `semchange word` finds them."""
+def word_senses(project: "OpenProject", word: str) -> WordSenses:
+    """A word's senses over time, as `semchange word` finds them.
+
+    Takes a built project and a lemma, perhaps with its class. Gives the senses, their shares by bin, their
+    rises and falls, and the sampled uses.
+
+    >>> word_senses(project, "rock/NOUN").events
+    """
     import polars as pl
 
     from semchange_assets.analyses.usages import tables
@@ -35,4 +41,4 @@ def word_senses(project: "OpenProject", word: str) -> Senses:
         scan(tables.UsageSamples), on=["word", "doc_id", "position"], maintain_order="left"
     )
     found = [*map(scan, (tables.UsageSenses, tables.UsageSenseShares, tables.UsageEvents)), uses]
-    return Senses(*(rows.filter(pl.col("word").is_in(entries)).collect().to_pandas() for rows in found))
+    return WordSenses(*(rows.filter(pl.col("word").is_in(entries)).collect().to_pandas() for rows in found))

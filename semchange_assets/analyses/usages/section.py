@@ -16,10 +16,13 @@ from semchange_assets.analyses.usages.wording import (
 )
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
+from semchange_assets.inference.verdicts import (
+    ADJUSTED_P,
+)
 from semchange_assets.report.charts import share_panels
 from semchange_assets.report.lines import span_of, withhold
 from semchange_assets.report.parts import Figure, Headline, Opens, Section
-from semchange_assets.report.verdicts import ADJUSTED_P, word_headline
+from semchange_assets.report.verdicts import word_headline
 
 LINES_IN_A_BIN = 5  # of a sense
 TERMS = {

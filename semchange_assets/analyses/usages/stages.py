@@ -25,6 +25,9 @@ from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import Embeddings
+from semchange_assets.inference.verdicts import (
+    NO_EVIDENCE,
+)
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
@@ -111,7 +114,7 @@ def _sample(build: Build) -> None:
     words = list(build.settings.words)
     for ranking in (each for each in build.stage.reads[2:] if each.table_name() not in build.failures):
         ranked = build.scan(ranking).filter(
-            pl.col("pos").is_in(OPEN_CLASSES), pl.col("verdict") != "no_evidence"
+            pl.col("pos").is_in(OPEN_CLASSES), pl.col("verdict") != NO_EVIDENCE
         )
         top = ranked.sort("rank").head(build.settings.top).select("word", "pos").collect()
         words += [f"{word}/{pos}" for word, pos in top.rows() if not {word, f"{word}/{pos}"} & {*words}]

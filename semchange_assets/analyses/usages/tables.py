@@ -6,7 +6,12 @@ import polars as pl
 
 from semchange_assets.engine.columns import FINITE, SHARE, bin_column, doc_column
 from semchange_assets.engine.table import Table, column
-from semchange_assets.inference.significance import ALPHA, VERDICTS
+from semchange_assets.inference.significance import ALPHA
+from semchange_assets.inference.verdicts import (
+    DRIFT,
+    NO_EVIDENCE,
+    VERDICTS,
+)
 
 EVENT_KINDS = ["existing", "novel_unrelated", "novel_related", "broadening", "narrowing", "lost"]
 
@@ -62,7 +67,7 @@ class UsageChange(Table):
     ordinary_shift: float = column("The control words' median shift, or a floor.", nullable=True, **FINITE)
     p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
     p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over these words.", **SHARE)
-    verdict: str = column("One of the [verdicts](usages.md#verdicts).", isin=[*VERDICTS, "drift"])
+    verdict: str = column("One of the [verdicts](usages.md#verdicts).", isin=VERDICTS)
     silhouette: float = column(
         "Of its senses; near 0 they blur. Empty for one sense.", nullable=True, ge=-1, le=1
     )
@@ -70,9 +75,7 @@ class UsageChange(Table):
     @staticmethod
     def check_drift_and_chance_follow_p() -> pl.Expr:
         verdict = pl.col("verdict")
-        return ~verdict.is_in(["drift", "no_evidence"]) | (
-            (pl.col("p_adjusted") <= ALPHA) == (verdict == "drift")
-        )
+        return ~verdict.is_in([DRIFT, NO_EVIDENCE]) | ((pl.col("p_adjusted") <= ALPHA) == (verdict == DRIFT))
 
 
 class UsageSenses(Table):

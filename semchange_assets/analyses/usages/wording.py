@@ -5,9 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from semchange_assets.analyses.usages.method.events import GENRE
+from semchange_assets.analyses.usages.method.events import BY_GENRE
 from semchange_assets.analyses.usages.tables import UsageEvents, UsageSenses, UsageSenseUses
 from semchange_assets.engine.scan import Scan
+from semchange_assets.inference.verdicts import (
+    DRIFT,
+    NO_EVIDENCE,
+    TOO_LITTLE_DATA,
+)
 
 NAMED = 4
 USAGE_CAVEAT = (
@@ -22,9 +27,9 @@ _HAPPENINGS = {
     "lost": "dies out",
 }
 _WITHOUT_EVENTS = {
-    "drift": "Its uses differ by period beyond chance, but no sense is confirmed to rise or fall.",
-    "no_evidence": "No sense is confirmed to rise or fall.",
-    "too_little_data": "There are too few authors or bins for a test.",
+    DRIFT: "Its uses differ by period beyond chance, but no sense is confirmed to rise or fall.",
+    NO_EVIDENCE: "No sense is confirmed to rise or fall.",
+    TOO_LITTLE_DATA: "There are too few authors or bins for a test.",
 }
 
 
@@ -38,7 +43,7 @@ def notable_events(scan: Scan) -> pl.DataFrame:
     """Those that are confirmed, or would be but for genre, with their senses. New senses come first."""
     return (
         scan(UsageEvents)
-        .filter(pl.col("confirmed") | (pl.col("reason") == GENRE))
+        .filter(pl.col("confirmed") | (pl.col("reason") == BY_GENRE))
         .join(scan(UsageSenses), on=["word", "sense"])
         .sort(
             "confirmed",

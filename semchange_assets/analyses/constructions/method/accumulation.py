@@ -15,7 +15,7 @@ class Accumulation(NamedTuple):
     standings: pl.DataFrame  # bin, size, types, lower, upper, p_value, p_adjusted, direction
 
 
-class Blocks:
+class TypesByBlock:
     """`hits` has `block` and `collocate`; `sizes` are by block."""
 
     def __init__(self, hits: pl.DataFrame, sizes: np.ndarray) -> None:
@@ -46,7 +46,7 @@ def accumulate(hits: pl.DataFrame, sizes: pl.DataFrame, permutations: int, seed:
         .sort("bin", "voice")
         .with_row_index("block")
     )
-    blocks = Blocks(hits.join(units, on=["bin", "voice"]), units["size"].to_numpy())
+    blocks = TypesByBlock(hits.join(units, on=["bin", "voice"]), units["size"].to_numpy())
     bins = (
         units.group_by("bin")
         .agg(pl.sum("size"))

@@ -9,14 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from semchange_assets.inference.blocks import (
-    FEWEST_ARRANGEMENTS,
-    FEWEST_BLOCKS,
-    VOICE,
-    can_be_dealt,
-    has_enough_blocks,
-    shuffled,
-)
+from semchange_assets.inference.blocks import BLOCK, VOICE, Blocks, has_enough_blocks
 from semchange_assets.vectors.geometry import unit
 from semchange_assets.vectors.lookup import WordVectors
 
@@ -38,25 +31,9 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Blocks:
-    periods: np.ndarray  # the positions in time of the bins that take part
-    labels: np.ndarray  # each block's bin, as an index into `periods`
-    strata: np.ndarray  # labels move only among blocks of one stratum
+class DatedBlocks(Blocks):
+    periods: np.ndarray  # each label's position in time
     voices: pl.Series
-
-    def shuffled(self, rng: np.random.Generator) -> np.ndarray:
-        return shuffled(self.labels, self.strata, rng)
-
-    def resampled(self, rng: np.random.Generator) -> np.ndarray:
-        """How often each block is drawn, when each bin's are drawn with replacement."""
-        weights = np.zeros(len(self.labels))
-        for label, size in enumerate(self.sizes):
-            weights[self.labels == label] = rng.multinomial(size, np.full(size, 1 / size))
-        return weights
-
-    @cached_property
-    def sizes(self) -> np.ndarray:
-        return np.bincount(self.labels)
 
     def bin_weights(self) -> np.ndarray:
         return self.sizes
@@ -68,17 +45,9 @@ class Blocks:
         centred = self.periods - np.average(self.periods, weights=weights)
         return weights * centred / (weights @ centred**2) * np.ptp(self.periods)
 
-    def lacking(self) -> str | None:
-        """Why no test is possible, if none is."""
-        if not has_enough_blocks(self.labels):
-            return f"fewer than two bins have usable hits from {FEWEST_BLOCKS} authors"
-        if not can_be_dealt(self.labels, self.strata):
-            return f"comparable authors can be dealt to the bins in fewer than {FEWEST_ARRANGEMENTS:,} ways"
-        return None
-
 
 @dataclass(frozen=True)
-class CollocateBlocks(Blocks):
+class CollocateBlocks(DatedBlocks):
     counts: sparse.csr_array  # hits, by block and type
     types: Vocabulary
     in_other_classes: np.ndarray  # each block's share of hits outside the commonest word class
@@ -135,7 +104,9 @@ def usable_hits(hits: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     return known.filter(pl.col("voice").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
 
 
-def make_blocks(hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None = None) -> CollocateBlocks:
+def collocate_blocks(
+    hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None = None
+) -> CollocateBlocks:
     """From hits with `period` (the bin's position), `voice`, `collocate` and `collocate_pos`.
 
     Prolific authors really differ from others, so strata are classes of size: 1, 2-3, 4-7 hits and so on.
@@ -146,20 +117,17 @@ def make_blocks(hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None =
         known = hits.drop_nulls(within).with_columns(fellows=pl.len().over(*block, within))
         hits = known.filter(pl.col(within) == pl.col(within).sort_by("fellows", within).last().over(block))
     hits = usable_hits(hits, vocabulary)
-
-    def numbered(name: str) -> np.ndarray:
-        return hits[name].rank("dense").cast(pl.Int64).to_numpy()
-
-    keys = hits["period"].to_numpy() * (len(hits) + 1) + numbered("voice")
-    _, first, rows, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    rows = hits.select(BLOCK).to_series().to_numpy()
+    _, first, sizes = np.unique(rows, return_index=True, return_counts=True)
+    groups = hits[within].rank("dense").cast(pl.Int64).to_numpy()[first] if within else 0
     chosen, columns = np.unique(hits["type"].to_numpy(), return_inverse=True)
     periods, labels = np.unique(hits["period"].to_numpy()[first], return_inverse=True)
     classes = hits["collocate_pos"]
     is_other = (classes != classes.drop_nulls().mode().min()).fill_null(False) if classes.count() else None
     return CollocateBlocks(
-        periods,
         labels,
-        np.log2(sizes + 0.5).astype(int) + (100 * numbered(within)[first] if within else 0),
+        np.log2(sizes + 0.5).astype(int) + 100 * groups,
+        periods,
         hits["voice"].gather(first),
         sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(first), len(chosen))),
         Vocabulary(

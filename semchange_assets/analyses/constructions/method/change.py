@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri, stdtrit
 
-from semchange_assets.analyses.constructions.method.blocks import Blocks
+from semchange_assets.analyses.constructions.method.blocks import DatedBlocks
 from semchange_assets.analyses.constructions.method.evidence import Evidence
-from semchange_assets.analyses.constructions.method.measures import Frequency, Measure, Shift
-from semchange_assets.inference.significance import ALPHA, TIE, holm, most_extreme_cut
+from semchange_assets.analyses.constructions.method.measures.base import Measure
+from semchange_assets.inference.permutation import permutation_test
+from semchange_assets.inference.significance import ALPHA, holm
+from semchange_assets.inference.verdicts import judge
 from semchange_assets.project.errors import SemchangeError
 
-RESAMPLES = 200
 CHUNK = 200  # shuffles between looks at whether the verdict is settled
 
 Row = dict[str, Any]
@@ -28,39 +29,25 @@ class Outcome:
     curves: np.ndarray  # the observed one, then each shuffle's
 
 
-def permutation_test(measure: Measure[Any], permutations: int, chunk: int = CHUNK) -> Outcome:
-    """Shuffling ends early once no further shuffle could bring p down to ALPHA."""
+def against_chance(measure: Measure[Any], permutations: int, chunk: int = CHUNK) -> Outcome:
     blocks, rng = measure.blocks, np.random.default_rng([measure.seed, 1])
     readings, ones = [measure.observed], np.ones(len(blocks.labels))
-    while True:
-        count = min(chunk, permutations + 1 - len(readings))
-        readings += [measure.read(blocks.shuffled(rng), ones, rng) for _ in range(count)]
-        effects, statistics, curves = map(np.array, zip(*readings, strict=True))
-        cut, p_value = most_extreme_cut(statistics) if isinstance(measure, Shift) else _both_tails(statistics)
-        if len(readings) > permutations or p_value * len(readings) > ALPHA * (permutations + 1) + TIE:
-            return Outcome(float(effects[0, cut] - effects[1:, cut].mean()), p_value, cut, curves)
 
+    def statistic(datings: np.ndarray) -> np.ndarray:
+        readings.extend(measure.read(labels, ones, rng) for labels in datings)
+        return np.array([each.statistic for each in readings[-len(datings) :]])
 
-def _both_tails(statistics: np.ndarray) -> tuple[int, float]:
-    tails = (statistics >= statistics[0] - TIE).mean(), (statistics <= statistics[0] + TIE).mean()
-    return 0, float(min(1, 2 * min(tails)))
-
-
-def margin(measure: Measure[Any], cut: int) -> float:
-    """Half the width of the 95% interval."""
-    blocks = measure.blocks
-    labels, sizes = blocks.labels, blocks.sizes
-    if isinstance(measure, Shift | Frequency):  # in these a block bears on other bins than its own
-        rng = np.random.default_rng([measure.seed, 2])
-        effects = [measure.read(labels, blocks.resampled(rng), rng).effect[cut] for _ in range(RESAMPLES)]
-        sides = np.add.reduceat(sizes, [0, cut + 1]) if isinstance(measure, Shift) else sizes
-        error, freedom = np.nanstd(effects, ddof=1), sides.min() - 1
-    else:
-        values = measure.values()
-        squares = np.bincount(labels, (values - (np.bincount(labels, values) / sizes)[labels]) ** 2)
-        parts = blocks.contrast**2 * squares / (sizes - 1) / sizes + 1e-30
-        error, freedom = np.sqrt(parts.sum()), parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()  # Welch's
-    return float(stdtrit(freedom, 1 - ALPHA / 2) * error)
+    p_value, cut, _ = permutation_test(
+        statistic,
+        blocks,
+        permutations,
+        rng,
+        is_two_sided=not measure.is_at_a_cut,
+        chunk=chunk,
+        observed=measure.observed.statistic,
+    )
+    effects, _, curves = map(np.array, zip(*readings, strict=True))
+    return Outcome(float(effects[0, cut] - effects[1:, cut].mean()), p_value, cut, curves)
 
 
 def interval(effect: float, half: float, p_value: float) -> tuple[float, float]:
@@ -93,34 +80,34 @@ def change_tests(
     rows = []
     for number, name in enumerate(evidence.names):
         progress(number / len(evidence.names))
-        row: Row = {"measure": name, "verdict": "too_little_data", "reason": evidence.lacking(name)}
+        row: Row = {"measure": name, "verdict": judge(None), "reason": evidence.lacking(name)}
         try:
             rows.append(row if row["reason"] else row | _test(evidence.measure(name), permutations))
         except SemchangeError as error:  # only the user's own measures raise it
             rows.append(row | {"reason": str(error), "is_at_fault": True})
     tested = [row for row in rows if "p_value" in row]
     for row, adjusted in zip(tested, holm([row["p_value"] for row in tested]).tolist(), strict=True):
-        row |= {"p_adjusted": adjusted, "verdict": "beyond_chance" if adjusted <= ALPHA else "no_evidence"}
+        row |= {"p_adjusted": adjusted, "verdict": judge(adjusted <= ALPHA)}
     return rows
 
 
 def _test(measure: Measure[Any], permutations: int) -> Row:
-    outcome, periods, is_shift = (
-        permutation_test(measure, permutations),
+    outcome, periods, is_at_a_cut = (
+        against_chance(measure, permutations),
         measure.blocks.periods,
-        isinstance(measure, Shift),
+        measure.is_at_a_cut,
     )
-    lower, upper = interval(outcome.effect, margin(measure, outcome.cut), outcome.p_value)
-    # The shift is tested in other units, so it can pass while this estimate of a distance is below zero.
-    has_size = not (is_shift and outcome.effect <= 0 and outcome.p_value <= ALPHA)
-    direction = "apart" if is_shift else "up" if outcome.effect > 0 else "down"
+    error, freedom = measure.standard_error(outcome.cut)
+    lower, upper = interval(outcome.effect, stdtrit(freedom, 1 - ALPHA / 2) * error, outcome.p_value)
+    # A distance is tested in other units, so it can pass while this estimate of it is below zero.
+    has_size = not (is_at_a_cut and outcome.effect <= 0 and outcome.p_value <= ALPHA)
     return {
         "effect": outcome.effect,
         "lower": lower if has_size else None,
         "upper": upper if has_size else None,
-        "direction": direction if measure.has_direction else None,
-        "period": int(periods[outcome.cut + 1]) if is_shift else None,
-        "curve": _band(outcome.curves, periods[is_shift:]),
+        "direction": measure.directions[outcome.effect > 0],
+        "period": int(periods[outcome.cut + 1]) if is_at_a_cut else None,
+        "curve": _band(outcome.curves, periods[is_at_a_cut:]),
         "p_value": outcome.p_value,
     }
 
@@ -128,13 +115,13 @@ def _test(measure: Measure[Any], permutations: int) -> Row:
 def author_values(evidence: Evidence, names: list[str]) -> Iterator[pl.DataFrame]:
     """For each measure that is a trend, what each block adds to it."""
     for name in names:
-        if not isinstance(measure := evidence.for_posteriors(name), Shift):
+        if not (measure := evidence.for_posteriors(name)).is_at_a_cut:
             yield described(measure.blocks, evidence.rows(name), measure.values()).with_columns(
                 outcome=pl.lit(name)
             )
 
 
-def described(blocks: Blocks, rows: pl.DataFrame, values: np.ndarray) -> pl.DataFrame:
+def described(blocks: DatedBlocks, rows: pl.DataFrame, values: np.ndarray) -> pl.DataFrame:
     """The blocks' values, with the `bin` and the commonest `genre`, `source` and `corpus` of their rows."""
     usual = rows.group_by("period", "voice").agg(
         pl.first("bin"), pl.col("genre", "source", "corpus").drop_nulls().mode().min()

@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.analyses.constructions.method.blocks import usable_hits
-from semchange_assets.analyses.constructions.method.change import Row, permutation_test
+from semchange_assets.analyses.constructions.method.change import Row, against_chance
 from semchange_assets.analyses.constructions.method.evidence import Evidence
 from semchange_assets.inference.significance import ALPHA
+from semchange_assets.inference.verdicts import BEYOND_CHANCE
 
 STRATA = {"within_genre": "genre", "within_source": "source", "within_corpus": "corpus"}
 CONTROLS = (*STRATA, "without_top_collocate")
@@ -25,14 +26,14 @@ def run_controls(tests: Sequence[Row], evidence: Evidence) -> Iterator[Row]:
 
     def control(test: Row, name: str) -> Row:
         measure = test["measure"]
-        if test["verdict"] != "beyond_chance":
+        if test["verdict"] != BEYOND_CHANCE:
             return _untestable("there is no change to explain")
         if column := STRATA.get(name):
             if (count := evidence.rows(measure).select(pl.col(column).drop_nulls().n_unique()).item()) < 2:
                 return _untestable(f"the texts have one {column}" if count else f"no {column} is given")
             return _retest(test, within(column))
-        if measure == "frequency":
-            return _untestable("it does not bear on frequency")
+        if evidence.is_of_rates(measure):
+            return _untestable(f"it does not bear on {measure}")
         word = min(suspects, key=lambda word: _remaining(test, without(word)))
         return _retest(test, without(word)) | {"collocate": word}
 
@@ -45,13 +46,13 @@ def _untestable(reason: str) -> Row:
 
 
 def _sign(test: Row) -> float:
-    return 1 if test["measure"] == "shift" or test["effect"] > 0 else -1
+    return 1 if test["direction"] == "apart" or test["effect"] > 0 else -1
 
 
 def _retest(test: Row, evidence: Evidence) -> Row:
     if reason := evidence.lacking(test["measure"]):
         return _untestable(reason)
-    outcome = permutation_test(evidence.measure(test["measure"]), SHUFFLES, CHUNK)
+    outcome = against_chance(evidence.measure(test["measure"]), SHUFFLES, CHUNK)
     holds = outcome.p_value <= ALPHA and outcome.effect * _sign(test) > 0
     return {"outcome": "holds" if holds else "fails", "effect": outcome.effect, "p_value": outcome.p_value}
 

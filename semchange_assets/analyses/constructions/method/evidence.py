@@ -7,20 +7,20 @@ from typing import Any
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.blocks import CollocateBlocks, Vocabulary, make_blocks
-from semchange_assets.analyses.constructions.method.frequency import Writers
-from semchange_assets.analyses.constructions.method.measures import (
-    OF_COLLOCATES,
-    Frequency,
-    Measure,
-    Own,
-    OwnMeasure,
+from semchange_assets.analyses.constructions.method.blocks import (
+    CollocateBlocks,
+    Vocabulary,
+    collocate_blocks,
 )
+from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
+from semchange_assets.analyses.constructions.method.measures.base import Measure
+from semchange_assets.analyses.constructions.method.measures.own import Own, OwnMeasure
+from semchange_assets.analyses.constructions.method.rates import Writers
 
 
 @dataclass(frozen=True)
 class Evidence:
-    hits: pl.DataFrame  # the sample, as for `make_blocks`
+    hits: pl.DataFrame  # the sample, as for `collocate_blocks`
     vocabulary: Vocabulary
     writers: Writers | None = None  # a concordance has none
     hit_texts: pl.Series | None = None  # the `doc_id` of every hit, sampled or not
@@ -31,14 +31,14 @@ class Evidence:
 
     @property
     def names(self) -> list[str]:
-        return [*dict.fromkeys([*OF_COLLOCATES, "frequency", *self.own_measures])]
+        return [*dict.fromkeys([*MEASURES, *self.own_measures])]
 
     @cached_property
     def blocks(self) -> CollocateBlocks:
-        return make_blocks(self.hits, self.vocabulary, self.stratum)
+        return collocate_blocks(self.hits, self.vocabulary, self.stratum)
 
     def lacking(self, name: str) -> str | None:
-        if name == "frequency" and not self.writers:
+        if self.is_of_rates(name) and not self.writers:
             return "the hits alone do not say how much each author wrote"
         return self.measure(name).lacking()
 
@@ -47,23 +47,30 @@ class Evidence:
             self._measures[name] = self._make(name)
         return self._measures[name]
 
-    def _make(self, name: str) -> Measure[Any]:
+    def is_of_rates(self, name: str) -> bool:
+        return name not in self.own_measures and measure_named(name).is_of_rates
+
+    def _make(self, name: str, by_genre: bool = True) -> Measure[Any]:
         if name in self.own_measures:
             return Own(self.blocks, self.seed, self.own_measures[name])
-        if name != "frequency":
-            return OF_COLLOCATES[name](self.blocks, self.seed)
+        if not self.is_of_rates(name):
+            return MEASURES[name](self.blocks, self.seed)
         assert self.writers and self.hit_texts is not None
-        return Frequency(self.writers.rates(self.hit_texts), self.seed)
+        return MEASURES[name](self.writers.rates(self.hit_texts, by_genre), self.seed)
 
     def for_posteriors(self, name: str) -> Measure[Any]:
         """Those allow for genre themselves."""
-        if name == "frequency" and self.writers and self.hit_texts is not None:
-            return Frequency(self.writers.rates(self.hit_texts, by_genre=False), self.seed)
-        return self.measure(name)
+        return self._make(name, by_genre=False) if self.is_of_rates(name) else self.measure(name)
+
+    def size(self, name: str) -> dict[str, int]:
+        """The `hits` and `blocks` that take part."""
+        if self.is_of_rates(name) and self.hit_texts is not None:
+            return {"hits": len(self.hit_texts), "blocks": len(self.measure(name).blocks.labels)}
+        return {"hits": int(self.blocks.counts.sum()), "blocks": len(self.blocks.labels)}
 
     def rows(self, name: str) -> pl.DataFrame:
         """The hits or the texts that the measure's blocks are made of."""
-        return self.writers.texts if name == "frequency" and self.writers else self.hits
+        return self.writers.texts if self.is_of_rates(name) and self.writers else self.hits
 
     def within(self, column: str) -> "Evidence":
         return replace(self, stratum=column, writers=self.writers and Writers(self.writers.texts, column))

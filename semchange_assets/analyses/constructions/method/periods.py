@@ -10,6 +10,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from semchange_assets.inference.blocks import Blocks
+from semchange_assets.inference.permutation import share_as_large
 from semchange_assets.inference.significance import ALPHA
 
 MOST_SLICES, FEWEST_AUTHORS, FEWEST_SLICES = 40, 3, 4
@@ -68,13 +70,14 @@ def _suggest(
         members = csr_array((weights, (slices, np.arange(len(slices)))))
         return merge_neighbours(members @ values, members.sum(axis=1))
 
-    mergers, rng = merged(slices), np.random.default_rng(seed)
-    by_chance = [max(each.cost for each in merged(rng.permutation(slices))) for _ in range(SHUFFLES)]
+    mergers, blocks = merged(slices), Blocks(slices, np.zeros(len(slices)))
+    shuffles = blocks.shuffles(SHUFFLES, np.random.default_rng(seed))
+    by_chance = np.array([max(each.cost for each in merged(labels)) for labels in shuffles])
     years, costs = (
         np.array(edges)[np.array([each[:3] for each in mergers])],
         np.array([each.cost for each in mergers]),
     )
-    p_values = ((np.array(by_chance) >= costs[:, None] - 1e-12).sum(axis=1) + 1) / (SHUFFLES + 1)
+    p_values = share_as_large(costs, by_chance)
     # From the last merger back. A cut needs the one above it.
     cuts: set[int] = {edges[0], edges[-1]}
     for (first, boundary, end), cost, p in zip(

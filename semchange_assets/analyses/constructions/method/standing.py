@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-import numpy as np
 import polars as pl
 
 from semchange_assets.analyses.constructions.method.change import Row
 from semchange_assets.analyses.constructions.method.evidence import Evidence
+from semchange_assets.inference.verdicts import BEYOND_CHANCE, judge
+from semchange_assets.inference.yardstick import AMONG_FRAMES, percentile
 from semchange_assets.project.errors import SemchangeError
 
 FEWEST_FRAMES = 20
-UNUSUAL = 90  # the percentile from which a movement is more than drift
 QUARTILE = 0.6745  # in standard deviations
 
 _ORDINARY = "{as_unusual} of {all_frames} ordinary frames stand out as much, in this measure or another"
@@ -50,25 +50,26 @@ def standing(study: Mapping[str, float], frames: pl.DataFrame) -> pl.DataFrame:
     spread = pl.max_horizontal(side.abs() / QUARTILE, "least") + 1e-9
     beyond = (movement - pl.col("middle")) * movement.sign() / spread
     rows = rows.with_columns(score=beyond.clip(0).round(9))
-    highest = np.sort(rows.drop_nulls("phrase").group_by("phrase").agg(pl.max("score"))["score"].to_numpy())
-    below = np.searchsorted(highest, rows["score"].to_numpy())
-    return rows.drop("least", *quartiles).with_columns(percentile=100 * below / (len(highest) + 1))
+    highest = rows.drop_nulls("phrase").group_by("phrase").agg(pl.max("score"))["score"].to_numpy()
+    return rows.drop("least", *quartiles).with_columns(
+        percentile=percentile(rows["score"].to_numpy(), highest)
+    )
 
 
 def with_verdict(test: Row, controls: Sequence[Row], standings: pl.DataFrame) -> Row:
     """A row of `change_tests`, judged against its controls and the frames."""
     place = _place(test["measure"], standings)
-    if test["verdict"] != "beyond_chance":
+    if test["verdict"] != BEYOND_CHANCE:
         return test | place
     failed = (row for row in controls if row["measure"] == test["measure"] and row["outcome"] == "fails")
     reasons = [_FAILURES[row["control"]].format_map(row) for row in failed]
-    if place and place["percentile"] < UNUSUAL:
+    if place and place["percentile"] < AMONG_FRAMES:
         reasons.insert(0, _ORDINARY.format_map(place))
-    if reasons:
-        return test | place | {"verdict": "drift", "reason": "; ".join(reasons)}
-    if not place:
+    if not reasons and not place:
         return test | {"reason": f"there are not {FEWEST_FRAMES} ordinary frames to compare it with"}
-    return test | place | {"verdict": "changed"}
+    return (
+        test | place | {"verdict": judge(True, is_unusual=not reasons), "reason": "; ".join(reasons) or None}
+    )
 
 
 def _place(measure: str, standings: pl.DataFrame) -> Row:

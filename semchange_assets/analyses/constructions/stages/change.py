@@ -71,7 +71,7 @@ def _compile() -> None:
 def read_evidence(build: Build) -> "Evidence":
     from semchange_assets.analyses.constructions.method.blocks import make_vocabulary, with_periods
     from semchange_assets.analyses.constructions.method.evidence import Evidence
-    from semchange_assets.analyses.constructions.method.frequency import Writers
+    from semchange_assets.analyses.constructions.method.rates import Writers
 
     hits, writers, hit_texts = with_periods(build.read(CollocateSamples), build.settings.bins), None, None
     if Documents in build.inputs:
@@ -107,12 +107,7 @@ def _test(build: Build) -> None:
         values = list(author_values(evidence, [row["measure"] for row in tests if "p_value" in row]))
     rows = [with_verdict(test, controls, standings) for test in tests]
     for row in rows:
-        row |= {"hits": int(blocks.counts.sum()), "blocks": len(blocks.labels)}
-        if row["measure"] == "frequency" and evidence.hit_texts is not None:
-            row |= {
-                "hits": len(evidence.hit_texts),
-                "blocks": len(evidence.measure("frequency").blocks.labels),
-            }
+        row |= evidence.size(row["measure"])
         if (period := row.get("period")) is not None:
             row["change_bin"] = labels[period]
             build.write(ShiftDrivers, shift_drivers(blocks, period))

@@ -104,7 +104,7 @@ def _measure(
     from semchange_assets.analyses.constructions.method.blocks import make_vocabulary
     from semchange_assets.analyses.constructions.method.evidence import Evidence
     from semchange_assets.analyses.constructions.method.frames import choose_frames, frame_hits
-    from semchange_assets.analyses.constructions.method.frequency import Writers
+    from semchange_assets.analyses.constructions.method.rates import Writers
     from semchange_assets.analyses.constructions.method.standing import movements
 
     seed, own = build.settings.seed, build.sources.get(OWN_MEASURES, {})

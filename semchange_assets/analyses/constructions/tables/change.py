@@ -7,15 +7,14 @@ import polars as pl
 from semchange_assets.engine.columns import FINITE, SHARE, bin_column, study_column
 from semchange_assets.engine.table import Table, column
 from semchange_assets.inference.significance import ALPHA
-
-VERDICTS = ["changed", "drift", "beyond_chance", "no_evidence", "too_little_data"]
+from semchange_assets.inference.verdicts import (
+    TOO_LITTLE_DATA,
+    VERDICTS,
+)
 
 
 def _measure_column(**checks: Any) -> Any:
-    return column(
-        "shift, diversity, frequency, productivity, word_class, optimal_k, sentiment, or one of your own.",
-        **checks,
-    )
+    return column("One of the [measures](methods.md#tests-of-change), or one of your own.", **checks)
 
 
 class ChangeTests(Table):
@@ -61,7 +60,7 @@ class ChangeTests(Table):
     @staticmethod
     def check_a_verdict_has_its_p_value_or_its_reason() -> pl.Expr:
         tested = (pl.col("p_adjusted") >= pl.col("p_value")).fill_null(False)
-        is_lacking = pl.col("verdict") == "too_little_data"
+        is_lacking = pl.col("verdict") == TOO_LITTLE_DATA
         return pl.when(is_lacking).then(pl.col("reason").is_not_null()).otherwise(tested)
 
     @staticmethod

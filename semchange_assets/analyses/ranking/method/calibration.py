@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from semchange_assets.analyses.ranking.method.movement import Movement
+from semchange_assets.inference.permutation import share_as_large
 
 GROUP_SIZE, MOST_GROUPS = 300, 12  # of words that chance moves about equally far
 PRIOR_SHUFFLES, PRIOR_WORDS = 2, 50
@@ -64,22 +65,20 @@ class Chance:
         known = np.flatnonzero(np.isfinite(levels))
         if not len(known):
             return np.ones(len(cuts))
-        # An unlucky deal of the authors moves all words at once. So much of that as chance gives is taken
-        # off.
-        luck = np.array([_medians(each) for each in excesses])
-        excesses -= luck[..., None]
+        # A deal of the authors moves all words at once. That is taken off, up to what any shuffle gives.
+        shared_moves = np.array([_medians(each) for each in excesses])
+        excesses -= shared_moves[..., None]
         excess, expected = self._excess(movement)
-        excess -= np.minimum(_medians(excess), luck.max(axis=0))[:, None]
+        excess -= np.minimum(_medians(excess), shared_moves.max(axis=0))[:, None]
 
         count = min(MOST_GROUPS, max(1, len(known) // (GROUP_SIZE * len(nulls))))
         groups = np.array_split(known[np.argsort(levels.flat[known], kind="stable")], count)
         middles = [np.median(levels.flat[group]) for group in groups]
         spreads = [excesses.flat[group].std() + 1e-9 for group in groups]
         largest = np.fmax.reduce(excesses / np.interp(levels, middles, spreads), axis=1)
-        largest = np.sort(largest[np.isfinite(largest)])
+        largest = largest[np.isfinite(largest)]
         observed = (excess / np.interp(expected, middles, spreads))[cuts, np.arange(len(cuts))]
-        beaten = np.searchsorted(largest, np.nan_to_num(observed, nan=-np.inf) - 1e-6)
-        return (1 + len(largest) - beaten) / (1 + len(largest))
+        return share_as_large(np.nan_to_num(observed, nan=-np.inf), largest)
 
 
 def _medians(rows: np.ndarray) -> np.ndarray:

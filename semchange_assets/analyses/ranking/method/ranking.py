@@ -10,15 +10,18 @@ from threadpoolctl import threadpool_limits
 from semchange_assets.analyses.ranking.method.calibration import Chance
 from semchange_assets.analyses.ranking.method.description import describe_changes, find_examples
 from semchange_assets.analyses.ranking.method.movement import FEWEST_BLOCKS, FEWEST_USES, Movement, Space
+from semchange_assets.analyses.ranking.method.preparation import Dating, PreparedCorpus
 from semchange_assets.analyses.ranking.method.profiles import MOST_USES, gather_profiles
 from semchange_assets.analyses.ranking.method.spelling import find_twins
-from semchange_assets.analyses.ranking.method.survey import Dating, Survey
 from semchange_assets.analyses.ranking.method.text import LEMMA
-from semchange_assets.inference.significance import ALPHA, with_verdicts
+from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
+from semchange_assets.inference.verdicts import (
+    judge,
+)
+from semchange_assets.inference.yardstick import AMONG_WORDS, percentile
 from semchange_assets.vectors.geometry import unit
 
 PEERS = 1000  # the words nearest in frequency
-UNUSUAL = 95
 
 
 class Ranking(NamedTuple):
@@ -28,12 +31,12 @@ class Ranking(NamedTuple):
     unranked: pl.DataFrame
 
 
-def rank(survey: Survey, runs: dict[Dating, Movement]) -> Ranking:
-    """`runs` are the results of the survey's tasks."""
+def rank(corpus: PreparedCorpus, runs: dict[Dating, Movement]) -> Ranking:
+    """`runs` are the results of the corpus's tasks."""
     with threadpool_limits(1):
-        dating = survey.blocks["period"].to_numpy()
-        space = Space.of(gather_profiles(survey.material, [dating])[0])
-        movement, uses = space.movement(), survey.material.uses[survey.material.targets]
+        dating = corpus.blocks["period"].to_numpy()
+        space = Space.of(gather_profiles(corpus.material, [dating])[0])
+        movement, uses = space.movement(), corpus.material.uses[corpus.material.targets]
 
         def chance(within_genre: bool) -> Chance:
             shuffles = [runs[each] for each in sorted(runs) if each.shuffle and each[0] == within_genre]
@@ -46,28 +49,28 @@ def rank(survey: Survey, runs: dict[Dating, Movement]) -> Ranking:
         p_values = [free.p_values(movement, best)]
         if Dating(True, 0) in runs:
             p_values.append(chance(within_genre=True).p_values(runs[Dating(True, 0)], best))
-        elif survey.has_genres:  # and each lies in a period of its own
+        elif corpus.has_genres:  # and each lies in a period of its own
             p_values.append(np.ones(len(best)))
-        lemmas = [word.rpartition("/")[0] for word in survey.words]
+        lemmas = [word.rpartition("/")[0] for word in corpus.words]
         lists, steps = describe_changes(space, lemmas, cuts)
         twins, directions = find_twins(lemmas, uses, steps, space.pooled), unit(steps @ space.axes.T)
     words = lists.with_columns(
-        word=pl.Series(survey.words),
+        word=pl.Series(corpus.words),
         uses=uses,
         twin=pl.Series(twins, dtype=pl.String),
         score=pl.Series(scores[best, np.arange(len(best))], nan_to_null=True),
-        change_bin=survey.periods["bin"].gather(cuts),
+        change_bin=corpus.periods["bin"].gather(cuts),
         p_any_genre=p_values[0],
         p_value=np.max(p_values, axis=0),
     )
-    unranked = pl.concat(_unranked(survey, words), how="vertical_relaxed")
+    unranked = pl.concat(_unranked(corpus, words), how="vertical_relaxed")
     ranked = words.join(unranked, on="word", how="anti").sort("score", "word", descending=[True, False])
-    if not survey.is_testable:
+    if not corpus.is_testable:
         ranked = ranked.with_columns(p_value=None, p_any_genre=None)
-    ranked = with_drift(with_verdicts(ranked.with_row_index("rank", 1)))
+    ranked = with_verdicts(ranked.with_row_index("rank", 1))
 
-    is_after, rows, places = find_examples(survey.material, dating, cuts, directions)
-    examples = survey.texts.locate(places).with_columns(
+    is_after, rows, places = find_examples(corpus.material, dating, cuts, directions)
+    examples = corpus.texts.locate(places).with_columns(
         word=words["word"].gather(rows),
         side=pl.Series(np.where(is_after, "after", "before"), dtype=pl.String),
     )
@@ -76,10 +79,10 @@ def rank(survey: Survey, runs: dict[Dating, Movement]) -> Ranking:
             "word",
             years=pl.lit(years),
             uses_read=space.profiles.uses[period].astype(int),
-            authors=space.profiles.blocks[period].astype(int) if survey.is_testable else pl.lit(None),
+            authors=space.profiles.blocks[period].astype(int) if corpus.is_testable else pl.lit(None),
             score=pl.Series(scores[period - 1] if period else scores[0] * np.nan, nan_to_null=True),
         )
-        for period, years in enumerate(survey.periods["years"])
+        for period, years in enumerate(corpus.periods["years"])
     )
     by_period, examples = (
         rows.join(ranked, on="word", how="semi", maintain_order="left") for rows in (by_period, examples)
@@ -88,29 +91,36 @@ def rank(survey: Survey, runs: dict[Dating, Movement]) -> Ranking:
     return Ranking(*(rows.with_columns(**parted) for rows in (ranked, by_period, examples, unranked)))
 
 
-def with_drift(words: pl.DataFrame) -> pl.DataFrame:
-    """Between centuries every common word moves beyond chance, so a change must also outdo its peers'."""
+def with_verdicts(words: pl.DataFrame) -> pl.DataFrame:
+    """From `p_any_genre`, and `p_value`, which also allows for genre. Both are empty for an untested word.
+
+    Between centuries every common word moves beyond chance, so a change must also outdo its peers'.
+    """
     by_uses, percentiles = words.sort("uses", "word"), []
     scores = by_uses["score"].to_numpy()
     for at, score in enumerate(scores):
         first = max(0, min(at - PEERS // 2, len(scores) - PEERS))
-        percentiles.append(100 * (scores[first : first + PEERS] < score).mean())
-    is_drift = (pl.col("verdict") == "changed") & (pl.col("percentile") < UNUSUAL)
-    return (
-        by_uses.with_columns(percentile=pl.Series(percentiles, dtype=pl.Float64))
-        .with_columns(verdict=pl.when(is_drift).then(pl.lit("drift")).otherwise("verdict"))
-        .sort("rank")
-    )
+        percentiles.append(float(percentile(score, np.delete(scores[first : first + PEERS], at - first))))
+    adjusted, in_any_genre = (benjamini_hochberg(by_uses[name]) for name in ("p_value", "p_any_genre"))
+    verdicts = [
+        judge(differs, rank >= AMONG_WORDS, fails_within_genre=not holds)
+        for differs, holds, rank in zip(in_any_genre <= ALPHA, adjusted <= ALPHA, percentiles, strict=True)
+    ]
+    return by_uses.with_columns(
+        p_adjusted=adjusted,
+        percentile=pl.Series(percentiles, dtype=pl.Float64),
+        verdict=pl.Series(verdicts, dtype=pl.String),
+    ).sort("rank")
 
 
-def _unranked(survey: Survey, words: pl.DataFrame) -> Iterator[pl.DataFrame]:
+def _unranked(corpus: PreparedCorpus, words: pl.DataFrame) -> Iterator[pl.DataFrame]:
     def because(rows: pl.DataFrame, kind: str, reason: str | pl.Expr) -> pl.DataFrame:
         text = pl.lit(reason) if isinstance(reason, str) else reason
         return rows.select("word", "uses", "score", kind=pl.lit(kind), reason=text)
 
-    yield because(survey.names.with_columns(score=None), "name", "it is mostly a proper name")
-    yield because(survey.foreign.with_columns(score=None), "foreign", "it is mostly Latin or French")
-    authors = f" by {FEWEST_BLOCKS} authors" if survey.is_testable else ""
+    yield because(corpus.names.with_columns(score=None), "name", "it is mostly a proper name")
+    yield because(corpus.foreign.with_columns(score=None), "foreign", "it is mostly Latin or French")
+    authors = f" by {FEWEST_BLOCKS} authors" if corpus.is_testable else ""
     yield because(
         words.filter(pl.col("score").is_null()),
         "absent",

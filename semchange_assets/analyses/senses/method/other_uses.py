@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtr
+from scipy.stats import ttest_ind_from_stats
 
 from semchange_assets.analyses.senses.method.confirmation import FEWEST_AUTHORS
 from semchange_assets.analyses.senses.method.events import RISES
@@ -109,17 +109,12 @@ def _shift(uses: pl.DataFrame, vectors: np.ndarray) -> dict[str, float]:
         scored.filter(is_near=side).group_by("voice").agg(pl.mean("score"))["score"].sort().to_numpy()
         for side in (True, False)
     ]
-    if min(sizes := np.array([len(side) for side in sides])) < FEWEST_AUTHORS:
+    if min(map(len, sides)) < FEWEST_AUTHORS:
         return {}
-    shift, errors = (
-        sides[0].mean() - sides[1].mean(),
-        np.array([side.var(ddof=1) for side in sides]) / sizes + 1e-12,
-    )
-    freedom = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
-    return {
-        "other_uses_shift": float(shift),
-        "other_uses_p": float(stdtr(freedom, -shift / np.sqrt(errors.sum()))),
-    }
+    # The floor on a side's deviation is for formulaic texts, in which all uses score alike.
+    own, other = ((side.mean(), max(side.std(ddof=1), 1e-6), len(side)) for side in sides)
+    welch = ttest_ind_from_stats(*own, *other, equal_var=False, alternative="greater")
+    return {"other_uses_shift": float(own[0] - other[0]), "other_uses_p": float(welch.pvalue)}
 
 
 def with_other_uses(events: pl.DataFrame, measured: list[dict[str, Any]]) -> pl.DataFrame:

@@ -1,14 +1,15 @@
 """Graded change: the average pairwise distance (APD) of earlier and later usages, and its test."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csc_array
 
-from semchange_assets.inference.blocks import can_be_tested, group_bins, make_blocks, shuffled, strata
-from semchange_assets.inference.significance import most_extreme_cut
+from semchange_assets.inference.blocks import Blocks, group_bins, make_blocks
+from semchange_assets.inference.permutation import Outcome, permutation_test
 
 FEWEST_BLOCKS = 3  # on each side of a cut
 DATINGS_AT_ONCE = 16
@@ -56,30 +57,31 @@ def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int,
         for cut in range(1, len(periods))
         if min((labels < cut).sum(), (labels >= cut).sum()) >= FEWEST_BLOCKS
     ]
-    is_testable = bool(cuts) and can_be_tested(blocks)
+    is_testable = bool(cuts) and not Blocks.of(blocks).lacking()
     if not (cuts := cuts or list(range(1, len(periods)))):
         return {}
     means = block_means(dated["block"], vectors)
 
-    def datings(within_genre: bool) -> np.ndarray:
-        """Each block's period: first by the true dates, then by each shuffle."""
-        rng, groups = np.random.default_rng([seed, within_genre]), strata(blocks, within_genre)
-        return np.array([labels, *(shuffled(labels, groups, rng) for _ in range(permutations * is_testable))])
+    def test(within_genre: bool, cut: int | None = None) -> Outcome:
+        rng, excesses = (
+            np.random.default_rng([seed, within_genre]),
+            partial(_excesses, cuts=cuts, means=means),
+        )
+        return permutation_test(excesses, Blocks.of(blocks, within_genre), permutations, rng, cut=cut)
 
-    dealt = datings(within_genre=False)
+    p_value, best, dealt = test(within_genre=False) if is_testable else (1, 0, labels[None])
     apds = 1 - np.concatenate(
         [np.einsum("dcv,dcv->dc", *sides) for sides in _centres(dealt, cuts, means, sizes)]
     )
     if not is_testable:
         return {"change_bin": periods["bin"][cuts[int(apds[0].argmax())]], "apd": apds[0].max()}
-    best, p_value = most_extreme_cut(_excesses(dealt, cuts, means))
     p_values = [p_value]
     if blocks["genre"].n_unique() > 1:
         # At a cut, this is a fixed multiple of the estimate from side and genre fitted together.
         for genre in blocks["genre"].unique():
             own = (blocks["genre"] == genre).to_numpy()
             means[own] -= means[own].mean(axis=0)
-        p_values.append(most_extreme_cut(_excesses(datings(within_genre=True), cuts, means), best)[1])
+        p_values.append(test(within_genre=True, cut=best).p_value)
     return {
         "change_bin": periods["bin"][cuts[best]],
         "apd": apds[0, best],

@@ -9,6 +9,7 @@ import polars as pl
 from semchange_assets.analyses.usages.method.change import shift, vectors_of
 from semchange_assets.analyses.usages.method.induction import main_axes
 from semchange_assets.inference.lots import lots
+from semchange_assets.inference.yardstick import AMONG_CONTROLS, score_at
 from semchange_assets.vectors.geometry import unit
 
 COMMONEST = 1000  # from which the controls are drawn
@@ -96,5 +97,7 @@ class Ordinary:
         if key not in self._shifts:
             shifts = [shift(own.filter(pl.col("bin").is_in(key[1:])), change_bin) for own in self.controls]
             known = [each for each in shifts if each is not None]
-            self._shifts[key] = max(float(np.median(known)), LEAST_SHIFT * self._scale[1]) if known else None
+            self._shifts[key] = (
+                max(score_at(AMONG_CONTROLS, known), LEAST_SHIFT * self._scale[1]) if known else None
+            )
         return self._shifts[key]

@@ -10,24 +10,18 @@ from semchange_assets.analyses.usages.method.change import FEWEST_BLOCKS, block_
 from semchange_assets.analyses.usages.method.controls import Ordinary
 from semchange_assets.analyses.usages.method.dating import date_change
 from semchange_assets.analyses.usages.method.induction import centres_of, join_groups, numbered
-from semchange_assets.inference.blocks import (
-    can_be_dealt,
-    group_bins,
-    has_enough_blocks,
-    make_blocks,
-    shuffled,
-    strata,
-)
+from semchange_assets.inference.blocks import Blocks, group_bins, make_blocks
 from semchange_assets.inference.exact_tests import step_fit
 from semchange_assets.inference.lots import lots
-from semchange_assets.inference.significance import ALPHA, TIE, benjamini_hochberg
+from semchange_assets.inference.permutation import permutation_test
+from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
 from semchange_assets.vectors.geometry import unit
 
 RISES = ("novel_unrelated", "novel_related", "broadening")
 ABSENT = 0.05  # a share that misread uses could make up
 LEAST_ODDS_RATIO, LEAST_OVERLAP = 4, 0.5
 RELATED = 0.75  # the cosine of two senses' centres
-GENRE = "it cannot be told from a change of genre"
+BY_GENRE = "it cannot be told from a change of genre"
 
 
 class Halves(NamedTuple):
@@ -124,12 +118,10 @@ def _test(
     blocks: pl.DataFrame, values: np.ndarray, within_genre: bool, permutations: int, seed: int
 ) -> float | None:
     """How often shuffled dates give period 1 as much of the values."""
-    is_later = blocks["period"].to_numpy()
-    if not has_enough_blocks(is_later) or not can_be_dealt(is_later, groups := strata(blocks, within_genre)):
+    if (sided := Blocks.of(blocks, within_genre)).lacking():
         return None
     rng = np.random.default_rng([seed, within_genre])
-    sums = np.array([is_later, *(shuffled(is_later, groups, rng) for _ in range(permutations))]) @ values
-    return float((sums >= sums[0] - TIE).mean())
+    return permutation_test(lambda is_later: is_later @ values[:, None], sided, permutations, rng).p_value
 
 
 def _kind(before: float, after: float, sign: int, nearest: float) -> str:
@@ -151,7 +143,7 @@ def with_confirmation(events: pl.DataFrame) -> pl.DataFrame:
         .when(pl.col("shift") <= pl.col("ordinary_shift"))
         .then(pl.lit("ordinary words move as much"))
         .when(pl.col("within_genre") == "fails")
-        .then(pl.lit(GENRE))
+        .then(pl.lit(BY_GENRE))
     )
     adjusted = events.with_columns(p_adjusted=benjamini_hochberg(events["p_value"]))
     return adjusted.with_columns(reason=reason, confirmed=reason.is_null())

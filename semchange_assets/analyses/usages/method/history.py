@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from semchange_assets.analyses.usages.method.change import measure_change, shift, vectors_of
 from semchange_assets.analyses.usages.method.controls import Ordinary
-from semchange_assets.analyses.usages.method.events import GENRE, Halves, find_events
+from semchange_assets.analyses.usages.method.events import BY_GENRE, Halves, find_events
 from semchange_assets.analyses.usages.method.induction import (
     centres_of,
     find_families,
@@ -23,6 +23,9 @@ from semchange_assets.analyses.usages.method.induction import (
 )
 from semchange_assets.analyses.usages.method.naming import Name, match_names, merged
 from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
+from semchange_assets.inference.verdicts import (
+    judge,
+)
 from semchange_assets.vectors.geometry import unit
 
 COMPANY_WEIGHT, ROOM = 0.5, 0.4
@@ -34,7 +37,7 @@ class History(NamedTuple):
     events: list[dict[str, Any]]
 
 
-class Senses(NamedTuple):
+class Induced(NamedTuple):
     labels: np.ndarray  # from 0
     groups: np.ndarray  # found without the dates
     families: np.ndarray  # by group
@@ -44,7 +47,7 @@ class Senses(NamedTuple):
 
 def induce_senses(
     usages: pl.DataFrame, ordinary: Ordinary, most: int, company: np.ndarray | None = None
-) -> Senses:
+) -> Induced:
     """`company` is a second view of each use, by the corpus's own vectors, which know no later English."""
     styleless = ordinary.without_style(usages)
     vectors, periods = without_forms(styleless, usages), numbered(usages["bin"])
@@ -63,7 +66,7 @@ def induce_senses(
     groups = numbered(groups)
     family_of = families[np.unique(groups, return_index=True)[1]]
     joined = join_groups(vectors, groups, family_of, periods, scale.variety, most)[groups]
-    return Senses(refit(points, joined, periods), groups, family_of, vectors, scale.variety)
+    return Induced(refit(points, joined, periods), groups, family_of, vectors, scale.variety)
 
 
 def trace_word(
@@ -104,18 +107,12 @@ def _typicality(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def with_verdicts(words: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
-    def has(event: pl.Expr) -> pl.Expr:
-        return pl.col("word").is_in(events.filter(event)["word"].implode())
-
-    verdict = (
-        pl.when(has(pl.col("confirmed")))
-        .then(pl.lit("changed"))
-        .when(has(pl.col("reason") == GENRE))
-        .then(pl.lit("genre"))
-        .when(pl.col("p_adjusted") <= ALPHA)
-        .then(pl.lit("drift"))
-        .when(pl.col("p_adjusted").is_not_null())
-        .then(pl.lit("no_evidence"))
-        .otherwise(pl.lit("too_little_data"))
+    confirmed, of_genre = (
+        set(events.filter(each)["word"]) for each in ("confirmed", pl.col("reason") == BY_GENRE)
     )
-    return words.with_columns(p_adjusted=benjamini_hochberg(words["p_value"])).with_columns(verdict=verdict)
+    words = words.with_columns(p_adjusted=benjamini_hochberg(words["p_value"]))
+    verdicts = [
+        judge(word in confirmed | of_genre or differs, word in confirmed, word in of_genre - confirmed)
+        for word, differs in words.select("word", pl.col("p_adjusted") <= ALPHA).rows()
+    ]
+    return words.with_columns(verdict=pl.Series(verdicts, dtype=pl.String))

@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
+from sklearn.decomposition import PCA
+from sklearn.metrics import silhouette_score
 
 AXES, USES_FOR_AN_AXIS = 30, 8
 GROUPS, USES_FOR_A_GROUP = 8, 12
@@ -36,11 +38,10 @@ def without_forms(vectors: np.ndarray, usages: pl.DataFrame) -> np.ndarray:
 
 def main_axes(vectors: np.ndarray, count: int) -> np.ndarray:
     """The uses' places on their principal axes."""
-    centred = (vectors - vectors.mean(axis=0)).astype(float)
-    if len(centred) > centred.shape[1]:
-        return centred @ np.linalg.eigh(centred.T @ centred)[1][:, -count:]
-    variances, places = np.linalg.eigh(centred @ centred.T)
-    return places[:, -count:] * np.sqrt(variances[-count:].clip(0))
+    if not np.ptp(vectors, axis=0).any():
+        return np.zeros((len(vectors), 1))
+    solver = "covariance_eigh" if len(vectors) > vectors.shape[1] else "full"  # both exact
+    return PCA(min(count, *vectors.shape), svd_solver=solver).fit_transform(vectors.astype(float))
 
 
 def find_families(vectors: np.ndarray, distance: float, most: int) -> np.ndarray:
@@ -109,6 +110,8 @@ def join_groups(
     """Each group's sense. Within a family the two most alike are joined, until all differ enough.
 
     That takes both distance and another history. Either alone parts topics, or the styles of periods.
+    Two groups differ enough if (D / variety) · (HISTORY_WEIGHT · K + NEARNESS) > 1. D is half the squared
+    distance of their centres, and K the Kolmogorov-Smirnov distance of their periods, each less its noise.
     """
     senses = np.arange(len(families))
     while senses.max() >= least:
@@ -119,8 +122,7 @@ def join_groups(
         distances = (((centres[:, None] - centres) ** 2).sum(axis=-1) - spread * noise).clip(0) / 2
         so_far = (members.T @ np.eye(periods.max() + 1)[periods]).cumsum(axis=1) / sizes[:, None]
         histories = (np.abs(so_far[:, None] - so_far).max(axis=-1) - HISTORY_NOISE * np.sqrt(noise)).clip(0)
-        unlike = distances / variety * HISTORY_WEIGHT * histories
-        unlike += NEARNESS * distances / variety
+        unlike = distances / variety * (HISTORY_WEIGHT * histories + NEARNESS)
         family = families[np.unique(senses, return_index=True)[1]]
         unlike[(family[:, None] != family) | np.eye(len(family), dtype=bool)] = np.inf
         is_small = (sizes < _fewest(len(groups))) & np.isfinite(unlike).any(axis=1)
@@ -132,14 +134,6 @@ def join_groups(
 
 
 def silhouette(vectors: np.ndarray, labels: np.ndarray) -> float | None:
-    """By cosine distance. Of unit vectors, the mean cosine with a group is the product with its centre."""
-    if not labels.any():
-        return None
-    sizes, rows = np.bincount(labels), np.arange(len(labels))
-    distances = 1 - vectors @ centres_of(vectors, labels).T
-    within = distances[rows, labels] * sizes[labels] / np.maximum(sizes[labels] - 1, 1)
-    distances[rows, labels] = np.inf
-    between = distances.min(axis=1)
-    return float(
-        np.mean((sizes[labels] > 1) * (between - within) / np.maximum(np.maximum(between, within), 1e-9))
-    )
+    """By cosine distance. It needs two senses, and one with two uses."""
+    is_defined = 1 < len(np.unique(labels)) < len(labels)
+    return float(silhouette_score(vectors, labels, metric="cosine")) if is_defined else None

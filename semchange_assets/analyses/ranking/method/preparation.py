@@ -14,7 +14,7 @@ from semchange_assets.analyses.ranking.method.foreign import is_foreign
 from semchange_assets.analyses.ranking.method.movement import Movement, Space
 from semchange_assets.analyses.ranking.method.profiles import Material, gather_profiles
 from semchange_assets.analyses.ranking.method.text import Texts
-from semchange_assets.inference.blocks import VOICE, can_be_tested, group_bins, make_blocks, shuffled, strata
+from semchange_assets.inference.blocks import VOICE, Blocks, group_bins, make_blocks
 
 MOST_RANKED, FEWEST_RANKED = 25_000, 20
 STRETCHES = 20  # of each text, where there are too few authors to shuffle
@@ -28,7 +28,7 @@ class Dating(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
+class PreparedCorpus:
     texts: Texts
     material: Material
     words: list[str]  # those to rank
@@ -48,11 +48,11 @@ class Survey:
         min_uses: int,
         seed: int,
         is_english: bool = True,
-    ) -> "Survey":
+    ) -> "PreparedCorpus":
         """`documents` has `doc_id`, `bin`, `year`, `author` and `genre`; `vocabulary` has its vectors."""
         dated, periods = group_bins(texts.spans.join(documents, on="doc_id", maintain_order="left"))
         spans, blocks = make_blocks(dated.with_columns(VOICE), "length")
-        if not (is_testable := can_be_tested(blocks)):
+        if not (is_testable := not Blocks.of(blocks).lacking()):
             spans, blocks = make_blocks(_stretches(dated), "length")
         uses, as_name = pl.col("uses"), pl.col("as_name")
         counts = vocabulary["uses"].to_numpy()
@@ -86,7 +86,7 @@ class Survey:
         """The runs that `rank` needs, in groups that share a reading of the corpus. Each can be sent away."""
         fitting = BYTES_IN_A_TASK // (4 * SIZE * len(self.words) * len(self.periods))
         size, tasks = min(MOST_DATINGS_IN_A_TASK, max(1, fitting)), []
-        can_hold_genre = self.has_genres and can_be_tested(self.blocks, within_genre=True)
+        can_hold_genre = self.has_genres and not Blocks.of(self.blocks, within_genre=True).lacking()
         for within_genre in (True, False) if can_hold_genre else (False,):
             datings = [Dating(within_genre, number) for number in range(not within_genre, shuffles + 1)]
             genres = self.blocks["genre"].rank("dense").to_numpy().astype(int) - 1 if within_genre else None
@@ -96,8 +96,8 @@ class Survey:
         return tasks
 
     def periods_under(self, dating: Dating) -> np.ndarray:
-        periods, rng = self.blocks["period"].to_numpy(), np.random.default_rng([self.seed, *dating])
-        return shuffled(periods, strata(self.blocks, dating.within_genre), rng) if dating.shuffle else periods
+        blocks, rng = Blocks.of(self.blocks, dating.within_genre), np.random.default_rng([self.seed, *dating])
+        return blocks.shuffles(1, rng)[0] if dating.shuffle else blocks.labels
 
 
 def _stretches(texts: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from semchange_assets.analyses.constructions.method.blocks import FEWEST_BLOCKS_IN_A_BIN, Blocks
+from semchange_assets.analyses.constructions.method.blocks import FEWEST_BLOCKS_IN_A_BIN, DatedBlocks
 from semchange_assets.inference.blocks import make_blocks, strata
 
 HALF_WEIGHT_HITS = 2  # authors differ in their habits, so beyond a few hits more text says little more
@@ -15,7 +15,7 @@ MOST_STEPS = 60
 
 
 @dataclass(frozen=True)
-class RateBlocks(Blocks):
+class RateBlocks(DatedBlocks):
     found: sparse.coo_array  # hits, weighted, by block and genre
     expected: sparse.coo_array  # in the same cells, at the genre's rate over all time
     per_million: float  # in all the texts
@@ -71,9 +71,11 @@ class Writers:
         self._genres = (
             self.texts["genre"].cast(pl.String).fill_null("").rank("dense").cast(pl.Int64).to_numpy() - 1
         )
+        periods, labels = np.unique(blocks["period"].to_numpy(), return_inverse=True)
         self._blocks = (
-            *np.unique(blocks["period"].to_numpy(), return_inverse=True),
+            labels,
             strata(blocks, within_genre=True),
+            periods,
             self.texts.unique("block").sort("block")["voice"],
         )
 
