@@ -1,7 +1,7 @@
 """All that an analysis of your own imports. The manual's page on extending has an example."""
 
+from semchange_assets.analysis import Analysis
 from semchange_assets.corpus.texts import Text, Unreadable
-from semchange_assets.engine.analysis import Analysis
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage, file_source
 from semchange_assets.engine.table import Table, column

@@ -11,10 +11,9 @@ if TYPE_CHECKING:
     import pandas as pd
     from gensim.models import KeyedVectors
 
-    from semchange_assets.engine.lineage import Lineage
+    from semchange_assets.analysis import Lineage, Project
     from semchange_assets.engine.table import Table
     from semchange_assets.foundation.questions import Found
-    from semchange_assets.project.folder import Project
 
 
 def _listed(value: Any) -> Any:
@@ -44,7 +43,7 @@ class OpenProject(ProjectTables):
             return built_in_tables()
 
     def lineage(self) -> "Lineage":
-        from semchange_assets.engine.lineage import Lineage
+        from semchange_assets.analysis import Lineage
 
         return Lineage(self.load())
 

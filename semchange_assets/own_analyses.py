@@ -9,11 +9,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Self
 
-from semchange_assets.engine.analysis import RESERVED, Analysis
+from semchange_assets.analysis import RESERVED, Analysis, Project
 from semchange_assets.engine.own_code import OwnModule, describe_fault, import_module
 from semchange_assets.engine.table import Table
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import Settings
 
 

@@ -11,12 +11,11 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from semchange_assets.engine.analysis import RESERVED, Analysis
+from semchange_assets.analysis import RESERVED, Analysis, Project
 from semchange_assets.engine.dbt import FILES, MODELS, DbtProject, DbtStage, build_models
 from semchange_assets.engine.stage import Stage, refusal
 from semchange_assets.engine.table import Table
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.setting_types import LONGEST_NAME
 from semchange_assets.project.text import choices
 

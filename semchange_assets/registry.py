@@ -8,18 +8,18 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, create_model
 
-from semchange_assets.engine.analysis import Analysis
+from semchange_assets.analysis import Analysis, Project
 from semchange_assets.engine.own_code import find_module
 from semchange_assets.engine.table import Table
 from semchange_assets.foundation.analysis import Foundation
 from semchange_assets.own_analyses import analyses_in, load_analyses
 from semchange_assets.own_models import OwnModels
-from semchange_assets.project.folder import SETTINGS_FILE, Project, find_root
+from semchange_assets.project.folder import SETTINGS_FILE, find_root
 from semchange_assets.project.setting_types import FORMATS, as_list, plain_name
 from semchange_assets.project.settings import Settings
 from semchange_assets.project.settings_file import needs_correcting, read_toml, validate_settings
 from semchange_assets.project.text import choices
-from semchange_assets.report.stages import WholeReport
+from semchange_assets.whole_report import WholeReport
 
 BUILT_IN = (
     "variants",

@@ -151,9 +151,9 @@ def rebuilt(root, before):
 
 def build(root, *stages):
     """Build stages in this process, without Dagster, for tests about their contents."""
+    from semchange_assets.analysis import Lineage
     from semchange_assets.cli.running import choose_steps
     from semchange_assets.engine.build import Services
-    from semchange_assets.engine.lineage import Lineage
     from semchange_assets.engine.workers import open_workers
     from semchange_assets.registry import load_project
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import polars as pl
 import polars.selectors as cs
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.registry import load_project
-from semchange_assets.report.stages import WholeReport
+from semchange_assets.whole_report import WholeReport
 from semchange_assets_tests.small_project import build, write_project
 
 RECORDED = Path(__file__).with_suffix(".json")

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.corpus.gold_senses import UNCHANGING, read_expected
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.foundation.tables.corpus import Documents
-from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, heading, printable
 
 

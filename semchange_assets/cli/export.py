@@ -7,15 +7,14 @@ from typing import Any
 import click
 import polars as pl
 
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.cli.running import stages_named
 from semchange_assets.engine.exports import fill_sheet, new_workbook, write_csv
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import scan_files
 from semchange_assets.foundation.corpus_files import keep_out_of_corpora
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.durable import remove_unfinished, replacing
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 
 TABLES, VECTORS = (".csv", ".xlsx", ".parquet"), (".txt", ".vec", ".bin")
 EXCEL_ROWS = 2**20 - 1

@@ -6,17 +6,15 @@ from pathlib import Path
 from rich.padding import Padding
 from rich.text import Text
 
-from semchange_assets.engine.analysis import Analysis
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Analysis, Lineage, Project
 from semchange_assets.engine.own_code import blamed_on
 from semchange_assets.engine.records import Step
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
 from semchange_assets.report.folder import drawn_section
-from semchange_assets.report.stages import REPORT, warnings_of
 from semchange_assets.report.tables import Figures
 from semchange_assets.report.terminal import console, heading, plain, printable
+from semchange_assets.whole_report import REPORT, warnings_of
 
 
 def print_findings(project: Project, names: Sequence[str] = ()) -> None:

@@ -6,15 +6,14 @@ from pathlib import Path
 import click
 import polars as pl
 
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.corpus.readers.entry import ReadOptions
 from semchange_assets.corpus.reading import read_file
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.foundation.corpus_files import keep_out_of_corpora
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tagger_choice import tagger_choice
 from semchange_assets.project.durable import replace_file
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.report.pages import render
 from semchange_assets.tagging.annotate import tag_passages
 

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.cli.results import print_frame
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.foundation.questions import REACH, Found, Scope
-from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, printed_forms
 
 SOURCE_CHARACTERS = 22

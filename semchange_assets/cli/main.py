@@ -18,7 +18,7 @@ from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.tagging.commands import tagger
 
 if TYPE_CHECKING:
-    from semchange_assets.project.folder import Project
+    from semchange_assets.analysis import Project
 
 
 class _WithAnalyses(click.Group):

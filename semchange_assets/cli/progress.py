@@ -13,7 +13,7 @@ from rich.progress import (
 )
 
 from semchange_assets.defs.resources import Observer
-from semchange_assets.engine.lineage import describe_failure
+from semchange_assets.engine.pipeline import describe_failure
 from semchange_assets.engine.records import Record, Step
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.report.terminal import console, plain

@@ -4,18 +4,17 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.cli.status import remarks
 from semchange_assets.engine.failure_marks import mended
 from semchange_assets.engine.graph import Graph
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.workers import compiling_ahead
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
-from semchange_assets.report.stages import REPORT
 from semchange_assets.report.terminal import console
+from semchange_assets.whole_report import REPORT
 
 if TYPE_CHECKING:
     from semchange_assets.cli.progress import RunDisplay

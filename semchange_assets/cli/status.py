@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.engine.plan import Plan, summarise
 from semchange_assets.engine.records import Record
 from semchange_assets.project.bins import name_bins
-from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, grid, plain
 
 

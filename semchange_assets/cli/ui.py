@@ -17,6 +17,7 @@ from typing import IO
 
 import click
 
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.defs.assembly import with_warning_assets
 from semchange_assets.defs.driver import drive
 from semchange_assets.defs.history import dagster_home, open_history
@@ -25,12 +26,11 @@ from semchange_assets.defs.resources import SOUND_SETTINGS, Observer, close_dead
 from semchange_assets.defs.server import LOCATION
 from semchange_assets.defs.status import show_status
 from semchange_assets.engine.failure_marks import mended
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.own_code import DEFINITIONS
 from semchange_assets.explorer.guard import LOOPBACK, keyed_address, new_key
 from semchange_assets.project.durable import move_into_place
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import PROJECT_VARIABLE, SETTINGS_FILE, Project
+from semchange_assets.project.folder import PROJECT_VARIABLE, SETTINGS_FILE
 from semchange_assets.registry import load_project
 
 

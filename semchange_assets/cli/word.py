@@ -5,14 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 from rich.console import RenderableType
 
-from semchange_assets.engine.analysis import Analysis
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Analysis, Lineage, Project
 from semchange_assets.engine.own_code import blamed_on
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.questions import word_profile
 from semchange_assets.foundation.quoting import quote
 from semchange_assets.foundation.stored_index import keep_mapped
-from semchange_assets.project.folder import Project
 from semchange_assets.project.word_classes import UNIVERSAL_POS
 from semchange_assets.report.terminal import console, grid, heading, plain, printable, printed_forms, quoted
 from semchange_assets.search.sketch import RELATIONS, Sketch

@@ -10,9 +10,9 @@ from itertools import combinations
 import polars as pl
 
 from semchange_assets.corpus.tagsets import TAGSETS
-from semchange_assets.inference.blocks import WRITER
+from semchange_assets.inference.authors import AUTHOR_ID
 
-MOST_BY_ONE_AUTHOR = 0.25  # the first paper's limit for a sample
+MOST_BY_ONE_AUTHOR = 0.25  # Fonteyn and Manjavacas's limit for a sample
 MOST_GENRE_SHIFT = 0.3  # the share of a bin's words that would have to change genre to match another bin
 MOST_FOREIGN = 0.25
 MOST_UNKNOWN = 0.1
@@ -71,9 +71,9 @@ def summarise_quality(texts: pl.DataFrame) -> pl.DataFrame:
         unknown_share=share("unknown_words", "words"),
     )
     authors = (
-        _shares(texts, groups, WRITER)
+        _shares(texts, groups, AUTHOR_ID)
         .group_by(groups)
-        .agg(largest_author=pl.first("voice"), largest_author_share=pl.first("share"))
+        .agg(largest_author=pl.first("author_id"), largest_author_share=pl.first("share"))
     )
     described = pl.format("{} {}%", "genre", (100 * pl.col("share")).round().cast(pl.Int32))
     genres = _shares(texts, groups, _GENRE).group_by(groups).agg(genre_mix=described.str.join(", "))
@@ -85,10 +85,10 @@ def _listed(items: list[str]) -> str:
 
 
 def author_warnings(texts: pl.DataFrame) -> Iterator[str]:
-    largest = _shares(texts, ["bin"], WRITER).group_by("bin", maintain_order=True).first()
-    dominant = largest.filter(pl.col("share") > MOST_BY_ONE_AUTHOR).select("bin", "voice", "share").rows()
+    largest = _shares(texts, ["bin"], AUTHOR_ID).group_by("bin", maintain_order=True).first()
+    dominant = largest.filter(pl.col("share") > MOST_BY_ONE_AUTHOR).select("bin", "author_id", "share").rows()
     if dominant:
-        listed = _listed([f"{voice} has {share:.0%} of {bin}" for bin, voice, share in dominant])
+        listed = _listed([f"{author_id} has {share:.0%} of {bin}" for bin, author_id, share in dominant])
         yield f"One author's habits could pass for the language of a period: {listed}."
 
 

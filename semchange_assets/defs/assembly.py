@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 
 import dagster as dg
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.assets import stage_assets
 from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.history import prune_history
 from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.defs.status import show_status, status_asset, warning_assets
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.workers import Workers, open_workers
 
 

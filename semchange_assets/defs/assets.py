@@ -7,6 +7,7 @@ from functools import partial
 
 import dagster as dg
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.checks import PANDERA, Checks, check_again, published
 from semchange_assets.defs.metadata import column_schema, materialization_metadata
 from semchange_assets.defs.names import asset_key, asset_keys, group_name, op_name
@@ -14,7 +15,6 @@ from semchange_assets.defs.resources import PARTITION_TAG, Observer
 from semchange_assets.engine.build import Services
 from semchange_assets.engine.dbt import DbtStage
 from semchange_assets.engine.failure_marks import mark_failed, mended, unmark
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.plan import Plan
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.stage import Stage
@@ -22,7 +22,7 @@ from semchange_assets.engine.table import Table
 from semchange_assets.engine.workers import Workers
 from semchange_assets.project.bins import name_bins
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.report.stages import REPORT
+from semchange_assets.whole_report import REPORT
 
 _BACKFILL_TAG = "dagster/backfill"
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import dagster as dg
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.names import asset_keys
 from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs, outdated, require_cron
 from semchange_assets.defs.status import STATUS, show_status
 from semchange_assets.engine.batches import Job, RunBatch, job_of, ready_batches
 from semchange_assets.engine.failure_marks import with_mended
 from semchange_assets.engine.graph import Graph
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.stage import Stage
 
 SENSOR_SECONDS = 10

@@ -5,11 +5,11 @@ from functools import partial
 
 import dagster as dg
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.metadata import as_markdown, as_table
 from semchange_assets.defs.names import asset_keys, check_names
 from semchange_assets.engine.build import Services
 from semchange_assets.engine.dbt import DbtStage, TestsFailed, run_models
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Record, Step
 from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.stage import Stage

@@ -6,6 +6,7 @@ from dataclasses import replace
 import dagster as dg
 from sqlalchemy.exc import DBAPIError
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.assembly import assemble
 from semchange_assets.defs.assets import build_report
 from semchange_assets.defs.automation import batch_assets
@@ -14,11 +15,10 @@ from semchange_assets.defs.resources import Observer, claim_run
 from semchange_assets.defs.status import show_status
 from semchange_assets.engine.batches import Job, ready_batches
 from semchange_assets.engine.failure_marks import with_mended
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.workers import open_workers
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.report.stages import REPORT
+from semchange_assets.whole_report import REPORT
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

@@ -16,11 +16,11 @@ import dagster as dg
 from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from semchange_assets.analysis import Project
 from semchange_assets.defs.resources import PARTITION_TAG, close_dead_runs
 from semchange_assets.engine.store import Store
 from semchange_assets.project.durable import remove
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 
 RECENT_RUNS = 20
 

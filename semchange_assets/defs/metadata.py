@@ -7,11 +7,10 @@ from typing import Any
 
 import dagster as dg
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.engine.records import Record
 from semchange_assets.engine.scan import Scan, scan_files
 from semchange_assets.engine.table import Table
-from semchange_assets.project.folder import Project
 from semchange_assets.project.text import shorten
 from semchange_assets.report.tables import Report
 

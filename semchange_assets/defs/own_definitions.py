@@ -4,10 +4,10 @@ import runpy
 
 import dagster as dg
 
+from semchange_assets.analysis import Project
 from semchange_assets.defs.metadata import as_markdown
 from semchange_assets.engine.own_code import DEFINITIONS, describe_fault, open_folder
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
 
 
 def with_own_definitions(ours: dg.Definitions, project: Project) -> dg.Definitions:

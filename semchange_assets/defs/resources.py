@@ -8,10 +8,10 @@ from pathlib import Path
 import dagster as dg
 import psutil
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.dbt import DbtStage
 from semchange_assets.engine.records import Record, Step
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.registry import load_project
 

@@ -15,10 +15,10 @@ from dagster._core.workspace.load_target import ModuleTarget, WorkspaceFileTarge
 from dagster_webserver.webserver import DagsterWebserver
 from starlette.types import ASGIApp
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.assets import other_bins_wanted
 from semchange_assets.defs.names import asset_keys
 from semchange_assets.defs.resources import sound_settings
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.registry import load_project
 
 LOCATION = "semchange"

@@ -10,12 +10,12 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.checks import PANDERA, published
 from semchange_assets.defs.metadata import as_markdown, as_table, column_schema
 from semchange_assets.defs.names import asset_keys, group_name
 from semchange_assets.defs.resources import outdated
 from semchange_assets.engine.dbt import DbtStage
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.plan import summarise
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table, column

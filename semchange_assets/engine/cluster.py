@@ -13,7 +13,7 @@ from distributed.client import FutureCancelledError
 from distributed.comm import CommClosedError
 
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
+from semchange_assets.project.folder import ProjectFolder
 
 Result = TypeVar("Result")
 
@@ -24,7 +24,7 @@ _ONE_AT_A_TIME = threading.Lock()  # a tagger's caches are not made for threads
 class ClusterWorkers:
     is_remote = True
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFolder) -> None:
         self.count, self._settings, self._data = project.workers, project.settings.cluster, project.data
         self._client: Any = None
 

@@ -21,7 +21,7 @@ from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.table import MOST_FAILING_ROWS, CheckFailed, Table
 from semchange_assets.project.durable import replace_file
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
+from semchange_assets.project.folder import ProjectFolder
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.project.text import shorten
 
@@ -50,7 +50,7 @@ class TestsFailed(SemchangeError):
 class DbtProject:
     files: Mapping[str, str]  # by their paths in it, besides the skeleton's
     sources: Sequence[str]
-    project: Project
+    project: ProjectFolder
     # Ours are compiled once and then run without dbt, which takes seconds to start. The user's may have
     # hooks, or macros that look at the data.
     is_plain: bool
@@ -135,7 +135,7 @@ def files_in(folder: Path, under: str = "") -> dict[str, str]:
 
 
 def dbt_stage(
-    project: Project, models: Path, makes: tuple[type[Table], ...], reads: tuple[type[Table], ...]
+    project: ProjectFolder, models: Path, makes: tuple[type[Table], ...], reads: tuple[type[Table], ...]
 ) -> DbtStage:
     """For a folder of our own models."""
     names = [table.table_name() for table in reads]

@@ -20,8 +20,8 @@ from semchange_assets.project.folder import DATA_FOLDER
 if TYPE_CHECKING:
     import pandas as pd
 
+    from semchange_assets.engine.pipeline import Pipeline
     from semchange_assets.engine.table import Table
-    from semchange_assets.project.folder import Project
 
 _READ_ONLY = "The tables are read-only. Give one query, such as: select * from documents"
 _QUOTED = re.compile(r"'((?:[^']|'')+)'" + r'|"([^"]+)"')
@@ -39,7 +39,7 @@ class ProjectTables(ABC):
         self.root = root
 
     @abstractmethod
-    def load(self) -> "Project": ...
+    def lineage(self) -> "Pipeline": ...
 
     @abstractmethod
     def known_tables(self) -> "Sequence[type[Table]]": ...
@@ -62,7 +62,7 @@ class ProjectTables(ABC):
             return None
         from semchange_assets.engine.staleness import stale_warning  # slow to import
 
-        return stale_warning(self.load, named)
+        return stale_warning(self.lineage, named)
 
     @contextmanager
     def execute(self, query: str, parameters: Sequence[object] = ()) -> Iterator[duckdb.DuckDBPyConnection]:

@@ -5,16 +5,12 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.table import Table
 from semchange_assets.project.errors import SemchangeError, SettingsError
 from semchange_assets.project.hashing import hash_value
-
-if TYPE_CHECKING:
-    from semchange_assets.engine.build import Build
-    from semchange_assets.engine.file_hashes import FileHashes
-    from semchange_assets.engine.lineage import Lineage
 
 
 class Source(NamedTuple):
@@ -24,11 +20,11 @@ class Source(NamedTuple):
     value: Any  # what the stage finds in `build.sources`
 
 
-Observe = Callable[["FileHashes"], Source]  # raises SettingsError if the source cannot be used
+Observe = Callable[[FileHashes], Source]  # raises SettingsError if the source cannot be used
 
 
 def file_source(path: Path, advice: str = "Put it there, or correct the settings.") -> Observe:
-    def observe(hashes: "FileHashes") -> Source:
+    def observe(hashes: FileHashes) -> Source:
         if not path.is_file():
             raise SettingsError(f"There is no file {path}. {advice}")
         return Source(hashes.of(path), path)
@@ -39,7 +35,7 @@ def file_source(path: Path, advice: str = "Put it there, or correct the settings
 def refusal(message: str) -> Observe:
     """For a stage that cannot be built as it stands, and should hold up no other."""
 
-    def observe(hashes: "FileHashes") -> Source:
+    def observe(hashes: FileHashes) -> Source:
         raise SemchangeError(message)
 
     return observe
@@ -50,7 +46,7 @@ class Stage:
     """`build` is handed `reads`, `settings` and `sources`, and nothing else. All are in the fingerprint."""
 
     makes: tuple[type[Table], ...]
-    build: "Callable[[Build], None]"
+    build: Callable[[Any], None]  # is handed a `Build`
     reads: tuple[type[Table], ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     sources: Mapping[str, Observe] = field(default_factory=dict)
@@ -64,9 +60,7 @@ class Stage:
     follows_its_inputs: bool = False  # built unasked, by any run that builds all that it reads
     can_do_without: Collection[str] = ()  # stages whose failure it reports, and does not wait on
     compile: Callable[[], object] | None = None  # fills a cache on disk, so it may be called ahead, elsewhere
-    show: "Callable[[Lineage], list[Path]] | None" = (
-        None  # writes files outside the store; gives those held open
-    )
+    module: str | None = None  # the user's, if it is theirs
 
     def __post_init__(self) -> None:
         if not inspect.isfunction(self.build) or self.build.__closure__:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Collection
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.engine.pipeline import Pipeline
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
 
 
-def stale_warning(load: Callable[[], Project], named: Collection[str]) -> str | None:
+def stale_warning(load: Callable[[], Pipeline], named: Collection[str]) -> str | None:
     try:
-        lineage = Lineage(load())
+        lineage = load()
     except SemchangeError as error:
         return f"The tables may be out of date, since the settings cannot be used: {error}"
     tables = {

@@ -12,7 +12,7 @@ from typing import Protocol, TypeVar
 
 from semchange_assets.engine.memory_limit import usable_memory
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
+from semchange_assets.project.folder import ProjectFolder
 
 PROCESS_BYTES = 3 << 29  # what the hungriest shards need, and the run itself
 
@@ -31,7 +31,7 @@ class Workers(Protocol):
 
 
 @contextmanager
-def open_workers(project: Project) -> Iterator[Workers]:
+def open_workers(project: ProjectFolder) -> Iterator[Workers]:
     workers: Workers = LocalWorkers(project.workers, project.settings.workers)
     if project.settings.cluster.scheduler:
         from semchange_assets.engine.cluster import ClusterWorkers

@@ -11,8 +11,8 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.engine.exports import write_csv
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.questions import REACH, UNKNOWN, Found, word_profile
 from semchange_assets.foundation.tables.index import TokenIndex

@@ -4,7 +4,6 @@ import json
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
-from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -18,12 +17,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from semchange_assets.explorer import searching, studies
+from semchange_assets.analysis import Project
+from semchange_assets.explorer import searching, studies, views
 from semchange_assets.explorer.guard import LOOPBACK, Guard, keyed_address, new_key, opened_in_browser
 from semchange_assets.explorer.workspace import Workspace, describe_project, stale_tables
 from semchange_assets.foundation.stored_index import keep_mapped
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.report.assembly import vega_script
 from semchange_assets.report.pages import render
 from semchange_assets.search.query import QueryError
@@ -31,7 +30,7 @@ from semchange_assets.search.query import QueryError
 AT_ONCE = 6  # answers that are worked out together; more would only share the memory
 SCRIPTS = [
     *(f"report/templates/{name}.js" for name in ("lines", "charts")),
-    *(f"explorer/page/{name}.js" for name in ("router", "search", "word", "review", "studies")),
+    *(f"explorer/page/{name}.js" for name in ("router", "search", "word", "studies")),
 ]
 STYLES = ["report/templates/base.css", "report/templates/report.css", "explorer/page/explorer.css"]
 # Vega compiles its expressions, and sets styles of its own.
@@ -61,6 +60,7 @@ def make_app(workspace: Workspace, key: str) -> Starlette:
                 searching.company,
                 searching.download,
                 searching.word,
+                views.view,
             )
         },
         **{"POST study": studies.add_study, "POST build": studies.build_study},
@@ -99,23 +99,28 @@ def make_app(workspace: Workspace, key: str) -> Starlette:
         # The page brings its own policy.
         return HTMLResponse(page.read_bytes(), headers={"content-security-policy": "frame-ancestors 'none'"})
 
-    def joined(names: list[str], kind: str, request: Request) -> Response:
-        return Response(
-            "\n".join((files("semchange_assets") / name).read_text(encoding="utf-8") for name in names),
-            media_type=kind,
-        )
+    def script(request: Request) -> Response:
+        parts = [*map(_read, SCRIPTS), *views.scripts_of(workspace.project)]
+        return Response("\n".join(parts), media_type="text/javascript")
 
     return Starlette(
         routes=[
             Route("/", lambda request: HTMLResponse(render("explorer/page/index.html"))),
-            Route("/explorer.js", partial(joined, SCRIPTS, "text/javascript")),
-            Route("/explorer.css", partial(joined, STYLES, "text/css")),
+            Route("/explorer.js", script),
+            Route(
+                "/explorer.css",
+                lambda request: Response("\n".join(map(_read, STYLES)), media_type="text/css"),
+            ),
             Route("/vega.js", lambda request: Response(vega_script(), media_type="text/javascript")),
             Route("/report", report),
             Route("/api/{name}", api, methods=["GET", "POST"]),
         ],
         middleware=[Middleware(Guard, key=key), Middleware(BaseHTTPMiddleware, dispatch=_with_policy)],
     )
+
+
+def _read(name: str) -> str:
+    return (files("semchange_assets") / name).read_text(encoding="utf-8")
 
 
 class _Asked(dict[str, str]):

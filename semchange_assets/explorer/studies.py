@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from threading import Thread
 from typing import Any
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.project.durable import replacing
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import PROJECT_VARIABLE, SETTINGS_FILE

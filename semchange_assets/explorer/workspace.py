@@ -3,14 +3,15 @@
 from pathlib import Path
 from threading import Lock
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage, Project
+from semchange_assets.coding.analysis import CodedAnalysis
 from semchange_assets.engine.plan import summarise
 from semchange_assets.engine.store import Store
 from semchange_assets.foundation.as_built import TABLES, AsBuilt, corpus_as_built
 from semchange_assets.foundation.questions import Scope
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import SETTINGS_FILE, Project
+from semchange_assets.project.folder import SETTINGS_FILE
 from semchange_assets.registry import load_project
 
 
@@ -48,7 +49,11 @@ def describe_project(lineage: AsBuilt) -> dict[str, object]:
         "texts": len(texts),
         "genres": texts["genre"].n_unique(),
         "studies": [
-            {"name": each.name, "section": each.section, "summary": getattr(each.settings, "summary", str)()}
+            {
+                "name": each.name,
+                "isCoded": isinstance(each, CodedAnalysis),
+                "summary": getattr(each.settings, "summary", str)(),
+            }
             for each in project.analyses
             if each.has_studies
         ],

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from semchange_assets.engine.analysis import Analysis
+from semchange_assets.analysis import Analysis, Project
 from semchange_assets.engine.dbt import dbt_stage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
@@ -34,7 +34,6 @@ from semchange_assets.foundation.tables.vectors import (
     Embeddings,
     PolarityAnchors,
 )
-from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
     from semchange_assets.report.parts import Figure, Section

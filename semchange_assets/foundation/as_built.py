@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.engine.records import Record, Step
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.store import Store
@@ -11,7 +11,6 @@ from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, 
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
 
 TABLES = (Documents, CleanedCorpus, TokenIndex, Embeddings)
 

@@ -47,7 +47,7 @@ def import_concordance(build: Build, coded: Sequence[str] = ()) -> "Concordance"
     elif read.unsourced:
         build.caution(
             "sources_known",
-            f"{read.unsourced:,} rows name no author or source, so the tests count each year's as one text.",
+            f"{read.unsourced:,} rows name no author or source, so a fifth of a bin counts as one author.",
         )
     if read.out_of_range:
         build.caution(

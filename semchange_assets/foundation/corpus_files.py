@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from semchange_assets.analysis import Project
 from semchange_assets.corpus.sources import find_files
 from semchange_assets.engine.own_code import DEFINITIONS
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import REVIEW_BACKUPS, SETTINGS_FILE, Project
+from semchange_assets.project.folder import REVIEW_BACKUPS, SETTINGS_FILE
 from semchange_assets.project.own_files import note_own_file, own_files
 
 

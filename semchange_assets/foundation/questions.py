@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.corpus.authors import author_name
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.stored_index import open_indexes, with_passages
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tagger_choice import tagger_choice
-from semchange_assets.inference.blocks import WRITER
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.text import choices
 from semchange_assets.search.collocates import slot_for
@@ -248,8 +248,8 @@ class Found:
             .group_by(by)
             .agg(texts=pl.len(), words=pl.sum("tokens_counted"))
         )
-        hits = self._hits(*dict.fromkeys([*by, "doc_id", "author"]))
-        counted = hits.group_by(by).agg(hits=pl.len(), authors=WRITER.n_unique())
+        hits = self._hits(*dict.fromkeys([*by, "doc_id", "author", "year", "bin"]))
+        counted = hits.group_by(by).agg(hits=pl.len(), authors=AUTHOR_ID.n_unique())
         rows = groups.join(counted, on=by, how="left", nulls_equal=True).with_columns(
             pl.col("hits", "authors").fill_null(0)
         )

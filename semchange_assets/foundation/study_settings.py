@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 import polars as pl
 from pydantic import BeforeValidator, Field, model_validator
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Declared
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.setting_types import FilePath, NamePattern, Texts, Word, Year, as_list
 from semchange_assets.project.settings import SettingsSection
 from semchange_assets.project.text import choices

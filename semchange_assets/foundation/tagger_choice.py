@@ -1,7 +1,7 @@
 """The tagger that a project's settings choose."""
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.stage import Observe, Source
-from semchange_assets.project.folder import Project
 from semchange_assets.tagging.annotate import TaggerChoice, tagger_identity
 
 TAGGER = "the tagger"

@@ -7,19 +7,9 @@ from math import lgamma, log
 import numpy as np
 import polars as pl
 
-RUNS_IN_A_BIN = 5
-
-_FIRST_YEAR, _LAST_YEAR = (pl.col("bin").str.slice(at, 4).cast(pl.Int32) for at in (0, 5))
-_RUN = (pl.col("year") - _FIRST_YEAR) * RUNS_IN_A_BIN // (_LAST_YEAR - _FIRST_YEAR + 1)
-
-# For counting and sampling, an anonymous text is an author. For a test it is not: those of a few years may
-# well be by one hand, and leaving out the authors must not make a claim stronger.
-WRITER = pl.coalesce("author", "doc_id").alias("voice")
-VOICE = pl.coalesce("author", pl.format("anonymous, {}, part {}", "bin", _RUN + 1)).alias("voice")
-
 # The first year of a range would date every change too early.
 MIDDLE_YEAR = (pl.col("year") + pl.col("last_year")) // 2
-BLOCK = (pl.struct("period", "voice").rank("dense").cast(pl.Int64) - 1).alias("block")
+BLOCK = (pl.struct("period", "author_id").rank("dense").cast(pl.Int64) - 1).alias("block")
 
 FEWEST_BLOCKS = 5  # in each of two periods
 FEWEST_ARRANGEMENTS = 1000
@@ -42,7 +32,7 @@ def group_bins(rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def make_blocks(rows: pl.DataFrame, size: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """From rows with `period`, `voice` and `genre`: the same with `block`, and a row for each block."""
+    """From rows with `period`, `author_id` and `genre`: the same with `block`, and a row for each block."""
     rows = rows.with_columns(BLOCK)
     genres = rows.drop_nulls("genre").group_by("genre").agg(pl.sum(size)).sort(size, "genre")["genre"]
     known = (

@@ -47,7 +47,7 @@ def permutation_test(
             share_as_large(sign * scores[0, tested], (sign * scores[1:]).max(axis=1))
             for sign in ((1, -1) if is_two_sided else (1,))
         ]
-        p_value = float(min(1, len(tails) * min(tails)))
+        p_value = min(1.0, len(tails) * float(np.min(tails)))
         if len(datings) > permutations or p_value * len(datings) > ALPHA * (permutations + 1) + TIE:
             return Outcome(p_value, tested, datings)
 

@@ -13,7 +13,7 @@ def shares_with_intervals(
 ) -> pl.DataFrame:
     """`hits`, `share`, `lower` and `upper` for every category in every group, and the group's `authors`.
 
-    `rows` has `voice`. Each value of `within` has categories of its own. The interval is Wilson's, on the
+    `rows` has `author_id`. Each value of `within` has categories of its own. The interval is Wilson's, on the
     number of hits that a jackknife over the authors finds independent (after Korn & Graubard 1998). That
     lies between all hits and Kish's effective number of authors, which holds if no author ever varies.
     If `rows` has `weight`, the share is weighted, and all hits count as Kish's (Σw)² / Σw².
@@ -21,10 +21,10 @@ def shares_with_intervals(
     group, size, total = [*within, *by], pl.col("size"), pl.sum("size")
     weight = pl.col("weight")
     rows = rows.with_columns(weight=weight / weight.min().over(group) if "weight" in rows else 1.0)
-    authors = rows.group_by(*group, "voice").agg(size=weight.sum(), squares=(weight**2).sum())
+    authors = rows.group_by(*group, "author_id").agg(size=weight.sum(), squares=(weight**2).sum())
     categories = rows.select(*within, category).unique()
     every = authors.join(categories, on=within) if within else authors.join(categories, how="cross")
-    key = [*group, "voice", category]
+    key = [*group, "author_id", category]
     without_one = (pl.sum("own") - pl.col("own")) / (total - size)
     counted = (
         every.join(rows.group_by(key).agg(hits=pl.len(), own=weight.sum()), on=key, how="left")

@@ -1,7 +1,6 @@
 """A project: a folder with a `semchange.toml`."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +10,6 @@ from semchange_assets.project.bins import Bin
 from semchange_assets.project.errors import SettingsError
 
 if TYPE_CHECKING:
-    from semchange_assets.engine.analysis import Analysis
-    from semchange_assets.engine.table import Table
     from semchange_assets.project.settings import Settings
 
 SETTINGS_FILE = "semchange.toml"
@@ -22,21 +19,9 @@ REVIEW_BACKUPS = "earlier reviews"
 
 
 @dataclass(frozen=True)
-class Project:
+class ProjectFolder:
     root: Path
     settings: "Settings"
-    kinds: "Sequence[type[Analysis]]"  # each after those that it reads
-
-    @cached_property
-    def analyses(self) -> "list[Analysis]":
-        return [analysis for kind in self.kinds for analysis in kind.configured(self)]
-
-    def tables(self) -> "list[type[Table]]":
-        made = (table for each in self.analyses for stage in each.own_stages for table in stage.makes)
-        return [*dict.fromkeys([*(table for kind in self.kinds for table in kind.tables), *made])]
-
-    def own_code(self) -> set[Path]:
-        return {path for kind in self.kinds if kind.module for path in kind.module.files}
 
     @property
     def data(self) -> Path:

@@ -130,7 +130,8 @@ class VectorSettings(SettingsSection):
     )
     trainer: Annotated[Literal["semchange", "gensim"], BeforeValidator(lower)] = Field(
         "semchange",
-        description='`"semchange"` factorises counts. `"gensim"` is the first paper’s far slower skip-gram.',
+        description='`"semchange"` factorises counts. `"gensim"` is Fonteyn and Manjavacas’s far slower '
+        "skip-gram.",
     )
     train_on: Annotated[Literal["lemma", "norm", "form"], BeforeValidator(lower)] = Field(
         "lemma", description="The column of `tagged_tokens` to train on. Forms are lower-cased."

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+CONTEXT_CHARACTERS = 150  # on each side of a study's hit
 QUOTED = ("left_context", "match", "right_context")
 
 

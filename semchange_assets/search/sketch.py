@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from semchange_assets.inference.blocks import WRITER
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.search.index import Index
 from semchange_assets.search.matching import find_matches
 from semchange_assets.search.query import Series, Value, Word, escaped
@@ -25,7 +25,7 @@ class Sketch(NamedTuple):
 
 
 def sketch_word(word: str, indexes: Mapping[str, Index], texts: pl.DataFrame) -> Sketch:
-    """`indexes` are by bin, and not empty. `texts`, with `doc_id` and `author`, are those that count."""
+    """`indexes` are by bin, and not empty. `texts`, rows of `documents`, are those that count."""
     parts = [
         [part.with_columns(bin=pl.lit(bin)) for part in _inspect(word, index, texts["doc_id"])]
         for bin, index in indexes.items()
@@ -34,14 +34,14 @@ def sketch_word(word: str, indexes: Mapping[str, Index], texts: pl.DataFrame) ->
     by_text = (
         lengths.join(uses.group_by("doc_id").len("uses"), on="doc_id", how="left")
         .fill_null(0)
-        .join(texts.select("doc_id", WRITER), on="doc_id")
+        .join(texts.select("doc_id", AUTHOR_ID), on="doc_id")
     )
     used, words = pl.col("uses"), pl.col("words")
     by_bin = by_text.group_by("bin").agg(
         used.sum(),
         per_million=1e6 * used.sum() / words.sum(),
         texts=(used > 0).sum(),
-        authors=pl.col("voice").filter(used > 0).n_unique(),
+        authors=pl.col("author_id").filter(used > 0).n_unique(),
         # Gries's DP: 0 if the uses are spread as the words are, near 1 if they crowd into a small text.
         dispersion=((used / used.sum() - words / words.sum()).abs().sum() / 2).fill_nan(None),
     )

@@ -39,19 +39,19 @@ def find_uses(index: Index, words: Sequence[str]) -> pl.DataFrame:
 def spread_over_authors(
     uses: pl.DataFrame, most: int, seed: int, by: Sequence[str] = ("word", "bin")
 ) -> pl.DataFrame:
-    """For each group, one use from each `voice`, then a second, and so on."""
+    """For each group, one use from each `author_id`, then a second, and so on."""
     # A lot for each of a common word's million uses would be slow, so it is mixed from the text's.
     texts = (
-        uses.select("doc_id", "voice")
+        uses.select("doc_id", "author_id")
         .unique()
-        .with_columns(lot=lots(seed, "doc_id"), first=lots(seed, "voice"))
+        .with_columns(lot=lots(seed, "doc_id"), first=lots(seed, "author_id"))
     )
     mixed = (pl.col("lot") + pl.col("position").cast(pl.UInt64)) * pl.lit(_MIXER, pl.UInt64)
     return (
-        uses.join(texts, on=["doc_id", "voice"])
+        uses.join(texts, on=["doc_id", "author_id"])
         .with_columns(lot=mixed.xor(mixed // 2**32) * pl.lit(_MIXER, pl.UInt64))
         .sort("lot", "position")
-        .with_columns(turn=pl.int_range(pl.len()).over(*by, "voice"))
+        .with_columns(turn=pl.int_range(pl.len()).over(*by, "author_id"))
         # Within a turn by another lot, since a prolific author's first lot is always a low one.
         .sort("turn", "first", maintain_order=True)
         .filter(pl.int_range(pl.len()).over(by) < most)

@@ -12,7 +12,7 @@ from semchange_assets.analyses.constructions.method.change import author_values,
 from semchange_assets.analyses.constructions.method.evidence import Evidence
 from semchange_assets.analyses.constructions.method.rates import Writers
 from semchange_assets.analyses.constructions.method.sampling import sample_hits
-from semchange_assets.analyses.constructions.tables.hits import Attestations
+from semchange_assets.coding.hit_tables import Attestations
 from semchange_assets.engine.workers import LocalWorkers
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
@@ -76,7 +76,6 @@ def alarms(scan, bins, seed, has_authors):
     beyond, excludes = [], []
     for hits in every.collect().join(texts, on="doc_id").partition_by("study"):
         sample = pl.concat(sample_hits(each, seed=seed).hits for each in hits.partition_by("bin"))
-        sample = with_periods(sample, bins)  # a sample counts each anonymous text as an author
         own = Evidence(sample, make_vocabulary(vectors, sample), Writers(texts), hits["doc_id"], seed)
         with threadpool_limits(1):
             tests = [row for row in change_tests(own) if "p_value" in row]

@@ -13,7 +13,7 @@ from semchange_assets.analyses.ranking.method.ranking import rank
 from semchange_assets.analyses.ranking.method.text import Texts, write_texts
 from semchange_assets.analyses.ranking.settings import DiscoverySettings
 from semchange_assets.analyses.ranking.tables import ContextVectors, UnrankedWords, WordChange
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.engine.workers import LocalWorkers
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.registry import load_project

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import psutil
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.cli.running import choose_steps
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.registry import built_in_tables, load_project
 from semchange_assets_tests.small_project import (
     add_large_bin,

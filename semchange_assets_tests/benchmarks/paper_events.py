@@ -1,4 +1,4 @@
-"""The second paper's test set, on both corpora, wherever the expected sense has 20 uses."""
+"""Tahmasebi and Risse's test set, on both corpora, wherever the expected sense has 20 uses."""
 
 import polars as pl
 

@@ -7,7 +7,7 @@ import time
 import numpy as np
 from backports import zstd
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.registry import load_project
 from semchange_assets_tests.benchmarks.measuring import count, measure, write_project

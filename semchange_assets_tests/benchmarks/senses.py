@@ -12,11 +12,11 @@ from semchange_assets.analyses.senses.method.curvature import cluster_slices
 from semchange_assets.analyses.senses.method.graph import count_edges
 from semchange_assets.analyses.senses.stages.histories import sources, track_words, with_general
 from semchange_assets.analyses.senses.tables import Coordinations, SenseClusters, SenseEvents, SenseEvidence
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.vectors import Embeddings
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.registry import load_project
 from semchange_assets_tests.benchmarks.measuring import count, measure, spacy_rate, write_project
 
@@ -48,8 +48,8 @@ class Corpus:
         self.files = files = lineage.published(*sources(self.settings), Embeddings)
         self.texts = files(Documents).filter(status="kept").collect()
         self.lists, self.vectors = files(Coordinations).collect(), files(Embeddings).collect()
-        voices = self.texts.select("doc_id", "year", VOICE)
-        self.listers = self.lists.join(voices, on="doc_id").select("term", "year", "voice").unique()
+        author_ids = self.texts.select("doc_id", "year", AUTHOR_ID)
+        self.listers = self.lists.join(author_ids, on="doc_id").select("term", "year", "author_id").unique()
 
     def track(self, words, lists=None, texts=None):
         lists, texts = self.lists if lists is None else lists, self.texts if texts is None else texts
@@ -68,8 +68,8 @@ class Corpus:
         return scan(SenseEvents).collect(), scan(SenseEvidence).collect()
 
     def listed_by(self, authors, when=True):
-        counts = self.listers.filter(when).group_by("term").agg(pl.col("voice").n_unique())
-        return sorted(counts.filter(pl.col("voice") >= authors)["term"])
+        counts = self.listers.filter(when).group_by("term").agg(pl.col("author_id").n_unique())
+        return sorted(counts.filter(pl.col("author_id") >= authors)["term"])
 
     def cosine(self, *pair):
         one, other = (np.array(self.vectors.filter(word=word)["vector"][0]) for word in pair)

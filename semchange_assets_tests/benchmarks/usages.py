@@ -23,7 +23,7 @@ from semchange_assets.analyses.usages.tables import (
 )
 from semchange_assets.corpus.gold_change import read_dwug
 from semchange_assets.foundation.tables.corpus import Documents
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.inference.lots import lots
 from semchange_assets.vectors.encoder import EnglishEncoder
 from semchange_assets_tests.benchmarks.histories import write_histories
@@ -87,13 +87,13 @@ def dated_by_halves(scan):
     """How often the range from half of the authors holds the year from the others."""
     uses = (
         scan(UsageSenseUses)
-        .join(scan(Documents).select("doc_id", "bin", "year", VOICE), on="doc_id")
+        .join(scan(Documents).select("doc_id", "bin", "year", AUTHOR_ID), on="doc_id")
         .collect()
     )
     events, held = scan(UsageEvents).filter("confirmed").collect(), []
     for (word, sense, kind), seed in product(events.select("word", "sense", "kind").rows(), range(SPLITS)):
         own = uses.filter(word=word).with_columns(has=pl.col("sense") == sense)
-        side = lots(seed, "voice").rank("dense") % 2
+        side = lots(seed, "author_id").rank("dense") % 2
         one, other = (date_change(own.filter(side == half), 1 if kind in RISES else -1) for half in (0, 1))
         held.append(one["earliest"] <= other["year"] <= one["latest"])
     print(f"Of {len(events)} events, the range holds the other half's year in {mean(held):.0%} of the splits")

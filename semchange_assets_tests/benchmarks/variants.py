@@ -31,11 +31,11 @@ def gerunds(folder, reference):
     names = ["det", "func", "genre"]
     hits = pl.read_csv(file).select(
         *(pl.col(name).alias(f"by {at}") for at, name in enumerate(names)),
-        voice="author",
+        author_id="author",
         year="date",
         variant=pl.col("gerund").replace("VG", "new"),
     )
-    for effects in ("(1 | voice) + (1 | voice:year)", "(1 | voice)"):
+    for effects in ("(1 | author_id) + (1 | author_id:year)", "(1 | author_id)"):
         theirs, gaps, widths = glmer(hits, effects), [], []
         for name, row in ours.iterrows():
             code, _, level = name.partition(",")[0].partition(": ")

@@ -1,4 +1,4 @@
-"""Vectors from counts on the whole corpus, against gensim's rate at the first paper's settings."""
+"""Vectors from counts on the whole corpus, against gensim's rate at Fonteyn and Manjavacas's settings."""
 
 import shutil
 import time

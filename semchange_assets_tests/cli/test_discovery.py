@@ -12,10 +12,10 @@ from playwright.sync_api import expect
 from semchange_assets.analyses.ranking.evaluation import print_ranking_evaluation
 from semchange_assets.analyses.usages.lookup import look_up
 from semchange_assets.analyses.usages.tables import UsageChange, UsageVectors
+from semchange_assets.analysis import Lineage
 from semchange_assets.cli.findings import print_findings
 from semchange_assets.cli.running import run_project
 from semchange_assets.cli.word import print_word
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import load_project

@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 from python_calamine import CalamineWorkbook
 
-from semchange_assets.analyses.constructions.review import write_review
 from semchange_assets.cli.export import export_table
 from semchange_assets.cli.running import run_project
+from semchange_assets.coding.review import write_review
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import load_project
 from semchange_assets.vectors.space import from_table, load_vectors

@@ -52,18 +52,20 @@ def simulate(
             novelty = planted * (lateness > 0.5)
             drawn = rng.choice(words.words, size, p=(1 - novelty) * shares + novelty * new / new.sum())
             rows += [(period, f"{period}-{block}", str(word)) for word in drawn]
-    hits = pl.DataFrame(rows, ["period", "voice", "collocate"], orient="row").with_columns(
+    hits = pl.DataFrame(rows, ["period", "author_id", "collocate"], orient="row").with_columns(
         attestation_id=pl.int_range(pl.len()).cast(str),
-        doc_id="voice",
-        author="voice",
-        bin="period",
+        doc_id="author_id",
+        author="author_id",
         collocate_pos=pl.when(pl.col("collocate") >= f"w{4 * WORDS_IN_A_CLASS}")
         .then(pl.lit("ADJ"))
         .otherwise(pl.lit("VERB")),
         **dict.fromkeys(["genre", "source", "corpus"], pl.lit("one")),
     )
-    samples = [sample_hits(each, seed=seed).hits for each in hits.partition_by("period")]
-    return pl.concat(samples), words
+    dated = hits.with_columns(
+        year=1700, bin=pl.lit("1700-1749")
+    )  # for anonymous hits, of which there are none
+    samples = [sample_hits(each, seed=seed).hits for each in dated.partition_by("period")]
+    return pl.concat(samples).with_columns(bin="period"), words
 
 
 def simulate_rates(seed, blocks=(30, 30, 30, 30), growth=1.0, late_fiction=0.5):
@@ -76,7 +78,7 @@ def simulate_rates(seed, blocks=(30, 30, 30, 30), growth=1.0, late_fiction=0.5):
     texts = pl.DataFrame(
         {"period": period, "words": words, "genre": np.where(is_fiction, "fiction", "letter")}
     ).with_columns(
-        **dict.fromkeys(["doc_id", "voice"], pl.int_range(pl.len()).cast(str)),
+        **dict.fromkeys(["doc_id", "author_id"], pl.int_range(pl.len()).cast(str)),
         **dict.fromkeys(["source", "corpus"], pl.lit("one")),
         bin="period",
     )

@@ -36,7 +36,7 @@ def small():
 
 
 def evidence_of(rows, words):
-    hits = pl.DataFrame(rows, ["period", "voice", "collocate"], orient="row")
+    hits = pl.DataFrame(rows, ["period", "author_id", "collocate"], orient="row")
     return Evidence(hits.with_columns(collocate_pos=pl.lit("VERB")), words)
 
 
@@ -45,7 +45,7 @@ def mean_distance(hits, words, first, second, weights=None):
     units = dict(
         zip(words.words, words.vectors / np.linalg.norm(words.vectors, axis=1, keepdims=True), strict=True)
     )
-    blocks = hits.group_by("period", "voice").agg("collocate").sort("period", "voice").rows()
+    blocks = hits.group_by("period", "author_id").agg("collocate").sort("period", "author_id").rows()
     weights = np.ones(len(blocks)) if weights is None else weights
     pairs = [
         (
@@ -78,7 +78,7 @@ def test_diversity_and_shift_equal_their_definitions(small):
 
 def test_sentiment_and_word_class_weigh_authors_equally(small):
     scores = pl.col("collocate").replace_strict(small.vocabulary.words, small.vocabulary.sentiment)
-    own = small.hits.group_by("period", "voice").agg(
+    own = small.hits.group_by("period", "author_id").agg(
         sentiment=scores.mean(), word_class=(pl.col("collocate_pos") != "VERB").mean()
     )
     for name in ("sentiment", "word_class"):
@@ -133,7 +133,7 @@ def frequency_of(rates):
         [(period, genre, hits) for (period, genre), hits in rates.items() for _ in range(10)],
         ["period", "genre", "hits"],
         orient="row",
-    ).with_columns(doc_id=pl.int_range(pl.len()), voice=pl.int_range(pl.len()), words=10_000)
+    ).with_columns(doc_id=pl.int_range(pl.len()), author_id=pl.int_range(pl.len()), words=10_000)
     return Frequency(
         Writers(texts).rates(texts["doc_id"].gather(texts["doc_id"].to_numpy().repeat(texts["hits"])))
     )
@@ -168,10 +168,10 @@ def test_the_number_of_clusters_follows_the_classes_in_use():
     tight = replace(words, vectors=np.eye(6)[classes] + 0.02 * words.vectors[:, :6])
     used = {0: range(36), 1: range(72)}
     rows = [
-        (period, f"{voice}", words.words[word])
+        (period, f"{author_id}", words.words[word])
         for period in used
         for word in used[period]
-        for voice in range(6)
+        for author_id in range(6)
     ]
     assert evidence_of(rows, tight).measure("optimal_k").observed.curve == pytest.approx([3, 5.8], abs=0.4)
 
@@ -197,8 +197,8 @@ def test_labels_move_only_within_classes_of_size(small):
 
 def test_anonymous_texts_of_a_few_years_are_one_block():
     texts = pl.DataFrame({"year": [1800, 1809, 1810, 1849, 1800], "author": [None] * 4 + ["Ann"]})
-    voices = with_periods(texts.with_columns(bin=pl.lit("1800-1849")), ["1800-1849"])["voice"]
-    assert voices.rle_id().to_list() == [0, 0, 1, 2, 3]
+    author_ids = with_periods(texts.with_columns(bin=pl.lit("1800-1849")), ["1800-1849"])["author_id"]
+    assert author_ids.rle_id().to_list() == [0, 0, 1, 2, 3]
 
 
 def test_the_p_value_is_scipys_where_blocks_are_of_one_size():
@@ -253,7 +253,7 @@ def test_too_little_data_says_what_is_lacking(design, reason):
 
 def controls(own, **columns):
     """Those of a shift that do not hold."""
-    mixed = dict.fromkeys(["genre", "source", "corpus"], pl.col("voice").str.tail(1) < "5")
+    mixed = dict.fromkeys(["genre", "source", "corpus"], pl.col("author_id").str.tail(1) < "5")
     test = {"measure": "shift", "effect": 1.0, "direction": "apart", "verdict": "beyond_chance"}
     rows = run_controls([test], replace(own, hits=own.hits.with_columns(**mixed | columns), writers=None))
     return {row["control"]: row.get("collocate", row["outcome"]) for row in rows if row["outcome"] != "holds"}

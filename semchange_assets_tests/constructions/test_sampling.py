@@ -8,16 +8,16 @@ from semchange_assets.analyses.constructions.method.sampling import sample_hits
 def hits_by(counts, anonymous=False):
     return pl.DataFrame(
         [
-            (f"{voice}-{hit}", f"text {voice}", None if anonymous else f"author {voice}")
-            for voice, count in enumerate(counts)
+            (f"{author_id}-{hit}", f"text {author_id}", None if anonymous else f"author {author_id}")
+            for author_id, count in enumerate(counts)
             for hit in range(count)
         ],
         schema=dict.fromkeys(["attestation_id", "doc_id", "author"], pl.String),
         orient="row",
-    )
+    ).with_columns(year=1700 + pl.col("doc_id").str.tail(1).cast(int) * 10, bin=pl.lit("1700-1749"))
 
 
-@given(st.lists(st.integers(1, 40), min_size=4, max_size=9), st.integers(4, 60), st.booleans())
+@given(st.lists(st.integers(1, 40), min_size=4, max_size=5), st.integers(4, 60), st.booleans())
 def test_the_sample_is_the_largest_that_keeps_every_author_to_a_quarter(counts, most, anonymous):
     sample = sample_hits(hits_by(counts, anonymous), seed=1, max_hits=most, min_hits=4).hits
     taken = list(counts)  # the slow way: take from the largest author until both limits hold

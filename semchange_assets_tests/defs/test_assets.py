@@ -3,13 +3,13 @@ import polars as pl
 import psutil
 import pytest
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.assembly import build_definitions
 from semchange_assets.defs.automation import build_automation, build_jobs
 from semchange_assets.defs.history import dagster_home, open_history
 from semchange_assets.defs.names import asset_keys
 from semchange_assets.defs.resources import PROCESS_TAG, _identity, close_dead_runs
 from semchange_assets.engine import dbt
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.foundation.stages import cleaning
 from semchange_assets.foundation.tables.corpus import CleanedCorpus
 from semchange_assets.registry import built_in_tables, load_project

@@ -3,11 +3,11 @@
 import dagster as dg
 import pytest
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.assembly import build_definitions, with_warning_assets
 from semchange_assets.defs.own_definitions import join_own_definitions
 from semchange_assets.defs.server import needing_other_bins
 from semchange_assets.defs.status import STATUS, show_status
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.registry import load_project
 from semchange_assets_tests.extending.manual import example_files, save

@@ -14,8 +14,8 @@ import pytest
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 from playwright.sync_api import expect
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.history import dagster_home, open_history
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.registry import load_project
 from semchange_assets_tests.small_project import (
     SETTINGS,

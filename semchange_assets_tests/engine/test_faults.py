@@ -21,9 +21,9 @@ import psutil
 import pytest
 from distributed import Client
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.history import RECENT_RUNS, dagster_home, open_history, prune_history
 from semchange_assets.engine.file_hashes import SETTLING_SECONDS
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import load_project
 from semchange_assets_tests.benchmarks.drill import drill, start

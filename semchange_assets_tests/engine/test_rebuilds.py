@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.registry import built_in_tables, load_project
 from semchange_assets_tests.small_project import (
     SETTINGS,

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from semchange_assets.analyses.constructions.marking import list_hits, save_mark
+from semchange_assets.coding.marking import list_hits, save_mark
 from semchange_assets.explorer import searching
 from semchange_assets.explorer.studies import add_study
 from semchange_assets.explorer.workspace import Workspace, stale_tables

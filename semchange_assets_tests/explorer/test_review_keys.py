@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from semchange_assets.analyses.constructions.marking import list_hits
+from semchange_assets.coding.marking import list_hits
 from semchange_assets.explorer.workspace import Workspace
 from semchange_assets.registry import load_project
 from semchange_assets_tests.explorer.serving import explorer, watched

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from semchange_assets.analyses.constructions.review import write_review
-from semchange_assets.analyses.constructions.review_sheet import read_review, review_files
+from semchange_assets.coding.review import write_review
+from semchange_assets.coding.review_sheet import read_review, review_files
 from semchange_assets.registry import load_project
 from semchange_assets_tests.explorer.serving import explorer, watched
 from semchange_assets_tests.small_project import HOSTILE, build, edit_settings, rows

@@ -1,5 +1,6 @@
 """The user's own models, assets and analyses, from outside the package."""
 
+import doctest
 import re
 import shutil
 import subprocess
@@ -8,14 +9,18 @@ from pathlib import Path
 
 import dagster as dg
 import pytest
+from playwright.sync_api import expect
 
 import semchange_assets
+from semchange_assets.analyses import constructions, senses, usages, variants
+from semchange_assets.analysis import Lineage
 from semchange_assets.defs.assembly import build_definitions
 from semchange_assets.defs.own_definitions import with_own_definitions
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.inference.draws import to_inference_data
+from semchange_assets.notebook import OpenProject
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import BUILT_IN, load_project
+from semchange_assets_tests.explorer.serving import explorer, watched
 from semchange_assets_tests.extending.manual import example_files, save
 from semchange_assets_tests.reference_pages import DOCS
 from semchange_assets_tests.small_project import (
@@ -30,6 +35,7 @@ from semchange_assets_tests.small_project import (
 )
 
 FILES = example_files()
+NOTEBOOK_MODULES = (constructions, senses, usages, variants)
 
 
 def definitions(root):
@@ -196,28 +202,68 @@ def test_a_failed_study_costs_its_own_section(built_copy):
     assert "Findings for to_death" in semchange(built_copy, "findings", status=1).stdout
 
 
+@pytest.fixture
+def package(tmp_path):
+    """A copy of semchange's code, to change."""
+    return shutil.copytree(Path(semchange_assets.__file__).parent, tmp_path / "code" / "semchange_assets")
+
+
+def said_by(package, root, *arguments):
+    done = subprocess.run(
+        command(*arguments), env=environment(root), cwd=package.parent, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+NEW_MEASURE = """
+from .base import MeanOfBlocks, Words
+
+
+class FeelingShare(MeanOfBlocks):
+    words = Words("Feeling", "verbs of feeling", "such verbs go {direction}, by")
+
+    def values(self):
+        return self.blocks.shares @ [float(word in FEELING) for word in self.blocks.types.words]
+
+
+FEELING = ["frighten", "worry", "tease", "amuse", "please", "tickle", "love", "bore"]
+"""
+
+
+def test_a_new_measure_takes_one_file_and_one_line(built_copy, package):
+    measures = package / "analyses/constructions/method/measures"
+    (measures / "feeling_share.py").write_text(NEW_MEASURE)
+    listed = measures / "__init__.py"
+    listed.write_text(listed.read_text().replace('    "shift",\n', '    "shift",\n    "feeling_share",\n'))
+    said_by(package, built_copy, "run")
+    assert "Feeling: such verbs go up, by" in said_by(package, built_copy, "findings", "to_death")
+    assert ">verbs of feeling<" in (built_copy / "data/report/figures/to_death-feeling-share.svg").read_text()
+    assert "shift, feeling, " in (built_copy / "data/report/methods.txt").read_text(encoding="utf-8")
+
+
+def test_the_manuals_analysis_adds_a_view(built_copy, page):
+    save(built_copy, {name: FILES[name] for name in ("semchange.toml", "sentence_length.py")})
+    build(built_copy, "sentence_lengths")
+    with explorer(built_copy) as (address, _), watched(page, address):
+        page.goto(address)
+        page.get_by_role("link", name="Sentence length").click()
+        expect(page.locator("#view")).to_contain_text("3 bin(s)")
+        page.get_by_label("Your question").fill("17")
+        page.keyboard.press("Enter")
+        expect(page.locator("#view td:first-child")).to_have_text(["1700-1749", "1750-1799"])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", BUILT_IN)
-def test_an_analysis_can_be_removed(built_copy, tmp_path, name):
-    package = Path(
-        shutil.copytree(Path(semchange_assets.__file__).parent, tmp_path / "code" / "semchange_assets")
-    )
+def test_an_analysis_can_be_removed(built_copy, package, name):
     shutil.rmtree(package / "analyses" / name)
     registry = package / "registry.py"
     registry.write_text(registry.read_text().replace(f'    "{name}",\n', ""))
     settings = built_copy / "semchange.toml"
     settings.write_text(re.sub(rf"(?ms)^\[{name}\b.*?(?=^\[|\Z)", "", settings.read_text()))
-    said = ""
-    for arguments in (["run"], ["findings"], ["word", "rock"], ["--help"]):
-        done = subprocess.run(
-            command(*arguments),
-            env=environment(built_copy),
-            cwd=package.parent,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr
-        said += done.stdout
+    commands = ["run"], ["findings"], ["word", "rock"], ["--help"]
+    said = "".join(said_by(package, built_copy, *arguments) for arguments in commands)
     assert ("Findings for to_death" in said, " review " in said) == (name != "constructions",) * 2
     assert ("Senses of rock from lists" in said) == (name != "senses")
     assert ("sampled uses" in said) == (name != "usages")
@@ -238,4 +284,14 @@ def test_the_notebook_page_runs(built):
     assert -2 * made["loo"].elpd_loo == pytest.approx(looic, rel=0.01)
     assert {"jazz", "reef", "sand"} <= set(made["companions"])
     draws = made["project"].sql("from posterior_draws where outcome = 'sentiment' and model = 'mono'")
+    examples = [
+        *doctest.DocTestFinder().find(OpenProject),
+        *(each for module in NOTEBOOK_MODULES for each in doctest.DocTestFinder().find(module)),
+    ]
+    sources = [each.source for found in examples for each in found.examples]
+    assert len(sources) >= 13
+    exec(
+        "".join(sources),
+        {name: value for module in NOTEBOOK_MODULES for name, value in vars(module).items()} | made,
+    )
     assert to_inference_data(draws).posterior["total_effect"].shape == (4, 200)

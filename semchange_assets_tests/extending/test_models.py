@@ -3,11 +3,11 @@
 import dagster as dg
 import pytest
 
+from semchange_assets.analysis import Lineage
 from semchange_assets.cli.running import run_project
 from semchange_assets.defs.assembly import assemble
 from semchange_assets.defs.history import dagster_home, open_history
 from semchange_assets.defs.resources import Observer
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.workers import open_workers
 from semchange_assets.project.errors import SemchangeError

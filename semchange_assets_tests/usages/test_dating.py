@@ -16,7 +16,7 @@ def uses_of(years, has, width=1):
             "year": first,
             "last_year": first + width - 1,
             "bin": years // 50,
-            "voice": np.arange(len(years)),
+            "author_id": np.arange(len(years)),
             "has": has,
         }
     )

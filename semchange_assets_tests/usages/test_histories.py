@@ -39,7 +39,7 @@ def usages(rng, offsets=0, word="w", **columns):
             "word": word,
             "year": YEARS,
             "last_year": YEARS,
-            "voice": YEARS.astype(str),
+            "author_id": YEARS.astype(str),
             "genre": "tale",
             "target": "w",
             "pos": "NOUN",
@@ -113,7 +113,7 @@ def test_a_sense_that_comes_with_a_genre_is_not_confirmed(ordinary):
 
 def test_one_author_cannot_confirm_a_sense(ordinary):
     has = (YEARS >= 1850) & IS_ODD
-    assert not traced(ordinary, sense(has), voice=np.where(has, "the one", YEARS.astype(str)))[1][
+    assert not traced(ordinary, sense(has), author_id=np.where(has, "the one", YEARS.astype(str)))[1][
         "confirmed"
     ].any()
 

@@ -32,11 +32,13 @@ def frame(usages):
 
 def authored(rng, shift=0.0, authors=12, uses=5, habit=1.0):
     """Two bins. Each author has a habit, which all their uses share."""
-    voices = np.repeat(np.arange(2 * authors), uses)
-    vectors = habit * rng.normal(size=(2 * authors, 6))[voices] + rng.normal(size=(len(voices), 6)) + 1
-    vectors[voices >= authors, 0] += shift
-    bins = np.where(voices < authors, "1700-1749", "1750-1799")
-    return pl.DataFrame({"bin": bins, "voice": voices.astype(str), "genre": "tale"}), unit(vectors)
+    author_ids = np.repeat(np.arange(2 * authors), uses)
+    vectors = (
+        habit * rng.normal(size=(2 * authors, 6))[author_ids] + rng.normal(size=(len(author_ids), 6)) + 1
+    )
+    vectors[author_ids >= authors, 0] += shift
+    bins = np.where(author_ids < authors, "1700-1749", "1750-1799")
+    return pl.DataFrame({"bin": bins, "author_id": author_ids.astype(str), "genre": "tale"}), unit(vectors)
 
 
 def test_apd_and_its_test_agree_with_scipy():
@@ -60,12 +62,14 @@ def test_apd_and_its_test_agree_with_scipy():
 
 def test_apd_counts_every_use_of_authors_of_any_size_at_any_cut():
     rng = np.random.default_rng(4)
-    voices = np.sort(rng.integers(30, size=200))
-    vectors = unit(rng.normal(size=(200, 6)) + 2 * (voices >= 18)[:, None])
-    usages = pl.DataFrame({"bin": (voices // 6).astype(str), "voice": voices, "genre": "tale"})
+    author_ids = np.sort(rng.integers(30, size=200))
+    vectors = unit(rng.normal(size=(200, 6)) + 2 * (author_ids >= 18)[:, None])
+    usages = pl.DataFrame({"bin": (author_ids // 6).astype(str), "author_id": author_ids, "genre": "tale"})
     found = measure_change(usages, vectors, 99, 1)
     assert found["change_bin"] == "3"
-    assert found["apd"] == pytest.approx(cdist(vectors[voices < 18], vectors[voices >= 18], "cosine").mean())
+    assert found["apd"] == pytest.approx(
+        cdist(vectors[author_ids < 18], vectors[author_ids >= 18], "cosine").mean()
+    )
 
 
 def test_authors_habits_raise_no_false_alarms_and_few_authors_get_no_test():
@@ -101,7 +105,7 @@ def test_choosing_a_control_word_leaves_the_other_controls():
 def test_a_cluster_that_is_only_a_form_says_so():
     targets = ["Eggs", "eggs", "egg", "egg", "bank", "banks", "bank", "banks"]
     uses = pl.DataFrame({"word": ["egg"] * 4 + ["bank"] * 4, "sense": [1, 1, 2, 2] * 2, "target": targets})
-    senses = describe_senses(uses.with_columns(name=None, voice="target", company=pl.lit(["big"])))
+    senses = describe_senses(uses.with_columns(name=None, author_id="target", company=pl.lit(["big"])))
     assert senses["form"].to_list() == [None, None, "eggs", "egg"]
 
 
@@ -132,11 +136,11 @@ def test_a_usage_is_written_in_modern_spelling_and_is_no_name():
 
 
 def test_a_prolific_author_gets_no_more_than_a_turn():
-    voices = ["prolific"] * 100 + [*"abc"] * 3
+    author_ids = ["prolific"] * 100 + [*"abc"] * 3
     candidates = pl.DataFrame(
-        {"word": "w", "bin": "b", "voice": voices, "doc_id": voices, "position": range(109)}
+        {"word": "w", "bin": "b", "author_id": author_ids, "doc_id": author_ids, "position": range(109)}
     )
-    assert spread_over_authors(candidates, 8, 1)["voice"].value_counts()["count"].to_list() == [2] * 4
+    assert spread_over_authors(candidates, 8, 1)["author_id"].value_counts()["count"].to_list() == [2] * 4
 
 
 def test_the_shipped_encoder_tells_senses_apart_whatever_it_reads_beside_them():

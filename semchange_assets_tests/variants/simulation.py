@@ -26,7 +26,7 @@ for (name in by) d[[name]] <- relevel(factor(d[[name]]), names(which.max(table(d
 d$time <- (d$year - 1700) / 100
 d$new <- as.integer(d$variant == "new")
 d$old <- 1 - d$new
-d <- aggregate(d[c("new", "old")], d[c("voice", "year", "time", by)], sum)
+d <- aggregate(d[c("new", "old")], d[c("author_id", "year", "time", by)], sum)
 model <- reformulate(c("time", by, commandArgs(TRUE)[2]), "cbind(new, old)")
 fit <- lme4::glmer(model, d, binomial, control = lme4::glmerControl(optimizer = "bobyqa"))
 table <- coef(summary(fit))
@@ -63,7 +63,7 @@ def simulate(
                 (f"author {author}", year, "new" if one else "old", "verse" if other else "prose")
                 for one, other in zip(new, is_verse, strict=True)
             ]
-    return pl.DataFrame(rows, ["voice", "year", "variant", "by 0"], orient="row").with_columns(
+    return pl.DataFrame(rows, ["author_id", "year", "variant", "by 0"], orient="row").with_columns(
         last_year="year"
     )
 
@@ -78,7 +78,7 @@ def compared_set():
     return simulate(7, authors=120, sizes=0.8, verse=-1.0)
 
 
-def glmer(hits, effects="(1 | voice) + (1 | voice:year)"):
+def glmer(hits, effects="(1 | author_id) + (1 | author_id:year)"):
     """Each term's estimate and standard error."""
     with tempfile.TemporaryDirectory() as folder:
         hits.write_csv(table := Path(folder) / "hits.csv")

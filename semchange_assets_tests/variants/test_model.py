@@ -64,7 +64,7 @@ def test_a_range_does_not_count_as_its_first_year(width):
 
 
 def test_a_notebook_gives_a_range_as_text_or_by_its_last_year():
-    hits = coarsened(simulate(3, authors=20, sizes=0), 20).rename({"voice": "author"})
+    hits = coarsened(simulate(3, authors=20, sizes=0), 20).rename({"author_id": "author"})
     written = hits.with_columns(year=pl.format("{}-{}", "year", "last_year")).drop("last_year")
     assert fit_variants(written).summaries.equals(fit_variants(hits).summaries)
     with pytest.raises(ValueError, match="holds no year"):
@@ -94,16 +94,16 @@ def test_the_estimates_agree_with_glmer():
         estimate, error = theirs[term]
         assert scale * ours[name]["mean"] == pytest.approx(estimate, abs=0.25 * error)
         assert scale * (ours[name]["upper"] - ours[name]["lower"]) == pytest.approx(3.92 * error, rel=0.12)
-    assert ours["author_sd"]["mean"] == pytest.approx(theirs["voice"][0], abs=0.06)
-    assert ours["year_sd"]["mean"] == pytest.approx(theirs["voice:year"][0], abs=0.06)
-    verse = hits.group_by("voice").agg((pl.col("by 0") == "verse").mean())["by 0"].mean()
+    assert ours["author_sd"]["mean"] == pytest.approx(theirs["author_id"][0], abs=0.06)
+    assert ours["year_sd"]["mean"] == pytest.approx(theirs["author_id:year"][0], abs=0.06)
+    verse = hits.group_by("author_id").agg((pl.col("by 0") == "verse").mean())["by 0"].mean()
     midpoint = 1700 - 100 * (theirs["(Intercept)"][0] + verse * theirs["by.0verse"][0]) / theirs["time"][0]
     assert ours["midpoint"]["mean"] == pytest.approx(midpoint, abs=0.5)
 
 
 def test_an_s_curve_is_dated_and_its_leader_named():
     early = pl.DataFrame(
-        {"voice": "pioneer", "year": [1630, 1635, 1640] * 40, "variant": "new", "by 0": "prose"}
+        {"author_id": "pioneer", "year": [1630, 1635, 1640] * 40, "variant": "new", "by 0": "prose"}
     ).with_columns(last_year="year")
     courses = follow_variants(pl.concat([simulate(1), early]), ["new", "old"], [], 1)
     assert [(own.verdict["shape"], own.verdict["direction"]) for own in courses.values()] == [
@@ -134,7 +134,7 @@ def test_other_courses_are_not_forced_into_an_s(course, shape):
 
 
 def test_one_hit_from_each_author_gives_plain_logistic_regression():
-    hits = simulate(5, authors=400, sizes=0).unique("voice", keep="first", maintain_order=True)
+    hits = simulate(5, authors=400, sizes=0).unique("author_id", keep="first", maintain_order=True)
     plain = LogisticRegression(C=1e6, tol=1e-8).fit(
         hits.select(pl.col("year") - 1700), hits["variant"] == "new"
     )
@@ -144,7 +144,7 @@ def test_one_hit_from_each_author_gives_plain_logistic_regression():
 def test_a_notebook_gets_frames_and_too_few_authors_no_curve():
     hits = (
         simulate(3, authors=30)
-        .rename({"voice": "author", "variant": "kind"})
+        .rename({"author_id": "author", "variant": "kind"})
         .with_row_index("age")
         .with_columns(pl.col("age") % 50)
     )
@@ -160,7 +160,7 @@ def test_a_notebook_gets_frames_and_too_few_authors_no_curve():
 @pytest.mark.parametrize("each", [1, 3])
 def test_a_shares_interval_is_wilsons_on_authors_who_never_vary(each):
     rows = pl.DataFrame(
-        {"bin": "b", "voice": np.arange(20).repeat(each), "kind": np.repeat(["a"] * 15 + ["b"] * 5, each)}
+        {"bin": "b", "author_id": np.arange(20).repeat(each), "kind": np.repeat(["a"] * 15 + ["b"] * 5, each)}
     )
     row = shares_with_intervals(rows, "kind", ["bin"]).row(1, named=True)
     assert (row["share"], row["authors"]) == (0.25, 20)
@@ -172,6 +172,6 @@ def test_a_shares_interval_covers_with_unequal_authors():
     for trial in range(300):
         sizes = 1 + rng.lognormal(2, 1.2, 15).astype(int)
         has = rng.random(sizes.sum()) < rng.beta(2, 4, 15).repeat(sizes)
-        parts.append(pl.DataFrame({"bin": trial, "voice": np.arange(15).repeat(sizes), "has": has}))
+        parts.append(pl.DataFrame({"bin": trial, "author_id": np.arange(15).repeat(sizes), "has": has}))
     found = shares_with_intervals(pl.concat(parts), "has", ["bin"]).filter("has")
     assert 0.93 <= ((found["lower"] < 1 / 3) & (found["upper"] > 1 / 3)).mean() < 1

@@ -20,7 +20,7 @@ HITS = simulate(4, authors=24, sizes=0.5, verse=-1.5)
 def coded(tmp_path):
     """As a researcher keeps it: their own headings, a title, uneven capitals, and lines that repeat."""
     table = HITS.select(
-        Writer="voice",
+        Writer="author_id",
         written="year",
         lhs=pl.lit("one two three four five six seven eight nine ten and he"),
         word=pl.col("variant").replace({"new": "has", "old": "hath"}),
@@ -85,7 +85,7 @@ def test_uncoded_and_misspelt_rows_are_told_of(coded):
 
 def test_queries_give_the_same_hits_and_may_not_overlap(tmp_path):
     with (tmp_path / "texts.jsonl").open("w") as file:
-        for author, year, variants in HITS.group_by("voice", "year").agg("variant").rows():
+        for author, year, variants in HITS.group_by("author_id", "year").agg("variant").rows():
             text = " ".join("He has it." if each == "new" else "He hath it." for each in variants)
             print(
                 json.dumps({"id": f"{author} {year}", "year": year, "author": author, "text": text}),
@@ -113,7 +113,7 @@ def test_a_published_table_of_codes_and_ranges_gives_the_curve_of_its_numbers(tm
     written = [f"{size:,}" for size in hits["size"]]
     table = hits.select(
         "variant",
-        speaker="voice",
+        speaker="author_id",
         date=pl.format("{}-{}", "year", "last_year"),
         size=pl.Series(["?", "lost", *written[2:]]),
         born=pl.col("year") - 30,
@@ -123,7 +123,7 @@ def test_a_published_table_of_codes_and_ranges_gives_the_curve_of_its_numbers(tm
     (tmp_path / "semchange.toml").write_text(f"{BINS}[variants.has]\n{study}\n")
     build(tmp_path, "variant_summaries")
     clean = hits.with_columns(
-        author=pl.col("voice").str.to_titlecase(), size=hits["size"].scatter([0, 1], None)
+        author=pl.col("author_id").str.to_titlecase(), size=hits["size"].scatter([0, 1], None)
     )
     expected = fit_variants(clean, predictors=["size"]).summaries
     found = rows(tmp_path, "select mean from variant_summaries")

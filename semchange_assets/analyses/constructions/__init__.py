@@ -9,32 +9,24 @@ if TYPE_CHECKING:
     import polars as pl
     from gensim.models import KeyedVectors
 
-    from semchange_assets.analyses.constructions.method.coding import Agreement
-    from semchange_assets.notebook import OpenProject
+    from semchange_assets.analysis import HasLineage
+    from semchange_assets.coding.method.shares import Agreement
 
 
-def _voiced(hits: Any, by: str) -> "pl.DataFrame":
-    """The kept hits, each with the `voice` that counts as its author."""
+def _kept(hits: Any, by: str) -> "pl.DataFrame":
+    """The kept hits, each with the `author_id` that counts as its author."""
     import polars as pl
 
-    from semchange_assets.inference.blocks import RUNS_IN_A_BIN
+    from semchange_assets.inference.authors import with_author_ids
     from semchange_assets.project.frames import as_polars
 
     rows = as_polars(hits, "hits", "collocate", by).drop_nulls(["collocate", by])
-    if not (sources := [name for name in ("author", "doc_id") if name in rows]):
+    if "author" not in rows and "doc_id" not in rows:
         raise ValueError("hits needs a column author or doc_id, since one writer's hits are not independent.")
     if "status" in rows:
         rows = rows.filter(status="kept")
-    if "year" in rows:
-        since = pl.col("year") - pl.min("year").over(by)
-        anonymous = pl.format("{} {}", by, since * RUNS_IN_A_BIN // (since.max().over(by) + 1))
-    else:
-        anonymous = pl.col(sources[-1])
-    author, pos = (pl.col(name) if name in rows else pl.lit(None) for name in ("author", "collocate_pos"))
-    return rows.with_columns(
-        collocate_pos=pos.cast(pl.String),
-        voice=pl.coalesce(author.cast(pl.String), pl.format("anonymous {}", anonymous), pl.lit("")),
-    )
+    pos = pl.col("collocate_pos") if "collocate_pos" in rows else pl.lit(None)
+    return with_author_ids(rows, None if by == "year" else by).with_columns(collocate_pos=pos.cast(pl.String))
 
 
 def change_test(
@@ -63,12 +55,12 @@ def change_test(
     from semchange_assets.project.frames import as_polars
     from semchange_assets.vectors.lookup import WordVectors, poles_of
 
-    rows = _voiced(hits, by).with_columns(bin=by)
+    rows = _kept(hits, by).with_columns(bin=by)
     groups = list(order or rows["bin"].unique().sort())
-    rows = rows.filter(pl.col("bin").is_in(groups)).select("collocate", "collocate_pos", "bin", "voice")
+    rows = rows.filter(pl.col("bin").is_in(groups)).select("collocate", "collocate_pos", "bin", "author_id")
     poles = None if anchors is None else poles_of(as_polars(anchors, "anchors", "polarity", "word"))
     vocabulary = make_vocabulary(WordVectors.of_gensim(vectors, poles), rows)
-    evidence = Evidence(with_periods(rows, groups, pl.col("voice")), vocabulary, seed=seed)
+    evidence = Evidence(with_periods(rows, groups, pl.col("author_id")), vocabulary, seed=seed)
     tests = [
         row | {"change_at": None if row.get("period") is None else groups[row["period"]]}
         for row in change_tests(evidence, permutations)
@@ -88,7 +80,7 @@ def change_test(
     return pl.DataFrame([{name: row.get(name) for name in names} for row in tests]).to_pandas()
 
 
-def posterior(project: "OpenProject", study: str, outcome: str, model: str) -> "az.InferenceData":
+def posterior(project: "HasLineage", study: str, outcome: str, model: str) -> "az.InferenceData":
     """One model's draws, with the log-likelihood that `az.loo` and `az.compare` need.
 
     Takes a built project, a study, and an outcome and a model as in `posterior_summaries`. Gives ArviZ data.
@@ -114,15 +106,15 @@ def posterior(project: "OpenProject", study: str, outcome: str, model: str) -> "
     return data
 
 
-def coded_hits(project: "OpenProject", study: str) -> "pd.DataFrame":
+def coded_hits(project: "HasLineage", study: str) -> "pd.DataFrame":
     """The study's `attestations`, with a column for each of your own.
 
     Takes a built project and a study. Gives a row for each hit. A column whose name is taken ends in `_code`.
 
     >>> coded_hits(project, "to_death").groupby("reading").size()
     """
-    from semchange_assets.analyses.constructions.review import settings_of
-    from semchange_assets.analyses.constructions.tables.hits import Attestations
+    from semchange_assets.coding.hit_tables import Attestations
+    from semchange_assets.coding.review import settings_of
     from semchange_assets.foundation.tables.codes import HitCodes
 
     settings_of((lineage := project.lineage()).project, study)
@@ -143,7 +135,7 @@ def distinctive_collexemes(hits: Any, *, by: str = "bin") -> "pd.DataFrame":
 
     from semchange_assets.analyses.constructions.method import collexemes
 
-    rows = _voiced(hits, by).with_columns(pl.col("collocate_pos").fill_null("X"), group=by)
+    rows = _kept(hits, by).with_columns(pl.col("collocate_pos").fill_null("X"), group=by)
     if rows["group"].n_unique() < 2:
         raise ValueError(f"hits needs two or more groups in {by}.")
     return collexemes.distinctive_collexemes(rows, "group").rename({"group": by}).to_pandas()
@@ -160,7 +152,7 @@ def type_curves(
     """
     from semchange_assets.analyses.constructions.method.accumulation import accumulate
 
-    rows = _voiced(hits, by).with_columns(bin=by, size=1)
+    rows = _kept(hits, by).with_columns(bin=by, size=1)
     curves, standings = accumulate(rows, rows, permutations, seed)
     return curves.to_pandas(), standings.rename({"bin": by}).to_pandas()
 
@@ -176,7 +168,7 @@ def suggest_periods(hits: Any, *, seed: int = 1) -> list[int]:
 
     from semchange_assets.analyses.constructions.method.periods import edges_of, periods_by_collocates
 
-    rows = _voiced(hits, "year").with_columns(pl.col("year").cast(pl.Int64))
+    rows = _kept(hits, "year").with_columns(pl.col("year").cast(pl.Int64))
     last_year = pl.coalesce("^last_year$", "year").cast(pl.Int64)
     mergers = periods_by_collocates(rows.with_columns(last_year=last_year), seed)
     if mergers is None:
@@ -194,8 +186,8 @@ def agreement(one: Sequence[Any], other: Sequence[Any]) -> "Agreement":
     """
     import pandas as pd
 
-    from semchange_assets.analyses.constructions.method import coding
+    from semchange_assets.coding.method import shares
 
     both = pd.DataFrame(list(zip(one, other, strict=True)), dtype=object).dropna()
     numbers = pd.factorize(both.to_numpy().ravel())[0].tolist()  # since pandas makes 1.0 of 1 beside a gap
-    return coding.agreement(numbers[::2], numbers[1::2])
+    return shares.agreement(numbers[::2], numbers[1::2])

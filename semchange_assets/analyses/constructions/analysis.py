@@ -1,21 +1,17 @@
 """What the study of a construction registers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import click
 
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages import (
     change,
-    codes,
     concordance,
     hits,
     measures,
     posteriors,
     profile,
-    review,
     samples,
 )
 from semchange_assets.analyses.constructions.tables.change import (
@@ -30,31 +26,20 @@ from semchange_assets.analyses.constructions.tables.change import (
     Robustness,
     ShiftDrivers,
 )
-from semchange_assets.analyses.constructions.tables.codes import (
-    CodeShares,
-    CodeTests,
-    ImportedCodes,
-    ReadingShares,
-    WorkbookCodes,
-)
 from semchange_assets.analyses.constructions.tables.counts import (
     CollocateClasses,
     ConstructionFrequencies,
     FirstAttestations,
 )
 from semchange_assets.analyses.constructions.tables.hits import (
-    Attestations,
     BootstrapClusterStats,
     CollocateNeighbours,
     CollocateSamples,
     CollocateSentiment,
-    Corrections,
     ExclusionCounts,
     FoundHits,
-    ImportedHits,
     SampleLimits,
     SearchedWords,
-    UnmatchedCorrections,
 )
 from semchange_assets.analyses.constructions.tables.models import (
     ModelComparison,
@@ -69,7 +54,15 @@ from semchange_assets.analyses.constructions.tables.profile import (
     TypeCurves,
     TypeStandings,
 )
-from semchange_assets.engine.analysis import Analysis, Requests, Session
+from semchange_assets.coding.analysis import CodedAnalysis
+from semchange_assets.coding.hit_tables import Attestations, Corrections, ImportedHits, UnmatchedCorrections
+from semchange_assets.coding.tables import (
+    CodeShares,
+    CodeTests,
+    ImportedCodes,
+    ReadingShares,
+    WorkbookCodes,
+)
 from semchange_assets.engine.dbt import dbt_stage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
@@ -103,10 +96,9 @@ REFERENCES = {
 COUNTS = (ConstructionFrequencies, CollocateClasses, FirstAttestations)
 
 
-class Construction(MayHaveConcordance, Analysis[StudySettings]):
+class Construction(MayHaveConcordance, CodedAnalysis[StudySettings]):
     section = "constructions"
     Settings = StudySettings
-    has_studies = True
     references = REFERENCES
     tables = (
         *(ImportedHits, Corrections, FoundHits, Attestations, SearchedWords, ExclusionCounts, ReadingShares),
@@ -120,11 +112,11 @@ class Construction(MayHaveConcordance, Analysis[StudySettings]):
 
     def stages(self) -> Iterator[Stage]:
         project, study = self.project, self.settings
-        yield review.corrections_stage(project, self.name, study.codes)
+        yield self.corrections_stage()
         if study.hits:
             yield concordance.stage(project, self.name, study)
         yield from hits.stages(project, self.name, study)
-        yield codes.stage(project, self.name, study)
+        yield self.codes_stage()
         yield profile.stage(study, project.settings.seed)
         yield dbt_stage(project, Path(__file__).with_name("models"), COUNTS, (Attestations, SearchedWords))
         yield from samples.stages(study, project.settings.seed)
@@ -155,42 +147,3 @@ class Construction(MayHaveConcordance, Analysis[StudySettings]):
         from semchange_assets.analyses.constructions import figures, profile_figures
 
         return [*figures.previews(table, scan), *profile_figures.previews(table, scan)]
-
-    @classmethod
-    def commands(cls) -> Mapping[str, click.Command]:
-        return {"review": review_command, "agreement": agreement_command}
-
-    @classmethod
-    def requests(cls) -> Requests:
-        from semchange_assets.analyses.constructions.marking import list_hits, save_mark
-
-        return {"GET review": list_hits, "POST mark": save_mark}
-
-
-@click.command()
-@click.argument("study")
-@click.option(
-    "--coder", metavar="NAME", help="Write the random sample alone, uncoded, to a file for this coder."
-)
-@click.pass_obj
-def review_command(session: Session, study: str, coder: str | None) -> None:
-    """Write a workbook of a study's hits, in which to correct and code them. Earlier marks are kept."""
-    from semchange_assets.analyses.constructions.review import write_coders_sheet, write_review
-
-    if coder is None:
-        write_review(session.project(), study, session.run)
-    else:
-        write_coders_sheet(session.project(), study, coder, session.run)
-
-
-@click.command()
-@click.argument("study")
-@click.argument(
-    "files", metavar="FILE FILE", nargs=2, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
-@click.pass_obj
-def agreement_command(session: Session, study: str, files: tuple[Path, Path]) -> None:
-    """Compare two coders' workbooks: Cohen's kappa for each code, and the hits on which they differ."""
-    from semchange_assets.analyses.constructions.coders import print_agreement
-
-    print_agreement(session.project(), study, files)

@@ -7,7 +7,7 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.measures import MEASURES
+from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeCurves,
     ChangeTests,
@@ -39,7 +39,7 @@ from semchange_assets.report.charts import (
 from semchange_assets.report.parts import Figure
 
 MOST_CLUSTERS, MOST_PANELS, LABELS = 15, 8, 14
-_TITLES = {name: kind.words.title for name, kind in MEASURES.items()}
+_TITLES = {name: measure_named(name).words.title for name in MEASURES}
 _FREE = alt.Scale(zero=False)
 TOO_NARROW = "That regression counts replicates or types as evidence, so its intervals are far too narrow."
 
@@ -135,12 +135,13 @@ def shares(name: str, title: str, caption: str, rows: pl.DataFrame, category: st
 
 
 def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
-    for measure, kind in MEASURES.items():
+    for measure in MEASURES:
+        words = measure_named(measure).words
         rows = curves.filter(measure=measure).select("bin", "value", "lower", "upper")
         mark = (
             over_time().mark_area(color=BAND) if len(rows) > 1 else over_time().mark_bar(color=BAND, size=30)
         )
-        band = mark.encode(y=alt.Y("lower:Q", scale=_FREE, title=kind.words.axis, stack=None), y2="upper:Q")
+        band = mark.encode(y=alt.Y("lower:Q", scale=_FREE, title=words.axis, stack=None), y2="upper:Q")
         line = (
             over_time()
             .mark_line(color=INK, point={"color": INK})
@@ -150,8 +151,8 @@ def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
             "The band holds 95% of the values with the dates shuffled, bin by bin. The verdict tests the "
             "whole series."
         ) + _beside_the_finding(rows, tests.filter(measure=measure))
-        file = kind.words.file or measure.replace("_", "-")
-        yield Figure(file, f"{kind.words.title} against shuffled dates", caption, band + line, rows)
+        file = words.file or measure.replace("_", "-")
+        yield Figure(file, f"{words.title} against shuffled dates", caption, band + line, rows)
 
 
 def _beside_the_finding(curve: pl.DataFrame, test: pl.DataFrame) -> str:

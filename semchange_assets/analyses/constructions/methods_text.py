@@ -7,13 +7,7 @@ import polars as pl
 from semchange_assets.analyses.constructions.method.measures import measure_named
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import ChangeTests, OrdinaryFrames, Robustness
-from semchange_assets.analyses.constructions.tables.codes import CodeShares, CodeTests
-from semchange_assets.analyses.constructions.tables.hits import (
-    Attestations,
-    CollocateSamples,
-    CollocateSentiment,
-    ImportedHits,
-)
+from semchange_assets.analyses.constructions.tables.hits import CollocateSamples, CollocateSentiment
 from semchange_assets.analyses.constructions.tables.models import PosteriorSummaries
 from semchange_assets.analyses.constructions.tables.profile import (
     Collexemes,
@@ -22,6 +16,8 @@ from semchange_assets.analyses.constructions.tables.profile import (
     TypeCurves,
 )
 from semchange_assets.analyses.constructions.wording import name_frames
+from semchange_assets.coding.hit_tables import Attestations, ImportedHits
+from semchange_assets.coding.tables import CodeShares, CodeTests
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
 from semchange_assets.inference.yardstick import AMONG_FRAMES
@@ -110,8 +106,8 @@ def _profile(scan: Scan, study: StudySettings) -> Iterator[str]:
         tested += ", and again within genres" * has(CodeTests, pl.col("within_genre") != "untestable")
         yield (
             "The shares of the researcher's categories come from a random sample of each bin, or from "
-            f"all of it{tested}. Any parts of a bin that were coded in different proportions were weighted by "
-            "their size."
+            f"all of it{tested}. Any parts of a bin that were coded in different proportions were "
+            "weighted by their size."
         )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import altair as alt
 import polars as pl
 
-from semchange_assets.analyses.constructions.tables.codes import CodeShares, ReadingShares
 from semchange_assets.analyses.constructions.tables.profile import (
     Collexemes,
     PeriodMergers,
@@ -13,6 +12,7 @@ from semchange_assets.analyses.constructions.tables.profile import (
     TypeStandings,
 )
 from semchange_assets.analyses.constructions.wording import state_edges
+from semchange_assets.coding.tables import CodeShares, ReadingShares
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
 from semchange_assets.inference.significance import ALPHA

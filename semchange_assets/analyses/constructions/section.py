@@ -8,8 +8,6 @@ from functools import cached_property
 import polars as pl
 
 from semchange_assets.analyses.constructions import figures, profile_figures
-from semchange_assets.analyses.constructions.code_wording import state_code
-from semchange_assets.analyses.constructions.lines import readable
 from semchange_assets.analyses.constructions.method.blocks import find_rows
 from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
 from semchange_assets.analyses.constructions.method.measures.base import Examples
@@ -24,10 +22,8 @@ from semchange_assets.analyses.constructions.tables.change import (
     Robustness,
     ShiftDrivers,
 )
-from semchange_assets.analyses.constructions.tables.codes import CodeShares, CodeTests
 from semchange_assets.analyses.constructions.tables.counts import CollocateClasses, ConstructionFrequencies
 from semchange_assets.analyses.constructions.tables.hits import (
-    Attestations,
     BootstrapClusterStats,
     CollocateNeighbours,
     CollocateSamples,
@@ -52,6 +48,10 @@ from semchange_assets.analyses.constructions.wording import (
     state_profile,
     statements,
 )
+from semchange_assets.coding.hit_tables import Attestations
+from semchange_assets.coding.lines import readable
+from semchange_assets.coding.tables import CodeShares, CodeTests
+from semchange_assets.coding.wording import state_code
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.codes import HitCodes
@@ -68,7 +68,7 @@ from semchange_assets.vectors.lookup import WordVectors
 
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
 MOST_LINES = 5000
-OF_COLLOCATES = [name for name, kind in MEASURES.items() if not kind.is_of_rates]
+OF_COLLOCATES = [name for name in MEASURES if not measure_named(name).is_of_rates]
 ALL_HITS = "all hits"  # no collocate has a space
 MOST_LINES_IN_A_BIN = 12  # of one collocate
 
@@ -335,6 +335,6 @@ class StudyReport:
             "The change from first bin to last, with its 95% interval, allowing for authors, genres and "
             "sources. Among an outcome's models, the lower LOOIC predicts left-out authors better. A trend "
             "may be certain and still be ordinary drift."
-            + f" The outcomes paper_… are the first paper's. {figures.TOO_NARROW}"
+            + f" The outcomes paper_… are Fonteyn and Manjavacas's. {figures.TOO_NARROW}"
             * self.study.paper_regression,
         )

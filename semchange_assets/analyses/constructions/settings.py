@@ -1,47 +1,26 @@
 """What `[constructions.NAME]` may say."""
 
-import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from semchange_assets.foundation.study_settings import HitSettings
+from semchange_assets.analyses.constructions.tables.hits import CollocateSamples
+from semchange_assets.coding.settings import CodedSettings
 from semchange_assets.project.setting_types import (
     Count,
     Share,
     Texts,
     Word,
     WordClass,
-    Words,
     as_list,
     lower,
 )
 
-WORKBOOK_COLUMNS = (
-    *("left_context", "match", "right_context", "collocate"),
-    *("corrected_collocate", "exclude", "reading", "note"),
-    *(
-        "sample_order",
-        "status",
-        "reason",
-        "year",
-        "author",
-        "title",
-        "attestation_id",
-        "collocate_as_written",
-    ),
-)
 
-
-def _code_name(name: str) -> str:
-    taken = {column.replace("_", "") for column in WORKBOOK_COLUMNS if column != name or name != "reading"}
-    if not re.fullmatch(r"[^\W_][\w ]*", name) or re.sub("[ _]", "", name.lower()) in taken:
-        raise ValueError("a code needs a name of letters and digits that the workbook does not have yet")
-    return name
-
-
-class StudySettings(HitSettings):
+class StudySettings(CodedSettings):
     """A study of one construction. A project may have any number."""
+
+    tested_hits = CollocateSamples
 
     phrase: Texts = Field([], description="The construction's fixed words, or a list of such phrases.")
     query: Texts = Field([], description="A [CQL query](constructions.md#queries), or a list of them.")
@@ -61,12 +40,6 @@ class StudySettings(HitSettings):
     exclude_collocates: Annotated[list[Word], BeforeValidator(as_list)] = Field(
         [], description="Lemmas whose hits are set aside."
     )
-    codes: dict[Annotated[str, AfterValidator(_code_name)], Words] = Field(
-        {},
-        description="[Columns to code](review.md#coding) in the workbook, each with its allowed values: "
-        '`{ reading = ["literal", "intensifier"] }`.',
-    )
-    code_sample: Count = Field(50, description="Hits from each bin that the workbook offers for coding.")
     max_hits: Count = Field(800, description="Most hits sampled from a bin.")
     even_bins: bool = Field(False, description="Cut every bin's sample to the size of the smallest.")
     min_hits: Count = Field(10, description="A bin with fewer hits is left out.")
@@ -82,7 +55,8 @@ class StudySettings(HitSettings):
         1000, description="Draws in each of the four chains of a regression."
     )
     paper_regression: bool = Field(
-        False, description="Also fit the first paper’s regressions, whose intervals are far too narrow."
+        False,
+        description="Also fit Fonteyn and Manjavacas’s regressions, whose intervals are far too narrow.",
     )
 
     @model_validator(mode="before")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import polars as pl
 from rich.console import RenderableType
 
-from semchange_assets.analyses.constructions.code_wording import state_code
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeTests,
@@ -13,9 +12,8 @@ from semchange_assets.analyses.constructions.tables.change import (
     Robustness,
     ShiftDrivers,
 )
-from semchange_assets.analyses.constructions.tables.codes import CodeTests
 from semchange_assets.analyses.constructions.tables.counts import CollocateClasses, ConstructionFrequencies
-from semchange_assets.analyses.constructions.tables.hits import Attestations, BootstrapClusterStats
+from semchange_assets.analyses.constructions.tables.hits import BootstrapClusterStats
 from semchange_assets.analyses.constructions.tables.profile import (
     Collexemes,
     PeriodCollexemes,
@@ -27,6 +25,9 @@ from semchange_assets.analyses.constructions.wording import (
     state_verdicts,
     statements,
 )
+from semchange_assets.coding.hit_tables import Attestations
+from semchange_assets.coding.tables import CodeTests
+from semchange_assets.coding.wording import state_code
 from semchange_assets.engine.scan import Scan
 from semchange_assets.report.terminal import grid, heading
 

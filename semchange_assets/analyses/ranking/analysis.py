@@ -9,8 +9,7 @@ import click
 from semchange_assets.analyses.ranking import stages
 from semchange_assets.analyses.ranking.settings import DiscoverySettings
 from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
-from semchange_assets.engine.analysis import Analysis, Requests, Session
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Analysis, Lineage, Requests, Session
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
@@ -35,6 +34,7 @@ class Ranking(Analysis[DiscoverySettings]):
     tables = (ContextVectors, *stages.RANKING)
     shows_named_words = True
     ranking = WordChange
+    scripts = (Path(__file__).with_name("ranking.js"),)
 
     def stages(self) -> Iterator[Stage]:
         return stages.stages(self.settings, self.project.settings.seed, self.project.settings.language)

@@ -8,11 +8,10 @@ from sklearn.metrics import roc_auc_score
 
 from semchange_assets.analyses.ranking.method.text import LEMMA
 from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
+from semchange_assets.analysis import Lineage, Project
 from semchange_assets.corpus.gold_change import read_truth, without_class
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.inference.agreement import state_correlation
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, grid, heading, plain
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from semchange_assets.analyses.ranking.tables import WordChange
 from semchange_assets.analyses.ranking.wording import NAMED, RANKING_CAVEAT, count_verdicts, state_word_change
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.engine.scan import Scan, last_published
 
 PAGE = 50

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import networkx as nx
 
-    from semchange_assets.notebook import OpenProject
+    from semchange_assets.analysis import HasLineage
 
 
-def slice_graph(project: "OpenProject", first: int, last: int) -> "nx.Graph":
+def slice_graph(project: "HasLineage", first: int, last: int) -> "nx.Graph":
     """The nouns that are listed together in some years.
 
     Takes a built project with `[senses]`, and the first and last year. Gives a networkx graph of the terms,

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 from semchange_assets.analyses.senses.settings import SenseSettings
 from semchange_assets.analyses.senses.stages import clusters, histories
 from semchange_assets.analyses.senses.tables import Coordinations, SenseClusters, SenseEvents
-from semchange_assets.engine.analysis import Analysis
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Analysis, Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table

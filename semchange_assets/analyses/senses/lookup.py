@@ -6,7 +6,7 @@ import polars as pl
 
 from semchange_assets.analyses.senses.settings import SenseSettings
 from semchange_assets.analyses.senses.stages.histories import TRACKED, sources, track_words, with_general
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import CleanedCorpus
 from semchange_assets.foundation.tables.index import TokenIndex

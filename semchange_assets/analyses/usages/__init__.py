@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     import pandas as pd
 
-    from semchange_assets.notebook import OpenProject
+    from semchange_assets.analysis import HasLineage
 
 
 class WordSenses(NamedTuple):
@@ -20,7 +20,7 @@ class WordSenses(NamedTuple):
     uses: "pd.DataFrame"
 
 
-def word_senses(project: "OpenProject", word: str) -> WordSenses:
+def word_senses(project: "HasLineage", word: str) -> WordSenses:
     """A word's senses over time, as `semchange word` finds them.
 
     Takes a built project and a lemma, perhaps with its class. Gives the senses, their shares by bin, their

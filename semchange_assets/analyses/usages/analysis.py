@@ -1,6 +1,7 @@
 """What the usages register."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import click
@@ -9,15 +10,13 @@ from semchange_assets.analyses.usages import stages
 from semchange_assets.analyses.usages.commands import evaluate, name_sense, rebuild_encoder, warn
 from semchange_assets.analyses.usages.settings import NAMES_FILE, UsageSettings
 from semchange_assets.analyses.usages.tables import UsageChange, UsageSamples, UsageSenseShares, UsageVectors
-from semchange_assets.engine.analysis import Analysis, Requests
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Analysis, Lineage, Project, Requests
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
     from semchange_assets.corpus.gold_senses import Expected
@@ -35,6 +34,7 @@ class Usages(Analysis[UsageSettings]):
     references = REFERENCES
     tables = (UsageSamples, UsageVectors, *stages.FINDINGS)
     leads_a_word = True
+    scripts = (Path(__file__).with_name("senses.js"),)
 
     @classmethod
     def configured(cls, project: Project) -> list[Self]:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from semchange_assets.engine.analysis import Session
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage, Session
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.folder import SETTINGS_FILE, current_folder
 from semchange_assets.project.setting_types import word_and_class

@@ -15,10 +15,10 @@ from semchange_assets.analyses.usages.method.history import induce_senses
 from semchange_assets.analyses.usages.method.named_model import NamedModel
 from semchange_assets.analyses.usages.settings import ModelSettings, UsageSettings
 from semchange_assets.analyses.usages.stages import locate_model
+from semchange_assets.analysis import Project
 from semchange_assets.corpus.gold_change import read_dwug
 from semchange_assets.inference.agreement import state_correlation
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, grid, heading
 from semchange_assets.vectors.encoder import Encoder, EnglishEncoder
 

@@ -12,7 +12,7 @@ from semchange_assets.analyses.usages.section import usage_section
 from semchange_assets.analyses.usages.settings import settings_of
 from semchange_assets.analyses.usages.tables import UsageSenses
 from semchange_assets.analyses.usages.wording import name_sense
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.setting_types import word_and_class
 from semchange_assets.report.assembly import draw

@@ -10,7 +10,7 @@ from semchange_assets.analyses.usages.names_file import add_names
 from semchange_assets.analyses.usages.settings import NAMES_FILE, settings_of
 from semchange_assets.analyses.usages.tables import UsageSamples, UsageSenses, UsageSenseUses
 from semchange_assets.analyses.usages.wording import name_sense
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.project.errors import SemchangeError, SettingsError
 
 EXAMPLES = 5

@@ -18,7 +18,7 @@ from semchange_assets.analyses.usages.stages import (
     with_general,
 )
 from semchange_assets.analyses.usages.tables import UsageChange, UsageSamples, UsageVectors
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex

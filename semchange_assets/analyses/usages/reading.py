@@ -27,7 +27,7 @@ from semchange_assets.engine.table import Table
 from semchange_assets.foundation.stored_index import count_words, open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.vectors import Embeddings
-from semchange_assets.inference.blocks import VOICE, WRITER
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.inference.shares import shares_with_intervals
 from semchange_assets.search.usages import find_uses, spread_over_authors, write_usages
 from semchange_assets.vectors.encoder import CompanyEncoder, Encoder, EnglishEncoder, default_encoder
@@ -43,16 +43,18 @@ def open_encoder(scan: Scan, settings: Any, model: str | None, threads: int = 1)
 
 def sample(scan: Scan, settings: Any, words: Sequence[str]) -> pl.DataFrame:
     """Rows of `usage_samples`, for the words and their controls."""
-    voices = scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", WRITER).collect()
-    counts = count_words(scan, "lemma", voices["doc_id"]).lazy()
+    author_ids = (
+        scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", AUTHOR_ID).collect()
+    )
+    counts = count_words(scan, "lemma", author_ids["doc_id"]).lazy()
     controls = choose_controls(counts, words, settings.controls, settings.seed) if words else []
-    groups = (words, settings.per_bin, False), (controls, control_quota(voices["bin"].n_unique()), True)
+    groups = (words, settings.per_bin, False), (controls, control_quota(author_ids["bin"].n_unique()), True)
     samples = [UsageSamples.frame()]
     for index in open_indexes(scan).values():
         for own, most, is_control in groups:
             if own:
                 chosen = spread_over_authors(
-                    find_uses(index, own).join(voices, on="doc_id"), most, settings.seed
+                    find_uses(index, own).join(author_ids, on="doc_id"), most, settings.seed
                 )
                 written = write_usages(index, chosen, settings.language != "en")
                 samples.append(written.with_columns(is_control=is_control).select(samples[0].columns))
@@ -74,7 +76,7 @@ def trace(
     warn: Callable[[str], None],
 ) -> dict[type[Table], pl.DataFrame]:
     """The findings, from `usage_samples` and `usage_vectors`."""
-    texts, encoder = scan(Documents).select("doc_id", "year", "last_year", "genre", VOICE), cache(encoder)
+    texts, encoder = scan(Documents).select("doc_id", "year", "last_year", "genre", AUTHOR_ID), cache(encoder)
 
     def read(wanted: pl.Expr) -> pl.DataFrame:
         own = scan(UsageSamples).filter(wanted).join(scan(UsageVectors), on=_KEY)

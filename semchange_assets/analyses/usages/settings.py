@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from semchange_assets.project.folder import Project
+from semchange_assets.analysis import Project
 from semchange_assets.project.setting_types import Count, FilePath, Number, as_list, lower, word_and_class
 from semchange_assets.project.settings import SettingsSection
 

@@ -17,6 +17,7 @@ from semchange_assets.analyses.usages.tables import (
     UsageSenseUses,
     UsageVectors,
 )
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, Declared, ShardJob
 from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.shards import Batch
@@ -29,7 +30,6 @@ from semchange_assets.inference.verdicts import (
     NO_EVIDENCE,
 )
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def stages(
     )
     yield Stage(
         makes=(UsageSamples,),
-        version="4",
+        version="5",
         reads=(TokenIndex, Documents, *rankings),
         can_do_without=[table.table_name() for table in rankings],
         build=_sample,

@@ -19,15 +19,19 @@ class VariantFit(NamedTuple):
 def fit_variants(
     hits: Any, *, variant: str = "variant", predictors: Sequence[str] = (), seed: int = 1
 ) -> VariantFit:
-    """`hits` has `year`, `author`, the column `variant` and the `predictors`.
+    """How each variant's share moves over time, allowing for authors and any predictors.
 
-    A year's anonymous hits are one author's. A range is given by `last_year`, or as text such as "1650-1699".
+    Takes `hits` with `year`, `author`, the column `variant` and the `predictors`. A range of years is given
+    by `last_year`, or as text such as "1650-1699". Gives the shapes, summaries, curves and authors.
+
+    >>> fit_variants(hits, variant="is_harm").shapes
     """
     import polars as pl
 
     from semchange_assets.analyses.variants.method.curves import follow_variants
     from semchange_assets.corpus.dates import parse_date
     from semchange_assets.corpus.texts import Unreadable
+    from semchange_assets.inference.authors import with_author_ids
     from semchange_assets.project.frames import as_polars
 
     predictors = [predictors] if isinstance(predictors, str) else predictors
@@ -41,12 +45,12 @@ def fit_variants(
         rows = rows.with_columns(
             pl.DataFrame([dates[date] for date in written], ["year", "last_year"], orient="row")
         )
-    rows = rows.select(
+    rows = with_author_ids(rows).select(
+        "author_id",
         *(pl.col(name).alias(f"by {number}") for number, name in enumerate(predictors)),
         year=pl.col("year").cast(pl.Float64),
         last_year=pl.coalesce("^last_year$", "year").cast(pl.Float64),
         variant=pl.col(variant).cast(pl.String),
-        voice=pl.coalesce(pl.col("author").cast(pl.String), pl.format("anonymous, {}", "year")),
     )
     courses = follow_variants(rows, rows["variant"].unique().sort().to_list(), predictors, seed)
 

@@ -14,7 +14,7 @@ from semchange_assets.analyses.variants.tables import (
     VariantShares,
     VariantSummaries,
 )
-from semchange_assets.engine.analysis import Analysis
+from semchange_assets.analysis import Analysis
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table

@@ -11,7 +11,7 @@ from semchange_assets.analyses.variants.tables import VariantGroups, VariantHits
 from semchange_assets.analyses.variants.wording import Story, shown_variants
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import quote
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.report.charts import ACCENT, BAND, DASHES, INK, ROWS, share_panels
 from semchange_assets.report.lines import spread_over_time, withhold
 from semchange_assets.report.parts import Figure, Headline, Section, listing, percent
@@ -138,7 +138,7 @@ def _add_lines(section: Section, scan: Scan, hits: pl.DataFrame, unquoted: Colle
     hits = hits.with_columns(  # a zero variant, or a table without text
         match=pl.when(pl.col("match") == "").then(pl.format("[{}]", "variant")).otherwise("match")
     )
-    by_variant, by_author = hits.with_columns(key="variant"), hits.with_columns(key=VOICE)
+    by_variant, by_author = hits.with_columns(key="variant"), hits.with_columns(key=AUTHOR_ID)
     lines = pl.concat(
         [
             spread_over_time(by_variant, ["key", "bin"], LINES_IN_A_BIN),

@@ -14,6 +14,7 @@ from semchange_assets.analyses.variants.tables import (
     VariantShares,
     VariantSummaries,
 )
+from semchange_assets.analysis import Project
 from semchange_assets.corpus.codes import slips
 from semchange_assets.corpus.numbers import read_numbers
 from semchange_assets.engine.build import Build
@@ -25,9 +26,8 @@ from semchange_assets.foundation.tables.codes import HitCodes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tagger_choice import TAGGER, tagger_source
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.search.meaning import understand
 from semchange_assets.search.query import is_query
 
@@ -169,7 +169,7 @@ def _tell_of_slips(build: Build, name: str, cells: pl.Series) -> None:
 def _hits(build: Build) -> pl.DataFrame:
     return (
         build.scan(VariantHits)
-        .select("attestation_id", "variant", "bin", "year", "last_year", "genre", VOICE)
+        .select("attestation_id", "variant", "bin", "year", "last_year", "genre", AUTHOR_ID)
         .collect()
     )
 
@@ -185,7 +185,7 @@ def _count(build: Build) -> None:
         _hits(build),
         _codes(build).filter(~pl.col("code").is_in([build.settings.variant or "", "genre"])),
     )
-    by_genre = hits.select("variant", "voice", code=pl.lit("genre"), value="genre").drop_nulls()
+    by_genre = hits.select("variant", "author_id", code=pl.lit("genre"), value="genre").drop_nulls()
     groups = pl.concat([by_genre, hits.join(codes, on="attestation_id").select(by_genre.columns)])
     groups = groups.filter(pl.col("value").n_unique().over("code").is_between(2, MOST_GROUPS))
     build.write(VariantShares, shares_with_intervals(hits, "variant", ["bin"]))

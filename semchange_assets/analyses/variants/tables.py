@@ -7,8 +7,9 @@ import polars as pl
 from semchange_assets.engine.columns import FINITE, NOT_EMPTY, SHARE, bin_column, study_column
 from semchange_assets.engine.table import Table, column
 from semchange_assets.foundation.tables.codes import Shares
+from semchange_assets.inference.verdicts import NO_EVIDENCE, TOO_LITTLE_DATA
 
-SHAPES = ["s_curve", "uneven", "reversal", "no_evidence", "too_little_data"]
+SHAPES = ["s_curve", "uneven", "reversal", NO_EVIDENCE, TOO_LITTLE_DATA]
 
 
 def _variant_column(**checks: Any) -> Any:

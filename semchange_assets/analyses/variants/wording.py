@@ -14,6 +14,7 @@ from semchange_assets.analyses.variants.tables import (
     VariantSummaries,
 )
 from semchange_assets.engine.scan import Scan
+from semchange_assets.inference.verdicts import NO_EVIDENCE, TOO_LITTLE_DATA
 from semchange_assets.report.parts import Headline, Listing, listing
 
 AUTHORS_NAMED, WIDE_SPREAD = 4, 1.0  # the latter in log-odds
@@ -62,19 +63,19 @@ class Story:
 
     def headline(self) -> Headline:
         shape: str = self.shape["shape"]
-        caveat = "" if shape == "too_little_data" else " ".join(self._caveats())
+        caveat = "" if shape == TOO_LITTLE_DATA else " ".join(self._caveats())
         return Headline(
             self._sentence(), LABELS.get(shape, shape), "changed" if shape in LABELS else "", caveat=caveat
         )
 
     def _sentence(self) -> str:
         shape, curve = self.shape["shape"], self.curves.filter("is_chosen")
-        if shape == "too_little_data":
+        if shape == TOO_LITTLE_DATA:
             return f"No curve can be fitted for {self.name}, since {self.shape['reason']}."
-        if shape == "no_evidence" and self.shape["confounded"]:
+        if shape == NO_EVIDENCE and self.shape["confounded"]:
             beside = self.shape["confounded"]
             return f"Whether {self.name} gains on {self.others} cannot be told while allowing for {beside}."
-        if shape == "no_evidence":
+        if shape == NO_EVIDENCE:
             return f"Against {self.others}, {self.name} shows no rise or fall beyond what authors differ by."
         first, last = curve.row(0, named=True), curve.row(-1, named=True)
         if shape == "reversal":
@@ -113,9 +114,9 @@ class Story:
             yield "Authors differ widely, so the change takes longer in all of them together."
         if self.shape["confounded"]:
             yield confounding(self.shape["confounded"])
-        elif shape == "no_evidence":
+        elif shape == NO_EVIDENCE:
             yield f"With {self.shape['authors']:,} authors, a slow change would be missed."
-        if shape != "no_evidence" and self.has_ranges:
+        if shape != NO_EVIDENCE and self.has_ranges:
             yield "A text dated to a range may be of any year in it, and the intervals allow for that."
         if shape == "s_curve" and not self._midpoint_within(curve["year"][0], curve["year"][-1]):
             yield "The texts do not reach the midpoint, so do not cite it or the duration."

@@ -94,6 +94,19 @@ function drawnSection({ anchor, summary, body, charts: specs, evidence }) {
   return made;
 }
 
+// For an analysis that has a `view` in Python.
+const drawnByServer = (name) => async ({ q }) => {
+  const input = element("input", "", { type: "search", name: "q", value: q ?? "", className: "query", ariaLabel: "Your question" });
+  const box = form([input, element("button", "Show", { className: "action" })], (typed) => go(name, typed));
+  return [box, await ask("view", { name, q }).then(drawnSection, complaint)];
+};
+
+function start() {
+  const title = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+  find("#project").after(...Object.keys(views).map((name) => element("a", title(name), { href: `#${name}` })));
+  show();
+}
+
 async function sayWhatIsStale() {
   const { stale, fault } = await ask("status").catch((error) => ({ stale: [], fault: error.message }));
   const items = stale.map(([stage, where, state, why]) => element("li", `${stage} ${where}: ${state}${why && ` (${why})`}`));
@@ -144,4 +157,4 @@ async function show() {
 }
 
 addEventListener("hashchange", show);
-addEventListener("DOMContentLoaded", show);
+addEventListener("DOMContentLoaded", start);

@@ -20,7 +20,7 @@ function newStudy(q, hasMark) {
 views.studies = async ({ study }) => {
   if (!study) {
     project = await ask("project");
-    const rows = project.studies.map(({ name, section, summary }) => [link(name, "studies", { study: name }), summary, section === "constructions" ? link("Review its hits", "review", { study: name }) : ""]);
+    const rows = project.studies.map(({ name, isCoded, summary }) => [link(name, "studies", { study: name }), summary, isCoded ? link("Review its hits", "review", { study: name }) : ""]);
     return [element("h1", "Studies"), rows.length ? table([], rows) : element("p", "There is none yet. Search for a phrase, and make it a study.")];
   }
   const [state, section] = await Promise.all([ask("progress", { name: study }), ask("study", { name: study })]), place = element("div", "", { className: "bar" });

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Observe, Stage, file_source
 from semchange_assets.foundation.stages.vectors import read_vectors
 from semchange_assets.foundation.tables.vectors import EmbeddingBenchmarks, Embeddings
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 
 OWN = "embeddings"
 # A rule of thumb: usable vectors score 0.5 or more on WordSim-353, and random ones 0.

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, ShardJob
 from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.shards import Batch, divide
@@ -18,7 +19,6 @@ from semchange_assets.foundation.tables.corpus import (
     ParsedPassages,
     TextLocations,
 )
-from semchange_assets.project.folder import Project
 
 WORDS_PER_SHARD = 500_000
 MOSTLY = 0.5

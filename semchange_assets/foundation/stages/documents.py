@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, Declared, ShardJob
 from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.shards import divide
@@ -17,7 +18,6 @@ from semchange_assets.foundation.stages.parsing import parse_files
 from semchange_assets.foundation.tables.corpus import Documents, ParsedPassages, ParsedTexts, TextLocations
 from semchange_assets.project.bins import Bin, bins_of
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.project.setting_types import FORMATS
 from semchange_assets.project.text import shorten

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from semchange_assets.analysis import Project
 from semchange_assets.corpus import quality
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
@@ -17,7 +18,6 @@ from semchange_assets.foundation.tables.corpus import (
     TextQuality,
 )
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
     from semchange_assets.search.index import Index
@@ -37,7 +37,7 @@ def stages(project: Project) -> Iterator[Stage]:
         makes=(CorpusQuality,),
         reads=(Documents, ForeignText, TextQuality),
         build=_summarise,
-        version="2",
+        version="3",
         group="quality",
         cautions={
             "no_dominant_author": f"No author has over {quality.MOST_BY_ONE_AUTHOR:.0%} of a bin.",
@@ -91,7 +91,7 @@ def _inspect(index: "Index") -> Iterator[dict[str, object]]:
 
 def _summarise(build: Build) -> None:
     texts = (
-        build.read(Documents, "doc_id", "corpus", "author", "genre", "studied")
+        build.read(Documents, "doc_id", "corpus", "author", "year", "genre", "studied")
         .join(build.read(ForeignText), on="doc_id")
         .join(build.read(TextQuality).drop("bin"), on="doc_id", how="left")
         .with_columns(pl.col("words").fill_null(0))

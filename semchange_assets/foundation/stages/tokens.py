@@ -6,13 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, ShardJob
 from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents, TaggedTokens
 from semchange_assets.foundation.tagger_choice import TAGGER, tagger_source
-from semchange_assets.project.folder import Project
 from semchange_assets.tagging.annotate import TaggerChoice, tag_passages, tagger_identity
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, ShardJob
 from semchange_assets.engine.shards import Batch, divide, map_arrays, read_beside
 from semchange_assets.engine.stage import Stage, file_source
@@ -23,7 +24,6 @@ from semchange_assets.foundation.tables.vectors import (
     PolarityAnchors,
 )
 from semchange_assets.foundation.token_batches import token_batches
-from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors

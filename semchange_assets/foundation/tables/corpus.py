@@ -156,7 +156,7 @@ class CorpusQuality(Table):
     foreign_share: float = column("The share of characters dropped as foreign.", **SHARE)
     gap_share: float = column("Illegible tokens for each word.", nullable=True, ge=0)
     unknown_share: float = column("The share of unknown words, which rises with bad OCR.", **SHARE)
-    largest_author: str = column("The author, or anonymous text, with the most words.", nullable=True)
+    largest_author: str = column("The author with the most words.", nullable=True)
     largest_author_share: float = column("That author's share of the words.", **SHARE)
     genre_mix: str = column("The genres, with their shares of the words.", nullable=True)
 

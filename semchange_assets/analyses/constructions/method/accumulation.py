@@ -35,18 +35,18 @@ class TypesByBlock:
 
 
 def accumulate(hits: pl.DataFrame, sizes: pl.DataFrame, permutations: int, seed: int) -> Accumulation:
-    """`hits` has `bin`, `voice` and `collocate`.
+    """`hits` has `bin`, `author_id` and `collocate`.
 
-    `sizes` has `bin`, `voice` and `size`, in hits or in words.
+    `sizes` has `bin`, `author_id` and `size`, in hits or in words.
     """
     units = (
-        sizes.group_by("bin", "voice")
+        sizes.group_by("bin", "author_id")
         .agg(pl.sum("size").cast(pl.Int64))
         .filter(pl.col("size") > 0)
-        .sort("bin", "voice")
+        .sort("bin", "author_id")
         .with_row_index("block")
     )
-    blocks = TypesByBlock(hits.join(units, on=["bin", "voice"]), units["size"].to_numpy())
+    blocks = TypesByBlock(hits.join(units, on=["bin", "author_id"]), units["size"].to_numpy())
     bins = (
         units.group_by("bin")
         .agg(pl.sum("size"))

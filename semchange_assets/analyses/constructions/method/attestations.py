@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.corrections import excluded_collocate, excluded_phrase
+from semchange_assets.coding.method.corrections import excluded_collocate, excluded_phrase
 from semchange_assets.search.collocates import Slot
 from semchange_assets.search.index import Index
-from semchange_assets.search.lines import cut_lines, stripped
+from semchange_assets.search.lines import CONTEXT_CHARACTERS, cut_lines, stripped
 from semchange_assets.search.matching import Matches, find_matches, overlapping
 from semchange_assets.search.query import Pattern
 from semchange_assets.search.slots import find_collocates
 
-CONTEXT_CHARACTERS = 150
 IDENTIFYING_CHARACTERS = 40
 WORDS_OF_A_PASSAGE = 10  # on each side of a hit; where all recur, the passage does
 REPEATED = "it repeats an earlier passage"

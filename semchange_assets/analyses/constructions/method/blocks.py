@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from semchange_assets.inference.blocks import BLOCK, VOICE, Blocks, has_enough_blocks
+from semchange_assets.inference.authors import AUTHOR_ID
+from semchange_assets.inference.blocks import BLOCK, Blocks, has_enough_blocks
 from semchange_assets.vectors.geometry import unit
 from semchange_assets.vectors.lookup import WordVectors
 
@@ -33,7 +34,7 @@ class Vocabulary:
 @dataclass(frozen=True)
 class DatedBlocks(Blocks):
     periods: np.ndarray  # each label's position in time
-    voices: pl.Series
+    author_ids: pl.Series
 
     def bin_weights(self) -> np.ndarray:
         return self.sizes
@@ -91,28 +92,28 @@ def make_vocabulary(vectors: WordVectors, hits: pl.DataFrame) -> Vocabulary:
     return Vocabulary(list(found), vectors.matrix[rows], vectors.sentiment(rows))
 
 
-def with_periods(rows: pl.DataFrame, bins: Sequence[Any], voice: pl.Expr = VOICE) -> pl.DataFrame:
-    """Adds `voice` and `period` to rows with `author`, `year` and `bin`."""
+def with_periods(rows: pl.DataFrame, bins: Sequence[Any], author_id: pl.Expr = AUTHOR_ID) -> pl.DataFrame:
+    """Adds `author_id` and `period` to rows with `author`, `year` and `bin`."""
     return rows.with_columns(
-        voice, period=pl.col("bin").replace_strict(bins, range(len(bins)), return_dtype=pl.Int64)
+        author_id, period=pl.col("bin").replace_strict(bins, range(len(bins)), return_dtype=pl.Int64)
     )
 
 
 def usable_hits(hits: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """Those with a vector, in bins that have enough authors, with their `type`."""
     known = hits.join(vocabulary.places, on="collocate", maintain_order="left")
-    return known.filter(pl.col("voice").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
+    return known.filter(pl.col("author_id").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
 
 
 def collocate_blocks(
     hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None = None
 ) -> CollocateBlocks:
-    """From hits with `period` (the bin's position), `voice`, `collocate` and `collocate_pos`.
+    """From hits with `period` (the bin's position), `author_id`, `collocate` and `collocate_pos`.
 
     Prolific authors really differ from others, so strata are classes of size: 1, 2-3, 4-7 hits and so on.
     With `within`, they are also that column's values, and a block keeps only the hits of its commonest.
     """
-    block = ["period", "voice"]
+    block = ["period", "author_id"]
     if within:
         known = hits.drop_nulls(within).with_columns(fellows=pl.len().over(*block, within))
         hits = known.filter(pl.col(within) == pl.col(within).sort_by("fellows", within).last().over(block))
@@ -128,7 +129,7 @@ def collocate_blocks(
         labels,
         np.log2(sizes + 0.5).astype(int) + 100 * groups,
         periods,
-        hits["voice"].gather(first),
+        hits["author_id"].gather(first),
         sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(first), len(chosen))),
         Vocabulary(
             [vocabulary.words[at] for at in chosen], vocabulary.vectors[chosen], vocabulary.sentiment[chosen]

@@ -123,8 +123,10 @@ def author_values(evidence: Evidence, names: list[str]) -> Iterator[pl.DataFrame
 
 def described(blocks: DatedBlocks, rows: pl.DataFrame, values: np.ndarray) -> pl.DataFrame:
     """The blocks' values, with the `bin` and the commonest `genre`, `source` and `corpus` of their rows."""
-    usual = rows.group_by("period", "voice").agg(
+    usual = rows.group_by("period", "author_id").agg(
         pl.first("bin"), pl.col("genre", "source", "corpus").drop_nulls().mode().min()
     )
-    own = pl.DataFrame({"period": blocks.periods[blocks.labels], "voice": blocks.voices, "value": values})
-    return own.join(usual, on=["period", "voice"], maintain_order="left").rename({"voice": "author"})
+    own = pl.DataFrame(
+        {"period": blocks.periods[blocks.labels], "author_id": blocks.author_ids, "value": values}
+    )
+    return own.join(usual, on=["period", "author_id"], maintain_order="left").rename({"author_id": "author"})

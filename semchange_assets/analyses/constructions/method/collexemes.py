@@ -46,23 +46,23 @@ def strengths(cells: np.ndarray) -> pl.DataFrame:
     ).fill_nan(None)
 
 
-def _counts(rows: pl.DataFrame, voices: pl.Series, items: pl.DataFrame) -> csc_array:
+def _counts(rows: pl.DataFrame, author_ids: pl.Series, items: pl.DataFrame) -> csc_array:
     """Author x item."""
     placed = rows.join(items.with_row_index("item"), on=items.columns).join(
-        voices.to_frame().with_row_index("row"), on="voice"
+        author_ids.to_frame().with_row_index("row"), on="author_id"
     )
     places = placed["row"].to_numpy(), placed["item"].to_numpy()
-    return csc_array((placed["uses"].to_numpy().astype(float), places), (len(voices), len(items)))
+    return csc_array((placed["uses"].to_numpy().astype(float), places), (len(author_ids), len(items)))
 
 
 def _compared(here: pl.DataFrame, elsewhere: pl.DataFrame) -> pl.DataFrame:
-    """Both have `voice`, `uses` and the `KEY`, which is empty for words that are no collocates."""
+    """Both have `author_id`, `uses` and the `KEY`, which is empty for words that are no collocates."""
     items = here.select(KEY).unique().sort(KEY)
-    voices = pl.concat([here["voice"], elsewhere["voice"]]).unique().sort()
+    author_ids = pl.concat([here["author_id"], elsewhere["author_id"]]).unique().sort()
     sides = [
         (
-            _counts(rows, voices, items),
-            _counts(rows.with_columns(all=1), voices, pl.DataFrame({"all": [1]}, {"all": pl.Int32}))
+            _counts(rows, author_ids, items),
+            _counts(rows.with_columns(all=1), author_ids, pl.DataFrame({"all": [1]}, {"all": pl.Int32}))
             .toarray()
             .T,
         )
@@ -84,13 +84,13 @@ def _ranked(parts: list[pl.DataFrame], *groups: str) -> pl.DataFrame:
 
 
 def _tally(hits: pl.DataFrame) -> pl.DataFrame:
-    return hits.group_by("voice", *KEY).agg(uses=pl.len().cast(pl.Int64))
+    return hits.group_by("author_id", *KEY).agg(uses=pl.len().cast(pl.Int64))
 
 
 def simple_collexemes(hits: pl.DataFrame, corpus: pl.DataFrame) -> pl.DataFrame:
     """Each collocate against its other uses, within its word class. `corpus` is as `_compared` takes it."""
     here = _tally(hits)
-    elsewhere = corpus.join(here, on=["voice", *KEY], how="left").with_columns(
+    elsewhere = corpus.join(here, on=["author_id", *KEY], how="left").with_columns(
         uses=(pl.col("uses") - pl.col("uses_right").fill_null(0)).clip(0)
     )
     return _ranked(

@@ -1,4 +1,4 @@
-"""What the clusters are, and which collocates carry the shift (section 6.2 of the first paper)."""
+"""What the clusters are, and which collocates carry the shift (section 6.2 of Fonteyn and Manjavacas)."""
 
 import numpy as np
 import polars as pl

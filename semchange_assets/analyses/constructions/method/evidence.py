@@ -54,9 +54,9 @@ class Evidence:
         if name in self.own_measures:
             return Own(self.blocks, self.seed, self.own_measures[name])
         if not self.is_of_rates(name):
-            return MEASURES[name](self.blocks, self.seed)
+            return measure_named(name)(self.blocks, self.seed)
         assert self.writers and self.hit_texts is not None
-        return MEASURES[name](self.writers.rates(self.hit_texts, by_genre), self.seed)
+        return measure_named(name)(self.writers.rates(self.hit_texts, by_genre), self.seed)
 
     def for_posteriors(self, name: str) -> Measure[Any]:
         """Those allow for genre themselves."""

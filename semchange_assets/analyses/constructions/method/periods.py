@@ -44,20 +44,22 @@ def merge_neighbours(sums: np.ndarray, weights: np.ndarray) -> list[Merger]:
 def slice_edges(rows: pl.DataFrame) -> list[int]:
     """Round years, between which there are enough authors, and which cut no date's range.
 
-    `rows` has `year`, `last_year` and `voice`.
+    `rows` has `year`, `last_year` and `author_id`.
     """
     first, last = min(rows["year"]), max(rows["last_year"])
     width = next(each for each in WIDTHS if last // each - first // each < MOST_SLICES)
     slices = (
         rows.group_by(pl.col("year") // width)
-        .agg(pl.col("voice").unique(), end=pl.max("last_year") // width + 1)
+        .agg(pl.col("author_id").unique(), end=pl.max("last_year") // width + 1)
         .sort("year")
-        .select("voice", pl.col("end").cum_max(), following=pl.col("year").shift(-1))
+        .select("author_id", pl.col("end").cum_max(), following=pl.col("year").shift(-1))
     )
-    edges, voices = [first // width * width], set[str]()
+    edges, author_ids = [first // width * width], set[str]()
     for own, end, following in slices.rows():
-        if len(voices := voices | set(own)) >= FEWEST_AUTHORS and (following is None or following >= end):
-            edges, voices = [*edges, end * width], set()
+        if len(author_ids := author_ids | set(own)) >= FEWEST_AUTHORS and (
+            following is None or following >= end
+        ):
+            edges, author_ids = [*edges, end * width], set()
     return [*edges[: max(1, len(edges) - 1)], (last // width + 1) * width]
 
 
@@ -105,11 +107,11 @@ def _suggest(
 def _sliced(rows: pl.DataFrame) -> tuple[list[int], pl.DataFrame]:
     edges = slice_edges(rows)
     rows = rows.with_columns(slice=np.searchsorted(edges, rows["year"], "right") - 1)
-    return edges, rows.with_columns(unit=pl.struct("slice", "voice").rank("dense").cast(pl.Int64) - 1)
+    return edges, rows.with_columns(unit=pl.struct("slice", "author_id").rank("dense").cast(pl.Int64) - 1)
 
 
 def periods_by_collocates(hits: pl.DataFrame, seed: int) -> pl.DataFrame | None:
-    """`hits` has `year`, `last_year`, `voice` and `collocate`.
+    """`hits` has `year`, `last_year`, `author_id` and `collocate`.
 
     An author weighs less with few hits, and never more than one.
     """
@@ -130,7 +132,7 @@ def periods_by_collocates(hits: pl.DataFrame, seed: int) -> pl.DataFrame | None:
 
 
 def periods_by_frequency(texts: pl.DataFrame, seed: int) -> pl.DataFrame | None:
-    """`texts` has `year`, `last_year`, `voice`, `hits` and `words`.
+    """`texts` has `year`, `last_year`, `author_id`, `hits` and `words`.
 
     Authors weigh by their words, up to the median.
     """

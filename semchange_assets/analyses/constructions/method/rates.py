@@ -58,7 +58,10 @@ def bin_effects(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 class Writers:
-    """From the searched texts, with `period`, `voice`, `genre` and `words`. `within` divides the genres."""
+    """From the searched texts, with `period`, `author_id`, `genre` and `words`.
+
+    `within` divides the genres.
+    """
 
     def __init__(self, texts: pl.DataFrame, within: str | None = None) -> None:
         if within:
@@ -66,7 +69,7 @@ class Writers:
                 genre=pl.concat_str("genre", within, separator="\n", ignore_nulls=True)
             )
         texts = texts.filter(pl.col("words") > 0)
-        texts = texts.filter(pl.col("voice").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
+        texts = texts.filter(pl.col("author_id").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
         self.texts, blocks = make_blocks(texts, "words")
         self._genres = (
             self.texts["genre"].cast(pl.String).fill_null("").rank("dense").cast(pl.Int64).to_numpy() - 1
@@ -76,7 +79,7 @@ class Writers:
             labels,
             strata(blocks, within_genre=True),
             periods,
-            self.texts.unique("block").sort("block")["voice"],
+            self.texts.unique("block").sort("block")["author_id"],
         )
 
     def rates(self, doc_ids: pl.Series, by_genre: bool = True) -> RateBlocks:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from semchange_assets.analyses.constructions.method.measures import MEASURES
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages import frames
 from semchange_assets.analyses.constructions.stages.hits import SCOPE
@@ -20,14 +21,15 @@ from semchange_assets.analyses.constructions.tables.change import (
     Robustness,
     ShiftDrivers,
 )
-from semchange_assets.analyses.constructions.tables.hits import Attestations, CollocateSamples
+from semchange_assets.analyses.constructions.tables.hits import CollocateSamples
+from semchange_assets.analysis import Project
+from semchange_assets.coding.hit_tables import Attestations
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stages.vectors import read_word_vectors
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings
-from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
     from semchange_assets.analyses.constructions.method.evidence import Evidence
@@ -50,7 +52,7 @@ def stages(project: Project, study: StudySettings) -> Iterator[Stage]:
         compile=_compile,
         version="3",
         cautions={"own_measures_work": "No measure of your own failed."} if own_measures else {},
-        settings=dated | study.model_dump(include={"permutations", *SCOPE}),
+        settings=dated | {"measures": list(MEASURES)} | study.model_dump(include={"permutations", *SCOPE}),
         sources=own_measures,
     )
     yield Stage(

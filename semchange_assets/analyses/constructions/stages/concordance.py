@@ -9,16 +9,16 @@ import polars as pl
 
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages.hits import SEARCH_SETTINGS, prepare_search
-from semchange_assets.analyses.constructions.stages.review import classes_of
-from semchange_assets.analyses.constructions.tables.codes import ImportedCodes
-from semchange_assets.analyses.constructions.tables.hits import ImportedHits
+from semchange_assets.analysis import Project
+from semchange_assets.coding.correcting import classes_of
+from semchange_assets.coding.hit_tables import ImportedHits
+from semchange_assets.coding.tables import ImportedCodes
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage, file_source
 from semchange_assets.foundation.concordances import CAUTIONS, SOURCE, codes_of, import_concordance
 from semchange_assets.foundation.study_settings import in_scope
 from semchange_assets.foundation.tagger_choice import TAGGER, tagger_source
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.tagging.annotate import tag_passages
 
 _JUDGEMENT = ("collocate", "collocate_pos", "status", "doubtful", "reason")
@@ -43,7 +43,7 @@ def stage(project: Project, name: str, study: StudySettings) -> Stage:
 
 def _import(build: Build) -> None:
     from semchange_assets.analyses.constructions.method.attestations import set_aside_repeats
-    from semchange_assets.analyses.constructions.method.corrections import excluded_collocate
+    from semchange_assets.coding.method.corrections import excluded_collocate
 
     study, hits = build.settings, import_concordance(build).hits
     is_match = study.columns.get("collocate", "").lower() in (

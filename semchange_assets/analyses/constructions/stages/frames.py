@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from semchange_assets.analyses.constructions.method.measures import MEASURES
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages.hits import (
     SCOPE,
@@ -15,6 +16,7 @@ from semchange_assets.analyses.constructions.stages.hits import (
     prepare_search,
 )
 from semchange_assets.analyses.constructions.tables.change import FrameMovements, OrdinaryFrames
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, ShardJob
 from semchange_assets.engine.own_code import blamed_on
 from semchange_assets.engine.shards import Batch
@@ -25,7 +27,6 @@ from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
 from semchange_assets.foundation.tagger_choice import tagger_source
-from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def stage(project: Project, study: StudySettings) -> Stage:
         settings={
             "seed": project.settings.seed,
             "bins": project.bin_labels,
+            "measures": list(MEASURES),
             **study.model_dump(include=SEARCH_SETTINGS),
         },
         sources=tagger_source(project) | own_measures(project),
@@ -69,13 +71,13 @@ def _blaming(files: set[Path], measure: Callable[..., float], *arguments: object
 
 
 def searched_texts(build: Build) -> pl.DataFrame:
-    """With `period` and `voice`, and their `words` as the index counts them."""
+    """With `period` and `author_id`, and their `words` as the index counts them."""
     from semchange_assets.analyses.constructions.method.blocks import with_periods
 
     texts = build.scan(Documents).filter(in_scope(build.settings), status="kept", studied=True)
     sized = texts.drop("words").join(build.scan(TokenIndex).select("doc_id", "words"), on="doc_id")
     return with_periods(sized.sort("doc_id").collect(), build.settings.bins).select(
-        "doc_id", "bin", "period", "voice", "genre", "source", "corpus", "words"
+        "doc_id", "bin", "period", "author_id", "genre", "source", "corpus", "words"
     )
 
 
@@ -88,7 +90,7 @@ def _find_frames(build: Build) -> None:
     if not (found := shape_of(texts, search)):
         return
     shape, own_words = found
-    shared = {*SCOPE, "seed", "bins", "collocate", "side", "window"}
+    shared = {*SCOPE, "seed", "bins", "measures", "collocate", "side", "window"}
     inputs = [shape, {name: build.settings[name] for name in sorted(shared)}, build.fingerprint.inputs]
     job = ShardJob(inputs, partial(_measure, build, texts, described, shape, search.slot))
     build.compute([job], here=True, among_studies=True)

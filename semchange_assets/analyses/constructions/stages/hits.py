@@ -4,17 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from semchange_assets.analyses.constructions.method.corrections import own_rules
 from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.stages.review import corrected
-from semchange_assets.analyses.constructions.tables.hits import (
-    Attestations,
-    Corrections,
-    ExclusionCounts,
-    FoundHits,
-    ImportedHits,
-    SearchedWords,
-)
+from semchange_assets.analyses.constructions.tables.hits import ExclusionCounts, FoundHits, SearchedWords
+from semchange_assets.analysis import Project
+from semchange_assets.coding.correcting import corrected
+from semchange_assets.coding.hit_tables import Attestations, Corrections, ImportedHits
+from semchange_assets.coding.method.corrections import own_rules
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stored_index import open_indexes, with_passages
@@ -23,7 +18,6 @@ from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tagger_choice import TAGGER, tagger_source
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.project.text import choices
 from semchange_assets.search.meaning import understand
 from semchange_assets.search.query import is_query, marks_collocate, parse_query

@@ -1,4 +1,4 @@
-"""What the first paper measures on a study's samples."""
+"""What Fonteyn and Manjavacas measure on a study's samples."""
 
 from collections.abc import Iterator
 
@@ -13,11 +13,11 @@ from semchange_assets.analyses.constructions.tables.hits import (
     CollocateSamples,
     CollocateSentiment,
 )
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stages.vectors import read_word_vectors
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
-from semchange_assets.project.folder import Project
 
 MOST_HITS_WITHOUT_VECTORS = 0.1
 COMMONEST_COLLOCATES, NEIGHBOURS = 20, 20

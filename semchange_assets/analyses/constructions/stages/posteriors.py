@@ -13,10 +13,10 @@ from semchange_assets.analyses.constructions.tables.models import (
     PosteriorPredictions,
     PosteriorSummaries,
 )
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
-from semchange_assets.project.folder import Project
 
 if TYPE_CHECKING:
     from semchange_assets.inference.observations import Observations

@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.tables.hits import Attestations
 from semchange_assets.analyses.constructions.tables.profile import (
     Collexemes,
     PeriodCollexemes,
@@ -12,13 +11,14 @@ from semchange_assets.analyses.constructions.tables.profile import (
     TypeCurves,
     TypeStandings,
 )
+from semchange_assets.coding.hit_tables import Attestations
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.study_settings import SCOPE, in_scope
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.authors import AUTHOR_ID
 
 
 def stage(study: StudySettings, seed: int) -> Stage:
@@ -40,7 +40,13 @@ def _describe(build: Build) -> None:
         .filter(status="kept")
         .drop_nulls("collocate")
         .select(
-            "doc_id", "bin", "year", "last_year", "collocate", pl.col("collocate_pos").fill_null("X"), VOICE
+            "doc_id",
+            "bin",
+            "year",
+            "last_year",
+            "collocate",
+            pl.col("collocate_pos").fill_null("X"),
+            AUTHOR_ID,
         )
         .collect()
     )
@@ -52,7 +58,7 @@ def _describe(build: Build) -> None:
         texts = (
             build.scan(Documents)
             .filter(in_scope(study), status="kept", studied=True)
-            .select("doc_id", "bin", "year", "last_year", VOICE)
+            .select("doc_id", "bin", "year", "last_year", AUTHOR_ID)
             .join(build.scan(TokenIndex).select("doc_id", "words"), on="doc_id")
             .join(hits.lazy().group_by("doc_id").len("hits"), on="doc_id", how="left")
             .with_columns(pl.col("hits").fill_null(0))
@@ -80,7 +86,7 @@ def _uses_by_author(build: Build, hits: pl.DataFrame, texts: pl.DataFrame) -> pl
     classes = hits.select("collocate_pos").unique()
     key = ["collocate", "collocate_pos"]
     items = pl.concat([hits.select(key).unique(), classes], how="diagonal").with_row_index("item")
-    voices, counted = dict(texts.select("doc_id", "voice").rows()), dict[str, np.ndarray]()
+    author_ids, counted = dict(texts.select("doc_id", "author_id").rows()), dict[str, np.ndarray]()
     for index in open_indexes(build.scan).values():
         types = index.lexicon.frame(attributes=["lemma", "pos"]).rename({"lemma": key[0], "pos": key[1]})
         numbers = (
@@ -92,11 +98,11 @@ def _uses_by_author(build: Build, hits: pl.DataFrame, texts: pl.DataFrame) -> pl
         )
         own = {part.start: numbers[part.types] for part in index.parts}
         for doc_id, part, tokens in index.tokens_by_text():
-            if voice := voices.get(doc_id):
+            if author_id := author_ids.get(doc_id):
                 uses = np.bincount(own[part.start].take(tokens >> 1), minlength=len(items) + 1)[:-1]
-                counted[voice] = counted.get(voice, 0) + uses.astype(np.int32)
+                counted[author_id] = counted.get(author_id, 0) + uses.astype(np.int32)
     matrix = np.array(list(counted.values()))
     rows, columns = matrix.nonzero()
     return items.select(key)[columns].with_columns(
-        voice=pl.Series(list(counted))[rows], uses=matrix[rows, columns].astype(np.int64)
+        author_id=pl.Series(list(counted))[rows], uses=matrix[rows, columns].astype(np.int64)
     )

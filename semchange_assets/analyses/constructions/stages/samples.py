@@ -7,11 +7,8 @@ import polars as pl
 
 from semchange_assets.analyses.constructions.method.sampling import sample_hits
 from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.tables.hits import (
-    Attestations,
-    CollocateSamples,
-    SampleLimits,
-)
+from semchange_assets.analyses.constructions.tables.hits import CollocateSamples, SampleLimits
+from semchange_assets.coding.hit_tables import Attestations
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.stage import Stage
 
@@ -19,11 +16,14 @@ from semchange_assets.engine.stage import Stage
 def stages(study: StudySettings, seed: int) -> Iterator[Stage]:
     sampling = {"seed": seed, **study.model_dump(include={"max_hits", "min_hits", "max_author_share"})}
     if study.even_bins:  # only then does a bin's sample depend on the other bins
-        yield Stage(makes=(SampleLimits,), reads=(Attestations,), build=_find_limit, settings=sampling)
+        yield Stage(
+            makes=(SampleLimits,), reads=(Attestations,), build=_find_limit, version="2", settings=sampling
+        )
     yield Stage(
         makes=(CollocateSamples,),
         reads=(Attestations, *([SampleLimits] if study.even_bins else [])),
         build=_sample,
+        version="2",
         per_bin=True,
         settings=sampling,
         cautions={"author_cap_met": "No author has more of the bin's sample than `max_author_share`."},

@@ -14,7 +14,8 @@ from semchange_assets.analyses.ranking.method.foreign import is_foreign
 from semchange_assets.analyses.ranking.method.movement import Movement, Space
 from semchange_assets.analyses.ranking.method.profiles import Material, gather_profiles
 from semchange_assets.analyses.ranking.method.text import Texts
-from semchange_assets.inference.blocks import VOICE, Blocks, group_bins, make_blocks
+from semchange_assets.inference.authors import AUTHOR_ID
+from semchange_assets.inference.blocks import Blocks, group_bins, make_blocks
 
 MOST_RANKED, FEWEST_RANKED = 25_000, 20
 STRETCHES = 20  # of each text, where there are too few authors to shuffle
@@ -51,7 +52,7 @@ class PreparedCorpus:
     ) -> "PreparedCorpus":
         """`documents` has `doc_id`, `bin`, `year`, `author` and `genre`; `vocabulary` has its vectors."""
         dated, periods = group_bins(texts.spans.join(documents, on="doc_id", maintain_order="left"))
-        spans, blocks = make_blocks(dated.with_columns(VOICE), "length")
+        spans, blocks = make_blocks(dated.with_columns(AUTHOR_ID), "length")
         if not (is_testable := not Blocks.of(blocks).lacking()):
             spans, blocks = make_blocks(_stretches(dated), "length")
         uses, as_name = pl.col("uses"), pl.col("as_name")
@@ -111,7 +112,7 @@ def _stretches(texts: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             start=pl.col("start") + edge(part),
             length=edge(part + 1) - edge(part),
-            voice=pl.format("{} {}", "doc_id", "part"),
+            author_id=pl.format("{} {}", "doc_id", "part"),
         )
     )
 

@@ -58,17 +58,21 @@ def judge_events(
 
 class _Tester:
     def __init__(self, listings: Listings) -> None:
-        self.listings, self.years, self.voices = listings, listings.years.tolist(), listings.voices.tolist()
-        self.last_years = sorted(dict(zip(self.voices, self.years, strict=True)).values())
-        self.first_years = sorted(dict(zip(self.voices[::-1], self.years[::-1], strict=True)).values())
+        self.listings, self.years, self.author_ids = (
+            listings,
+            listings.years.tolist(),
+            listings.author_ids.tolist(),
+        )
+        self.last_years = sorted(dict(zip(self.author_ids, self.years, strict=True)).values())
+        self.first_years = sorted(dict(zip(self.author_ids[::-1], self.years[::-1], strict=True)).values())
 
     def __call__(self, event: Event) -> Finding:
         (start, end), places = event.seen_in, _places(event, self.listings)
         first = bisect_left(places, start, key=self.years.__getitem__)
         last = bisect_right(places, end, key=self.years.__getitem__)
-        before = len({self.voices[at] for at in places[:first]}), bisect_left(self.first_years, start)
+        before = len({self.author_ids[at] for at in places[:first]}), bisect_left(self.first_years, start)
         after = (
-            len({self.voices[at] for at in places[last:]}),
+            len({self.author_ids[at] for at in places[last:]}),
             len(self.last_years) - bisect_right(self.last_years, end),
         )
         if event.kind in FALLS:
@@ -115,11 +119,11 @@ def _objection(finding: Finding, listings: Listings, slice_years: int) -> str | 
     sides = (listings.years > event.seen_in[1]).astype(int) - (listings.years < event.seen_in[0])
     sides *= 1 if event.rises else -1
     for name, groups in (("genre", listings.genres), ("corpus", listings.corpora)):
-        finding.controls[f"within_{name}"] = _control(listings.voices, groups, sides, has_terms)
+        finding.controls[f"within_{name}"] = _control(listings.author_ids, groups, sides, has_terms)
     for name, outcome in finding.controls.items():
         if outcome == "fails":
             return f"it does not hold {name.replace('_', ' ')}"
-    if _control(listings.voices, _size_classes(listings.voices, sides), sides, has_terms) == "fails":
+    if _control(listings.author_ids, _size_classes(listings.author_ids, sides), sides, has_terms) == "fails":
         return "it does not hold among authors who list the word equally often"
     is_modest = many * (few_out_of - few) < LEAST_ODDS_RATIO * few * (out_of - many)
     if is_modest or many * few_out_of < LEAST_SHARE_RATIO * few * out_of:
@@ -130,18 +134,18 @@ def _objection(finding: Finding, listings: Listings, slice_years: int) -> str | 
     return None
 
 
-def _size_classes(voices: np.ndarray, sides: np.ndarray) -> np.ndarray:
+def _size_classes(author_ids: np.ndarray, sides: np.ndarray) -> np.ndarray:
     """An author who lists a word often lists it with more terms. Classes: 1, 2-3, 4-7 lists and so on."""
-    _, block, sizes = np.unique(voices * 3 + sides, return_inverse=True, return_counts=True)
+    _, block, sizes = np.unique(author_ids * 3 + sides, return_inverse=True, return_counts=True)
     return np.log2(sizes).astype(int)[block] + 1
 
 
-def _control(voices: np.ndarray, groups: np.ndarray, sides: np.ndarray, has_terms: np.ndarray) -> str:
+def _control(author_ids: np.ndarray, groups: np.ndarray, sides: np.ndarray, has_terms: np.ndarray) -> str:
     def tallies() -> Iterator[Tally]:
         for group in np.unique(groups[groups > 0]):
             here, there = ((groups == group) & (sides == side) for side in (1, -1))
             yield Tally(
-                *(len(set(voices[rows])) for rows in (here & has_terms, here, there & has_terms, there))
+                *(len(set(author_ids[rows])) for rows in (here & has_terms, here, there & has_terms, there))
             )
 
     p_value, least = fisher(tallies(), mid=True)
@@ -155,7 +159,7 @@ def _misfit(event: Event, listings: Listings, has_terms: np.ndarray, slice_years
     outside = (listings.years < start) | (listings.years > end)
 
     def authors(rows: np.ndarray) -> np.ndarray:
-        return np.unique(np.column_stack([slices[rows], listings.voices[rows]]), axis=0)[:, 0]
+        return np.unique(np.column_stack([slices[rows], listings.author_ids[rows]]), axis=0)[:, 0]
 
     periods, everyone = np.unique(authors(outside), return_counts=True)
     doers = np.bincount(periods.searchsorted(authors(outside & has_terms)), minlength=len(periods))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.analyses.senses.method.graph import REACH
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.authors import AUTHOR_ID
 
 _LIST = ["doc_id", "list_start"]
 YEARS_OF_A_DATE = pl.col("last_year") - pl.col("year") + 1
@@ -43,7 +43,7 @@ def find_listings(lists: pl.LazyFrame, texts: pl.DataFrame, words: Collection[st
         "doc_id",
         "year",
         "bin",
-        voice=VOICE.rank("dense"),
+        author_id=AUTHOR_ID.rank("dense"),
         genre=pl.col("genre").rank("dense").fill_null(0),
         corpus=pl.col("corpus").rank("dense"),
     )
@@ -63,7 +63,7 @@ class Listings:
     first_row: int
     companions: Sequence[Sequence[str]]
     years: np.ndarray
-    voices: np.ndarray  # an author, or the anonymous texts of a few years
+    author_ids: np.ndarray  # an author, or the anonymous texts of a few years
     genres: np.ndarray  # 0 if unknown
     corpora: np.ndarray
 
@@ -80,7 +80,7 @@ class Listings:
 
 
 def by_word(listings: pl.DataFrame) -> Iterator[tuple[str, Listings]]:
-    columns = [listings[name].cast(pl.Int64).to_numpy() for name in ("year", "voice", "genre", "corpus")]
+    columns = [listings[name].cast(pl.Int64).to_numpy() for name in ("year", "author_id", "genre", "corpus")]
     start = 0
     for word, count in listings.group_by("word", maintain_order=True).len().iter_rows():
         rows = slice(start, start + count)

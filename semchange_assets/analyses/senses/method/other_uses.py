@@ -59,10 +59,10 @@ def measure_other_uses(
     keeps_capitals: bool,
     seed: int,
 ) -> Iterator[dict[str, Any]]:
-    """`texts` has `doc_id`, `year`, `bin` and `voice`."""
+    """`texts` has `doc_id`, `year`, `bin` and `author_id`."""
     if events.is_empty():
         return
-    key, columns = ["event_id", "is_near"], ["event_id", "is_near", "word", "bin", "voice", *_PLACE]
+    key, columns = ["event_id", "is_near"], ["event_id", "is_near", "word", "bin", "author_id", *_PLACE]
     lists = _with_sides(events, listings.select("word", *_PLACE).join(texts, on="doc_id"))
     lists = pl.concat(
         [lists.filter(is_near=False), lists.join(evidence, on=["event_id", *_PLACE], how="semi")]
@@ -106,7 +106,7 @@ def _shift(uses: pl.DataFrame, vectors: np.ndarray) -> dict[str, float]:
     )
     scored = uses.with_columns(score=vectors[uses["index"]] @ unit(near - far)).filter(is_listed=False)
     sides = [
-        scored.filter(is_near=side).group_by("voice").agg(pl.mean("score"))["score"].sort().to_numpy()
+        scored.filter(is_near=side).group_by("author_id").agg(pl.mean("score"))["score"].sort().to_numpy()
         for side in (True, False)
     ]
     if min(map(len, sides)) < FEWEST_AUTHORS:

@@ -11,13 +11,13 @@ from semchange_assets.analyses.senses.tables import (
     Coordinations,
     SenseClusters,
 )
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, ShardJob
 from semchange_assets.engine.scan import scan_files
 from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.tables.corpus import Documents, TaggedTokens
 from semchange_assets.foundation.token_batches import token_batches
-from semchange_assets.project.folder import Project
 
 
 def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:

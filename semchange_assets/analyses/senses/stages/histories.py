@@ -19,6 +19,7 @@ from semchange_assets.analyses.senses.tables import (
     SenseUses,
     slice_years,
 )
+from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, Declared, ShardJob
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.shards import Batch, divide
@@ -28,8 +29,7 @@ from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import Embeddings
-from semchange_assets.inference.blocks import VOICE
-from semchange_assets.project.folder import Project
+from semchange_assets.inference.authors import AUTHOR_ID
 
 MEMBERSHIPS_PER_SHARD = 60_000
 MOST_SHARDS = 64  # roughly; each shard of events reads every list
@@ -168,7 +168,7 @@ def _find_events(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterat
         events.filter("company", pl.col("likeness").fill_null(0) <= MOST_ALIKE),
         listings,
         evidence,
-        texts.select("doc_id", "year", "bin", VOICE),
+        texts.select("doc_id", "year", "bin", AUTHOR_ID),
         open_indexes(scan),
         partial(default_encoder, settings.language, lambda: scan(Embeddings).collect()),
         settings.language != "en",

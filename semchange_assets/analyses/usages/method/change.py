@@ -38,7 +38,7 @@ def shift(usages: pl.DataFrame, change_bin: str) -> float | None:
     """
     centres, within = [], []
     for side in (usages.filter(pl.col("bin") < change_bin), usages.filter(pl.col("bin") >= change_bin)):
-        blocks = side.select(pl.struct("bin", "voice").rank("dense").cast(pl.Int64) - 1).to_series()
+        blocks = side.select(pl.struct("bin", "author_id").rank("dense").cast(pl.Int64) - 1).to_series()
         if (count := blocks.n_unique()) < 2:
             return None
         means = block_means(blocks, vectors_of(side))
@@ -48,8 +48,8 @@ def shift(usages: pl.DataFrame, change_bin: str) -> float | None:
 
 
 def measure_change(usages: pl.DataFrame, vectors: np.ndarray, permutations: int, seed: int) -> dict[str, Any]:
-    """`usages` has `bin`, `voice` and `genre`. Gives the columns of `usage_change` that can be had."""
-    dated, periods = group_bins(usages.select("bin", "voice", "genre", size=1))
+    """`usages` has `bin`, `author_id` and `genre`. Gives the columns of `usage_change` that can be had."""
+    dated, periods = group_bins(usages.select("bin", "author_id", "genre", size=1))
     dated, blocks = make_blocks(dated, "size")
     labels, sizes = blocks["period"].to_numpy(), blocks["size"].to_numpy()
     cuts = [

@@ -54,7 +54,7 @@ def _scale_of(vectors: np.ndarray) -> Scale:
 
 
 class Ordinary:
-    """From the controls' usages, with `word`, `bin`, `voice` and `vector`."""
+    """From the controls' usages, with `word`, `bin`, `author_id` and `vector`."""
 
     def __init__(self, controls: pl.DataFrame, least_family_distance: float = 0) -> None:
         self._least_family_distance = least_family_distance

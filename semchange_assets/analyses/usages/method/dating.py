@@ -57,7 +57,7 @@ def date_change(uses: pl.DataFrame, sign: int) -> dict[str, Any]:
 
     A date that is a range, from `year` to `last_year`, counts as its middle.
     """
-    weight = 1 / pl.len().over("bin", "voice")
+    weight = 1 / pl.len().over("bin", "author_id")
     by_year = (
         uses.with_columns(authors=weight, doers=weight * pl.col("has"))
         .group_by(middle=MIDDLE_YEAR)

@@ -39,7 +39,7 @@ class Halves(NamedTuple):
         seed: int,
     ) -> "Halves":
         is_seen = (
-            uses.select(lots(seed, pl.lit("half"), "voice").rank("dense") % 2 == 1).to_series().to_numpy()
+            uses.select(lots(seed, pl.lit("half"), "author_id").rank("dense") % 2 == 1).to_series().to_numpy()
         )
         count, periods = uses["group"].n_unique(), numbered(uses["bin"])[is_seen]
         senses = join_groups(vectors[is_seen], groups[is_seen], families, periods, variety, count, count)
@@ -58,7 +58,7 @@ def find_events(
     """One for each `sense`."""
     labels = uses["sense"].to_numpy() - 1
     centres = centres_of(vectors, labels)
-    dated, periods = group_bins(uses.select("bin", "voice", "genre", size=1))
+    dated, periods = group_bins(uses.select("bin", "author_id", "genre", size=1))
     dated, blocks = make_blocks(dated, "size")
     is_tested = block_means(dated["block"], halves.is_held_out[:, None])[:, 0] > 0
     for sense in range(len(centres)):

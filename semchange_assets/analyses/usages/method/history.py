@@ -79,7 +79,7 @@ def trace_word(
     permutations: int = 999,
     seed: int = 1,
 ) -> History:
-    """`usages` has `bin`, `year`, `last_year`, `voice`, `genre`, `target`, `pos` and `vector`."""
+    """`usages` has `bin`, `year`, `last_year`, `author_id`, `genre`, `target`, `pos` and `vector`."""
     with threadpool_limits(1):
         labels, groups, families, vectors, variety = induce_senses(usages, ordinary, max_senses, company)
         numbers, names = merged(labels, match_names(vectors_of(usages), labels, named))

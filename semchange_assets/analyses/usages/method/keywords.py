@@ -8,19 +8,19 @@ LIGHT_VERBS = ["be", "have", "do", "go", "get", "come", "say", "make", "take"]  
 
 
 def describe_senses(uses: pl.DataFrame) -> pl.DataFrame:
-    """From uses with `word`, `sense`, `name`, `voice`, `target` and `company`."""
+    """From uses with `word`, `sense`, `name`, `author_id`, `target` and `company`."""
     senses = uses.group_by("word", "sense").agg(
-        pl.first("name"), uses=pl.len(), voices=pl.col("voice").n_unique()
+        pl.first("name"), uses=pl.len(), author_ids=pl.col("author_id").n_unique()
     )
     here, share = pl.col("here"), pl.col("uses") / pl.col("all_uses")
     keywords = (
         uses.explode("company")
         .filter(~pl.col("company").is_in(LIGHT_VERBS))
         .group_by("word", "sense", "company")
-        .agg(here=pl.col("voice").n_unique())
+        .agg(here=pl.col("author_id").n_unique())
         .join(senses.with_columns(all_uses=pl.sum("uses").over("word")), on=["word", "sense"])
         .with_columns(expected=(here.sum().over("word", "company") * share))
-        .filter(here >= pl.min_horizontal(2, "voices"), here >= pl.col("expected"))
+        .filter(here >= pl.min_horizontal(2, "author_ids"), here >= pl.col("expected"))
         .sort(here * (here / pl.col("expected")).log(), "here", "company", descending=[True, True, False])
         .group_by("word", "sense")
         .agg(keywords=pl.col("company").head(KEYWORDS))

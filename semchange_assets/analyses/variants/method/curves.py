@@ -11,6 +11,7 @@ from semchange_assets.analyses.variants.method.design import MIDDLE, Design, spl
 from semchange_assets.analyses.variants.method.posterior import Posterior
 from semchange_assets.inference.caveats import MAX_R_HAT, MIN_ESS
 from semchange_assets.inference.summaries import INTERVAL, summarise
+from semchange_assets.inference.verdicts import NO_EVIDENCE, TOO_LITTLE_DATA
 
 FEWEST_AUTHORS, FEWEST_YEARS, FEWEST_USERS = 5, 3, 2
 FREE_ALPHA = 0.01
@@ -109,10 +110,10 @@ def follow_variant(hits: pl.DataFrame, variant: str, predictors: Sequence[str], 
     """`hits` is as `Design` takes it."""
     verdict: dict[str, Any] = {
         "hits": (hits["variant"] == variant).sum(),
-        "authors": hits["voice"].n_unique(),
+        "authors": hits["author_id"].n_unique(),
     }
     if lacking := next(_lacking(hits, variant), None):
-        return Course(verdict | {"shape": "too_little_data", "reason": lacking})
+        return Course(verdict | {"shape": TOO_LITTLE_DATA, "reason": lacking})
     design, rng = Design(hits, variant, predictors), np.random.default_rng(seed)
     if confounded := design.confounded():
         verdict["confounded"] = " and ".join(confounded)
@@ -136,7 +137,7 @@ def follow_variant(hits: pl.DataFrame, variant: str, predictors: Sequence[str], 
             "direction": "up" if rises else "down",
         }
     else:
-        verdict["shape"] = "no_evidence"
+        verdict["shape"] = NO_EVIDENCE
     bands = [chosen.band(positions).with_columns(is_chosen=True)]
     if "p_free" in verdict:
         bands.append(other.band(other.posterior.gaussian(len(positions), rng)).with_columns(is_chosen=False))
@@ -147,7 +148,7 @@ def follow_variant(hits: pl.DataFrame, variant: str, predictors: Sequence[str], 
 
 
 def _lacking(hits: pl.DataFrame, variant: str) -> Iterator[str]:
-    if hits["voice"].n_unique() < FEWEST_AUTHORS:
+    if hits["author_id"].n_unique() < FEWEST_AUTHORS:
         yield f"there are fewer than {FEWEST_AUTHORS} authors"
     if hits.select(MIDDLE).n_unique() < FEWEST_YEARS:
         yield f"the hits have fewer than {FEWEST_YEARS} different dates"
@@ -155,7 +156,7 @@ def _lacking(hits: pl.DataFrame, variant: str) -> Iterator[str]:
         (pl.col("variant") == variant, "it"),
         (pl.col("variant") != variant, "another variant"),
     ):
-        if hits.filter(own)["voice"].n_unique() < FEWEST_USERS:
+        if hits.filter(own)["author_id"].n_unique() < FEWEST_USERS:
             yield f"fewer than {FEWEST_USERS} authors use {what}"
 
 
@@ -181,12 +182,12 @@ def is_unsettled() -> pl.Expr:
 def _authors(design: Design, curve: Curve, positions: np.ndarray) -> pl.DataFrame:
     effect, sd = curve.posterior.author_effects(positions[:: len(positions) // EFFECT_DRAWS])
     return (
-        design.rows.group_by("voice", maintain_order=True)
+        design.rows.group_by("author_id", maintain_order=True)
         .agg(pl.sum("hits"), year=pl.col("middle").dot("weight"), share=pl.sum("chosen") / pl.sum("hits"))
         .with_columns(
             effect=effect, lower=effect - Z * sd, upper=effect + Z * sd, years_ahead=pl.lit(None, pl.Float64)
         )
-        .rename({"voice": "author"})
+        .rename({"author_id": "author"})
     )
 
 

@@ -25,20 +25,20 @@ class Term(NamedTuple):
 
 
 class Design:
-    """`hits` has `variant`, `year`, `last_year`, `voice` and `by 0`, `by 1`, ... for the predictors."""
+    """`hits` has `variant`, `year`, `last_year`, `author_id` and `by 0`, `by 1`, ... for the predictors."""
 
     def __init__(self, hits: pl.DataFrame, variant: str, predictors: Sequence[str]) -> None:
         columns = [f"by {number}" for number in range(len(predictors))]
-        key = ["voice", "year", "last_year", *columns]
+        key = ["author_id", "year", "last_year", *columns]
         self.rows = rows = (
             hits.with_columns(_levels(hits[name]) for name in columns)
             .group_by(key)
             .agg(hits=pl.len().cast(pl.Int64), chosen=(pl.col("variant") == variant).sum().cast(pl.Int64))
             .sort(key)
             .with_columns(
-                text=pl.struct("voice", "year", "last_year").rle_id().cast(pl.Int64),
-                author=pl.col("voice").rle_id().cast(pl.Int64),
-                weight=pl.col("hits") / pl.sum("hits").over("voice"),
+                text=pl.struct("author_id", "year", "last_year").rle_id().cast(pl.Int64),
+                author=pl.col("author_id").rle_id().cast(pl.Int64),
+                weight=pl.col("hits") / pl.sum("hits").over("author_id"),
                 middle=MIDDLE,
             )
         )

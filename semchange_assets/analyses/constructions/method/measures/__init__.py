@@ -1,11 +1,13 @@
 """The measures of change. A new one is a file here with a `Measure` of its name, and a line below."""
 
+from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from semchange_assets.analyses.constructions.method.measures.base import Measure, Words
+if TYPE_CHECKING:
+    from semchange_assets.analyses.constructions.method.measures.base import Measure
 
-NAMES = (
+MEASURES = (
     "shift",
     "diversity",
     "frequency",
@@ -15,11 +17,12 @@ NAMES = (
     "sentiment",
 )
 
-MEASURES: dict[str, type[Measure[Any]]] = {
-    name: getattr(import_module(f"{__name__}.{name}"), name.title().replace("_", "")) for name in NAMES
-}
 
-
-def measure_named(name: str) -> type[Measure[Any]]:
+@cache
+def measure_named(name: str) -> "type[Measure[Any]]":
     """For a user's own, it has only wording."""
-    return MEASURES.get(name) or type(name, (Measure,), {"words": Words(name, name)})
+    from semchange_assets.analyses.constructions.method.measures.base import Measure, Words
+
+    if name in MEASURES:
+        return getattr(import_module(f"{__name__}.{name}"), name.title().replace("_", ""))
+    return type(name, (Measure,), {"words": Words(name, name)})

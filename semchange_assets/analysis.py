@@ -1,22 +1,23 @@
-"""The door by which every analysis enters, ours and the user's alike."""
+"""What an analysis is, ours and the user's alike, and a project that has some."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from semchange_assets.engine.own_code import OwnModule
+from semchange_assets.engine.pipeline import Pipeline
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
-from semchange_assets.project.folder import Project
+from semchange_assets.project.folder import ProjectFolder
 from semchange_assets.project.settings import SettingsSection
 
 if TYPE_CHECKING:
     import click
 
     from semchange_assets.corpus.gold_senses import Expected
-    from semchange_assets.engine.lineage import Lineage
     from semchange_assets.report.parts import Figure, Gloss, Section
 
 RESERVED = ("notes", "status", "figures", "report")  # no name for a table of the user's
@@ -39,9 +40,10 @@ class Analysis(Generic[OwnSettings]):
     ranking: ClassVar[type[Table] | None] = None  # with rank, word, pos and verdict; others show its top
     leads_a_word: ClassVar[bool] = False  # its part of `semchange word` comes first
     needs_vectors: ClassVar[bool] = True  # even with no corpus
+    scripts: ClassVar[Sequence[Path]] = ()  # that draw its views in the explorer, from its `requests`
     module: ClassVar[OwnModule | None] = None  # set for the user's
 
-    def __init__(self, project: Project, name: str, settings: OwnSettings) -> None:
+    def __init__(self, project: "Project", name: str, settings: OwnSettings) -> None:
         self.project, self.name, self.settings = project, name, settings
 
     def stages(self) -> Iterable[Stage]:
@@ -56,12 +58,16 @@ class Analysis(Generic[OwnSettings]):
         """Its section of the report, if that is not simply its findings."""
         return None
 
+    def view(self, scan: Scan, typed: str) -> Iterable[Any]:
+        """A view of its own in the explorer, made of the same parts as `findings`, below a box to type in."""
+        return ()
+
     def methods(self, scan: Scan) -> str:
         """Its paragraph of the methods text."""
         return ""
 
     def shows(self) -> Sequence[type[Table]]:
-        """The tables that those three may scan. By default, all that its stages make or read."""
+        """The tables that those four may scan. By default, all that its stages make or read."""
         return [*dict.fromkeys(table for stage in self.own_stages for table in (*stage.makes, *stage.reads))]
 
     def about_word(self, lineage: "Lineage", word: Any) -> Iterable[Any]:
@@ -111,7 +117,7 @@ class Analysis(Generic[OwnSettings]):
         return True
 
     @classmethod
-    def configured(cls, project: Project) -> list[Self]:
+    def configured(cls, project: "Project") -> list[Self]:
         own = getattr(project.settings, cls.section)
         named = own if cls.has_studies else {} if own is None else {cls.section: own}
         return [cls(project, name, settings) for name, settings in named.items()]
@@ -129,9 +135,51 @@ class Analysis(Generic[OwnSettings]):
                 group=stage.group or self.name,
                 version=stage.version + code,
                 study=self.study or stage.study,
+                module=self.module.name if self.module else None,
             )
             for stage in self.stages()
         ]
+
+
+@dataclass(frozen=True)
+class Project(ProjectFolder):
+    kinds: Sequence[type[Analysis]]  # each after those that it reads
+
+    @cached_property
+    def analyses(self) -> list[Analysis]:
+        return [analysis for kind in self.kinds for analysis in kind.configured(self)]
+
+    def tables(self) -> list[type[Table]]:
+        made = (table for each in self.analyses for stage in each.own_stages for table in stage.makes)
+        return [*dict.fromkeys([*(table for kind in self.kinds for table in kind.tables), *made])]
+
+    def own_code(self) -> set[Path]:
+        return {path for kind in self.kinds if kind.module for path in kind.module.files}
+
+
+class Lineage(Pipeline):
+    """The pipeline of all a project's analyses."""
+
+    project: Project
+
+    def __init__(self, project: Project) -> None:
+        stages = (stage for each in project.analyses for stage in each.own_stages)
+        super().__init__(
+            project, stages, project.tables, [kind.module for kind in project.kinds if kind.module]
+        )
+
+    def show_results(self) -> None:
+        """The report's folder too, which says what is stale."""
+        from semchange_assets.report.folder import refresh_report_folder
+
+        super().show_results()
+        self.held_open += refresh_report_folder(self.store, self.plan, self.graph.bins)
+
+
+class HasLineage(Protocol):
+    """What an analysis's functions for notebooks need of `open_project`."""
+
+    def lineage(self) -> Lineage: ...
 
 
 class Session(Protocol):
@@ -139,4 +187,4 @@ class Session(Protocol):
 
     def project(self) -> Project: ...
 
-    def run(self, project: Project, tables: Sequence[str]) -> None: ...
+    def run(self, project: "Project", tables: Sequence[str]) -> None: ...

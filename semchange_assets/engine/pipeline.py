@@ -1,16 +1,16 @@
-"""A project's lineage: its graph and its store together."""
+"""Stages and their store together: planning, building and publishing."""
 
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from semchange_assets.engine.build import Build, Services
-from semchange_assets.engine.catalog import CATALOG_FILE, refresh_catalog
+from semchange_assets.engine.catalog import CATALOG_FILE, Tables, refresh_catalog
 from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.graph import Graph
-from semchange_assets.engine.own_code import blamed_on
+from semchange_assets.engine.own_code import OwnModule, blamed_on
 from semchange_assets.engine.peak_memory import PeakMemory
 from semchange_assets.engine.plan import Facts, Plan, Verdict, plan
 from semchange_assets.engine.records import Attempt, Record, Step
@@ -19,15 +19,16 @@ from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.store import Store
 from semchange_assets.engine.table import Table
 from semchange_assets.project.errors import SemchangeError
-from semchange_assets.project.folder import Project
+from semchange_assets.project.folder import ProjectFolder
 
 
-class Lineage:
-    def __init__(self, project: Project) -> None:
-        self.project = project
-        self.graph = Graph(
-            (stage for each in project.analyses for stage in each.own_stages), project.bin_labels
-        )
+class Pipeline:
+    def __init__(
+        self, project: ProjectFolder, stages: Iterable[Stage], tables: Tables, modules: Sequence[OwnModule]
+    ) -> None:
+        """`tables` are all that the catalog shows, and `modules` the user's own code."""
+        self.project, self._tables, self._modules = project, tables, modules
+        self.graph = Graph(stages, project.bin_labels)
         self.store = Store(project.data)
         self.file_hashes = FileHashes(project.data / "file_hashes.json")
         self._observed: dict[str, dict[str, Source]] = {}
@@ -52,7 +53,7 @@ class Lineage:
     def tidy(self) -> list[Step]:
         """Withdraw what the settings no longer name, and delete old files. Returns the steps withdrawn."""
         wanted = set(self.graph.steps)
-        if broken := {kind.module.name for kind in self.project.kinds if kind.module and kind.module.fault}:
+        if broken := {module.name for module in self._modules if module.fault}:
             wanted |= {step for step, record in self.store.records().items() if record.module in broken}
         retired = self.store.retire_all_but(wanted)
         self.store.prune(wanted)
@@ -60,13 +61,11 @@ class Lineage:
         return retired
 
     def show_results(self) -> None:
-        """Bring the catalog and the report's folder into line with what is published, and what is stale."""
+        """Bring the catalog into line with what is published."""
         self.held_open = [] if self.refresh_catalog() else [self.store.data / CATALOG_FILE]
-        for stage in self.graph.stages.values():
-            self.held_open += stage.show(self) if stage.show else []
 
     def refresh_catalog(self) -> bool:
-        return refresh_catalog(self.store, self.project.tables)
+        return refresh_catalog(self.store, self._tables)
 
     def facts(self, steps: Collection[Step], holding: Step | None = None) -> Facts:
         self._observe(steps)
@@ -134,7 +133,7 @@ class Lineage:
             tries = earlier.tries + 1 if earlier and earlier.fingerprint == digest else 1
             self.store.note_attempt(step, Attempt(fingerprint=digest, tries=tries))
             try:
-                with blamed_on(self.project.own_code()):
+                with blamed_on({path for module in self._modules for path in module.files}):
                     record = self._build(step, verdict, facts, services, self.graph.stages[step.stage].build)
                 self.store.publish(record)
             except Exception as error:
@@ -195,14 +194,13 @@ class Lineage:
         declared = {table.table_name() for table in (*stage.makes, *stage.keeps)}
         for name in {name for shard in build.shards for name in shard.files} - declared:
             raise SemchangeError(f"The stage wrote {name}, which is in neither its `makes` nor its `keeps`.")
-        owner = next(each for each in self.project.analyses if stage in each.own_stages)
         return Record(
             stage=step.stage,
             bin=step.bin,
             fingerprint=fingerprint,
             shards=build.shards,
             tables={table.table_name(): table.summary() for table in stage.makes},
-            module=owner.module.name if owner.module else None,
+            module=stage.module,
             bin_hashes=build.bin_hashes,
             notes=build.notes,
             cautions=build.cautions,

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from semchange_assets.analyses.constructions.method.coding import agreement
-from semchange_assets.analyses.constructions.method.corrections import follow_hits
-from semchange_assets.analyses.constructions.review import settings_of
-from semchange_assets.analyses.constructions.review_sheet import Sheet, column_of, read_review
+from semchange_assets.analysis import Project
+from semchange_assets.coding.method.corrections import follow_hits
+from semchange_assets.coding.method.shares import agreement
+from semchange_assets.coding.review import settings_of
+from semchange_assets.coding.review_sheet import Sheet, column_of, read_review
 from semchange_assets.corpus.codes import slips
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 from semchange_assets.report.terminal import console, grid, heading, plain
 
 CONTEXT = 40

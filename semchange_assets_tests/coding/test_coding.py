@@ -11,9 +11,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from semchange_assets import open_project
 from semchange_assets.analyses.constructions import agreement, coded_hits
-from semchange_assets.analyses.constructions.coders import print_agreement
-from semchange_assets.analyses.constructions.method.coding import shares_differ
-from semchange_assets.analyses.constructions.review import write_coders_sheet, write_review
+from semchange_assets.coding.coders import print_agreement
+from semchange_assets.coding.method.shares import shares_differ
+from semchange_assets.coding.review import write_coders_sheet, write_review
 from semchange_assets.registry import load_project
 from semchange_assets_tests.small_project import build, edit_settings, rows
 
@@ -29,7 +29,7 @@ def test_the_test_of_shares_counts_authors():
         sample = pl.DataFrame(
             {
                 "bin": bins.repeat(20).astype(str),
-                "voice": np.arange(40).repeat(20),
+                "author_id": np.arange(40).repeat(20),
                 "genre": "tale",
                 "value": has.ravel(),
             }
@@ -52,7 +52,7 @@ def test_shares_that_follow_genre_are_told_from_those_that_follow_time(follows, 
     sample = pl.DataFrame(
         {
             "bin": is_late.astype(int).astype(str),
-            "voice": authors,
+            "author_id": authors,
             "genre": np.where(is_tale, "tale", "sermon"),
             "value": has,
         }

@@ -21,7 +21,7 @@ function inTurn(work) {
 addEventListener("beforeunload", (event) => turnsWaiting && event.preventDefault());
 
 views.review = async (state) => {
-  const names = project.studies.filter(({ section }) => section === "constructions").map(({ name }) => name);
+  const names = project.studies.filter(({ isCoded }) => isCoded).map(({ name }) => name);
   if (!names.length) return [element("p", "There is no study to review. Search for a phrase, and make it a study.")];
   state = { study: names[0], ...state };
   const change = (changes) => amend("review", changes);

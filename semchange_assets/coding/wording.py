@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from semchange_assets.inference.verdicts import NO_EVIDENCE, TOO_LITTLE_DATA
+
 
 def state_code(test: Mapping[str, Any]) -> str:
     """Of a row of `code_tests`."""
@@ -12,13 +14,13 @@ def state_code(test: Mapping[str, Any]) -> str:
 
 def _verdict(test: Mapping[str, Any]) -> str:
     name, sample = f"Your column {test['code']}", f"{test['hits']:,} coded hits in the random sample"
-    if test["verdict"] == "too_little_data":
+    if test["verdict"] == TOO_LITTLE_DATA:
         return (
             f"{name} cannot be tested, with {sample}: it needs two values, and five authors in each of "
             "two bins."
         )
     evidence = f"({sample}; adjusted p = {test['p_adjusted']:.2g})"
-    if test["verdict"] == "no_evidence":
+    if test["verdict"] == NO_EVIDENCE:
         return f"{name} differs no more than chance could explain {evidence}."
     genre = {
         "holds": " That holds within genres.",

@@ -1,44 +1,45 @@
 """Coded hits: whether their shares change, and how far coders agree."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from semchange_assets.inference.blocks import can_be_tested, group_bins, make_blocks, shuffled, strata
-from semchange_assets.inference.significance import ALPHA, most_extreme_cut
+from semchange_assets.inference.blocks import Blocks, group_bins, make_blocks
+from semchange_assets.inference.permutation import Outcome, permutation_test
+from semchange_assets.inference.significance import ALPHA
 
 
 def shares_differ(sample: pl.DataFrame, permutations: int, seed: int) -> dict[str, Any]:
-    """`sample` has `bin`, `voice`, `genre` and `value`. Each author in a bin weighs one."""
+    """`sample` has `bin`, `author_id`, `genre` and `value`. Each author in a bin weighs one."""
     if sample["value"].n_unique() < 2:
         return {}
     dated, periods = group_bins(sample.with_columns(size=1))
     dated, blocks = make_blocks(dated, "size")
-    if not can_be_tested(blocks):
+    if Blocks.of(blocks).lacking():
         return {}
     values = dated["value"].rank("dense").to_numpy() - 1
     shares = np.zeros((len(blocks), values.max() + 1))
     np.add.at(shares, (dated["block"].to_numpy(), values), 1)
     shares /= shares.sum(axis=1, keepdims=True)
-    labels, rng = blocks["period"].to_numpy(), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
 
     def gaps(dating: np.ndarray) -> np.ndarray:
         is_later = dating >= np.arange(1, len(periods))[:, None]
         later, earlier = (side @ shares / side.sum(axis=1, keepdims=True) for side in (is_later, ~is_later))
         return np.abs(later - earlier).sum(axis=1)
 
-    def test(within_genre: bool) -> tuple[int, float]:
-        groups = strata(blocks, within_genre)
-        datings = [labels, *(shuffled(labels, groups, rng) for _ in range(permutations))]
-        return most_extreme_cut(np.array([gaps(each) for each in datings]))
+    def test(within_genre: bool) -> Outcome:
+        statistic = partial(np.apply_along_axis, gaps, 1)
+        return permutation_test(statistic, Blocks.of(blocks, within_genre), permutations, rng)
 
-    (cut, p_value), within = test(False), None
+    (p_value, cut, _), within = test(False), None
     if p_value <= ALPHA and blocks["genre"].n_unique() > 1:
         within = "untestable"
-        if can_be_tested(blocks, within_genre=True):
-            within = "holds" if test(True)[1] <= ALPHA else "fails"
+        if not Blocks.of(blocks, within_genre=True).lacking():
+            within = "holds" if test(True).p_value <= ALPHA else "fails"
     return {"change_bin": periods["bin"][cut + 1], "p_value": p_value, "within_genre": within}
 
 

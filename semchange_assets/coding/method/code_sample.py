@@ -14,7 +14,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.corrections import PASSAGE, follow_rows
+from semchange_assets.coding.method.corrections import PASSAGE, follow_rows
 from semchange_assets.inference.lots import lots
 
 FEWEST_CODED, LEAST_CODED, LEAST_IN_ORDER = 10, 0.9, 0.75

@@ -6,26 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import polars as pl
 
-from semchange_assets.engine.analysis import Analysis
+from semchange_assets.analysis import Analysis, Project
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.graph import WHOLE
 from semchange_assets.engine.records import Record, Step
 from semchange_assets.engine.stage import Source, Stage, refusal
 from semchange_assets.project.bins import name_bins
-from semchange_assets.project.folder import Project
 from semchange_assets.project.settings import Settings
 from semchange_assets.report.parts import Section
 from semchange_assets.report.tables import SECTION_FILE, Figures, Report, ReportContents
 
-if TYPE_CHECKING:
-    from semchange_assets.engine.lineage import Lineage
-
-VERSION = "5"
+VERSION = "6"
 REPORT = Step(Report.table_name())
 _ANALYSIS = "its code"
 _UNREPORTED: Any = {
@@ -58,7 +53,6 @@ class WholeReport(Analysis[None]):
             settings={"sections": [stage.key for stage in drawn], "bins": self.project.bin_labels},
             # Without the corpus there is nothing to report, and the last report is better kept.
             can_do_without=[stage.key for stage in drawn[1:]],
-            show=_show,
         )
 
     def _figures(self, analysis: Analysis, code: str) -> Stage:
@@ -87,12 +81,6 @@ class WholeReport(Analysis[None]):
             },
             shows_warnings=True,
         )
-
-
-def _show(lineage: "Lineage") -> list[Path]:
-    from semchange_assets.report.folder import refresh_report_folder
-
-    return refresh_report_folder(lineage.store, lineage.plan, lineage.graph.bins)
 
 
 def _draw(build: Build) -> None:

@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 import pytest
 
-from semchange_assets.analyses.constructions.code_wording import state_code
-from semchange_assets.analyses.constructions.marking import list_hits, save_mark
-from semchange_assets.analyses.constructions.method import code_sample
-from semchange_assets.analyses.constructions.method.corrections import PASSAGE, follow_hits
-from semchange_assets.analyses.constructions.review import write_review
-from semchange_assets.engine.lineage import Lineage
+from semchange_assets.analysis import Lineage
+from semchange_assets.coding.marking import list_hits, save_mark
+from semchange_assets.coding.method import code_sample
+from semchange_assets.coding.method.corrections import PASSAGE, follow_hits
+from semchange_assets.coding.review import write_review
+from semchange_assets.coding.wording import state_code
 from semchange_assets.explorer.workspace import Workspace
 from semchange_assets.inference.shares import shares_with_intervals
 from semchange_assets.registry import load_project
-from semchange_assets_tests.constructions.test_coding import CODES, run, save, sheet_of
+from semchange_assets_tests.coding.test_coding import CODES, run, save, sheet_of
 from semchange_assets_tests.small_project import add_text, build, edit_settings, rows, tale, write_project
 
 SHARES = "select value, sum(hits) from code_shares where code = 'reading' group by 1 order by 1"
@@ -208,7 +208,7 @@ def test_merged_bins_weigh_each_hit_by_how_many_it_stands_for():
         ("early", 2, 10),
         ("late", 18, 10),
     ]
-    sample = merged.filter("counts").with_columns(voice="attestation_id")
+    sample = merged.filter("counts").with_columns(author_id="attestation_id")
     found = shares_with_intervals(sample, "value", ["bin"])
     assert (list(found["hits"]), list(found["share"])) == ([10, 10], pytest.approx([20 / 200, 180 / 200]))
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from semchange_assets.analyses.constructions.coders import print_agreement
-from semchange_assets.analyses.constructions.marking import list_hits, save_mark
-from semchange_assets.analyses.constructions.review import write_review
-from semchange_assets.analyses.constructions.review_sheet import read_review, review_files
+from semchange_assets.coding.coders import print_agreement
+from semchange_assets.coding.marking import list_hits, save_mark
+from semchange_assets.coding.review import write_review
+from semchange_assets.coding.review_sheet import read_review, review_files
 from semchange_assets.explorer.workspace import Workspace
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.registry import load_project
-from semchange_assets_tests.constructions.test_coding import run, save, sheet_of
+from semchange_assets_tests.coding.test_coding import run, save, sheet_of
 from semchange_assets_tests.small_project import build, rows
 
 VALUES = ["n/a", "lit.", "lit", "NA", "none", "-", "?", "1", "01", "TRUE", "=x", "#N/A", "...", "nan", "x²"]

@@ -12,8 +12,11 @@ import click
 import polars as pl
 from xlsxwriter.utility import xl_range_abs
 
-from semchange_assets.analyses.constructions.method.corrections import follow_hits
-from semchange_assets.analyses.constructions.review_sheet import (
+from semchange_assets.analysis import Lineage, Project
+from semchange_assets.coding.correcting import remembered_passages
+from semchange_assets.coding.hit_tables import Attestations
+from semchange_assets.coding.method.corrections import follow_hits
+from semchange_assets.coding.review_sheet import (
     MARKS,
     Sheet,
     column_of,
@@ -21,18 +24,15 @@ from semchange_assets.analyses.constructions.review_sheet import (
     read_review,
     review_files,
 )
-from semchange_assets.analyses.constructions.sample_file import Sample
-from semchange_assets.analyses.constructions.settings import WORKBOOK_COLUMNS, StudySettings
-from semchange_assets.analyses.constructions.stages.review import remembered_passages
-from semchange_assets.analyses.constructions.tables.hits import Attestations, CollocateSamples
+from semchange_assets.coding.sample_file import Sample
+from semchange_assets.coding.settings import WORKBOOK_COLUMNS, CodedSettings
 from semchange_assets.corpus.spreadsheets import OTHER
 from semchange_assets.engine.exports import fill_sheet, new_workbook
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.store import Store
 from semchange_assets.project.durable import move_into_place, remove_unfinished, replacing
 from semchange_assets.project.errors import SemchangeError, SettingsError
-from semchange_assets.project.folder import REVIEW_BACKUPS, Project
+from semchange_assets.project.folder import REVIEW_BACKUPS
 from semchange_assets.project.text import choices
 
 WRITING = Step("review_workbook")
@@ -63,18 +63,22 @@ _HELP = [
 Run = Callable[[Project, Sequence[str]], None]
 
 
-def settings_of(project: Project, study: str) -> StudySettings:
-    studies = {each.name: each.settings for each in project.analyses if each.section == "constructions"}
+def settings_of(project: Project, study: str) -> CodedSettings:
+    studies = {
+        each.name: each.settings for each in project.analyses if isinstance(each.settings, CodedSettings)
+    }
     if study not in studies:
         raise SettingsError(f"There is no study {study}. {choices(study, studies)}")
     return studies[study]
 
 
 def _hits(project: Project, study: str, run: Run) -> pl.DataFrame:
-    run(project, [f"{study}/collocate_samples", f"{study}/hit_codes"])
-    scan = Lineage(project).published(Attestations, CollocateSamples, study=study)
-    is_sampled = pl.col("attestation_id").is_in(scan(CollocateSamples).collect()["attestation_id"].implode())
-    return scan(Attestations).collect().sort(~is_sampled, "year", "doc_id", "position")
+    """Those that the study's tests rest on come first."""
+    tested = settings_of(project, study).tested_hits
+    run(project, [f"{study}/{tested.table_name()}", f"{study}/hit_codes"])
+    scan = Lineage(project).published(Attestations, tested, study=study)
+    is_tested = pl.col("attestation_id").is_in(scan(tested).collect()["attestation_id"].implode())
+    return scan(Attestations).collect().sort(~is_tested, "year", "doc_id", "position")
 
 
 def _marks(project: Project, study: str, hits: pl.DataFrame) -> tuple[Sheet, list[dict[str, Any]]]:

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method import code_sample
-from semchange_assets.analyses.constructions.method.code_sample import ID, LEAST_CODED, NONE_DRAWN
-from semchange_assets.analyses.constructions.method.corrections import follow_hits
-from semchange_assets.analyses.constructions.review_sheet import SAMPLE_ENDING, listed_rows, review_files
-from semchange_assets.analyses.constructions.tables.codes import CodeShares, CodeTests, ReadingShares
+from semchange_assets.analysis import Project
+from semchange_assets.coding.method import code_sample
+from semchange_assets.coding.method.code_sample import ID, LEAST_CODED, NONE_DRAWN
+from semchange_assets.coding.method.corrections import follow_hits
+from semchange_assets.coding.review_sheet import SAMPLE_ENDING, listed_rows, review_files
+from semchange_assets.coding.tables import CodeShares, CodeTests, ReadingShares
 from semchange_assets.engine.records import Step
 from semchange_assets.engine.scan import last_published
 from semchange_assets.engine.store import Store
 from semchange_assets.project.durable import replacing
 from semchange_assets.project.errors import SettingsError
-from semchange_assets.project.folder import Project
 
 
 def sample_path(root: Path, study: str) -> Path:

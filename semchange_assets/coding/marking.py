@@ -8,10 +8,13 @@ from typing import Any
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.lines import readable
-from semchange_assets.analyses.constructions.method.corrections import PASSAGE, follow_hits
-from semchange_assets.analyses.constructions.review import WRITING, settings_of
-from semchange_assets.analyses.constructions.review_sheet import (
+from semchange_assets.analysis import Lineage
+from semchange_assets.coding.correcting import remembered_passages
+from semchange_assets.coding.hit_tables import Attestations, ImportedHits
+from semchange_assets.coding.lines import readable
+from semchange_assets.coding.method.corrections import PASSAGE, follow_hits
+from semchange_assets.coding.review import WRITING, settings_of
+from semchange_assets.coding.review_sheet import (
     EXPLORER_ENDING,
     MARKS,
     REPLACES,
@@ -23,13 +26,10 @@ from semchange_assets.analyses.constructions.review_sheet import (
     read_marks,
     review_files,
 )
-from semchange_assets.analyses.constructions.sample_file import Sample
-from semchange_assets.analyses.constructions.stages.review import remembered_passages
-from semchange_assets.analyses.constructions.tables.codes import ImportedCodes
-from semchange_assets.analyses.constructions.tables.hits import Attestations, ImportedHits
+from semchange_assets.coding.sample_file import Sample
+from semchange_assets.coding.tables import ImportedCodes
 from semchange_assets.corpus.spreadsheets import OTHER
 from semchange_assets.engine.exports import write_csv
-from semchange_assets.engine.lineage import Lineage
 from semchange_assets.engine.scan import Scan, last_published
 from semchange_assets.engine.store import Store
 from semchange_assets.foundation.tables.index import TokenIndex

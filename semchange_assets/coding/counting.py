@@ -2,45 +2,41 @@
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method import code_sample
-from semchange_assets.analyses.constructions.method.corrections import BY_HAND, PASSAGE
-from semchange_assets.analyses.constructions.review_sheet import allowed_value, is_coded
-from semchange_assets.analyses.constructions.sample_file import (
+from semchange_assets.analysis import Project
+from semchange_assets.coding.correcting import decisions, followed_hits
+from semchange_assets.coding.hit_tables import Attestations, Corrections, EarlierHits, UnmatchedCorrections
+from semchange_assets.coding.method import code_sample
+from semchange_assets.coding.method.corrections import BY_HAND, PASSAGE
+from semchange_assets.coding.review_sheet import allowed_value, is_coded
+from semchange_assets.coding.sample_file import (
     read_sample,
     recover_sample,
     sample_path,
     write_sample,
 )
-from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.stages.review import decisions, followed_hits
-from semchange_assets.analyses.constructions.tables.codes import (
+from semchange_assets.coding.settings import CodedSettings
+from semchange_assets.coding.tables import (
     CodeShares,
     CodeTests,
     ImportedCodes,
     ReadingShares,
     WorkbookCodes,
 )
-from semchange_assets.analyses.constructions.tables.hits import (
-    Attestations,
-    Corrections,
-    EarlierHits,
-    UnmatchedCorrections,
-)
 from semchange_assets.corpus.codes import slips
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.file_hashes import FileHashes
 from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.foundation.tables.codes import HitCodes
-from semchange_assets.inference.blocks import VOICE
+from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.inference.significance import ALPHA, holm
-from semchange_assets.project.folder import Project
+from semchange_assets.inference.verdicts import judge
 from semchange_assets.project.hashing import hash_value
 
 MOST_NAMED, MOST_VALUES = 10, 12
 SAMPLE = "the sample to code"
 
 
-def stage(project: Project, name: str, study: StudySettings) -> Stage:
+def stage(project: Project, name: str, study: CodedSettings) -> Stage:
     def observe(hashes: FileHashes) -> Source:
         """A sample matters once it has a code. Draw 0 is what this stage itself recorded."""
         sheet = decisions(project.root, name, study.codes, hashes)
@@ -72,7 +68,9 @@ def stage(project: Project, name: str, study: StudySettings) -> Stage:
 def _count(build: Build) -> None:
     hits = (
         build.scan(Attestations)
-        .select("attestation_id", "bin", "status", "reason", "collocate", "reading", "genre", *PASSAGE, VOICE)
+        .select(
+            "attestation_id", "bin", "status", "reason", "collocate", "reading", "genre", *PASSAGE, AUTHOR_ID
+        )
         .collect()
     )
     followed = followed_hits(build, hits)
@@ -159,7 +157,7 @@ def _tell_of_the_sample(build: Build, name: str, rows: pl.DataFrame) -> None:
 
 
 def _share_out(build: Build, hits: pl.DataFrame, codes: pl.DataFrame) -> None:
-    from semchange_assets.analyses.constructions.method.coding import shares_differ
+    from semchange_assets.coding.method.shares import shares_differ
     from semchange_assets.inference.shares import shares_with_intervals
 
     if codes.is_empty():
@@ -193,9 +191,9 @@ def _share_out(build: Build, hits: pl.DataFrame, codes: pl.DataFrame) -> None:
         _tell_of_the_sample(build, name, rows)
     tested = [each for each in tests if "p_value" in each]
     for each, p in zip(tested, holm([each["p_value"] for each in tested]), strict=True):
-        differs = "genre" if each["within_genre"] == "fails" else "beyond_chance"
-        each |= {"p_adjusted": float(p), "verdict": differs if p <= ALPHA else "no_evidence"}
-    build.write(CodeTests, CodeTests.frame([{"verdict": "too_little_data"} | each for each in tests]))
+        verdict = judge(p <= ALPHA, fails_within_genre=each["within_genre"] == "fails")
+        each |= {"p_adjusted": float(p), "verdict": verdict}
+    build.write(CodeTests, CodeTests.frame([{"verdict": judge(None)} | each for each in tests]))
     if any(map(len, samples)):
         shares = shares_with_intervals(pl.concat(samples), "value", ["bin"], ["code"])
         build.write(CodeShares, shares)

@@ -4,11 +4,10 @@ import re
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.attestations import CONTEXT_CHARACTERS
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.search.lines import spaced, whole_words
+from semchange_assets.search.lines import CONTEXT_CHARACTERS, spaced, whole_words
 
 SHORTEST_STEM = 3
 

@@ -5,6 +5,7 @@ import polars as pl
 from semchange_assets.engine.columns import SHARE, bin_column, study_column
 from semchange_assets.engine.table import Table, column
 from semchange_assets.foundation.tables.codes import HitCodes, Shares
+from semchange_assets.inference.verdicts import BEYOND_CHANCE, GENRE, NO_EVIDENCE, TOO_LITTLE_DATA
 
 
 class ImportedCodes(HitCodes):
@@ -57,5 +58,5 @@ class CodeTests(Table):
     )
     verdict: str = column(
         "beyond_chance, genre (beyond chance, but not within genres), no_evidence or too_little_data.",
-        isin=["beyond_chance", "genre", "no_evidence", "too_little_data"],
+        isin=[BEYOND_CHANCE, GENRE, NO_EVIDENCE, TOO_LITTLE_DATA],
     )

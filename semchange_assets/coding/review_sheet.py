@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from semchange_assets.analyses.constructions.settings import WORKBOOK_COLUMNS
+from semchange_assets.coding.settings import WORKBOOK_COLUMNS
 from semchange_assets.corpus.debris import MISSING
 from semchange_assets.corpus.paragraphs import tidy
 from semchange_assets.corpus.spreadsheets import OTHER, Layout, plain_heading, read_rows

@@ -7,12 +7,14 @@ from typing import Any
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.corrections import (
+from semchange_assets.analysis import Project
+from semchange_assets.coding.hit_tables import Attestations, Corrections, EarlierHits, MarkedPassages
+from semchange_assets.coding.method.corrections import (
     PASSAGE,
     apply_corrections,
     follow_hits,
 )
-from semchange_assets.analyses.constructions.review_sheet import (
+from semchange_assets.coding.review_sheet import (
     SAMPLE_ENDING,
     Codes,
     Sheet,
@@ -21,14 +23,8 @@ from semchange_assets.analyses.constructions.review_sheet import (
     read_review,
     review_files,
 )
-from semchange_assets.analyses.constructions.sample_file import sample_path
-from semchange_assets.analyses.constructions.tables.codes import WorkbookCodes
-from semchange_assets.analyses.constructions.tables.hits import (
-    Attestations,
-    Corrections,
-    EarlierHits,
-    MarkedPassages,
-)
+from semchange_assets.coding.sample_file import sample_path
+from semchange_assets.coding.tables import WorkbookCodes
 from semchange_assets.corpus.spreadsheets import OTHER
 from semchange_assets.engine.build import Build
 from semchange_assets.engine.file_hashes import FileHashes
@@ -37,7 +33,6 @@ from semchange_assets.engine.scan import last_published
 from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.store import Store
 from semchange_assets.foundation.tagger_choice import TAGGER
-from semchange_assets.project.folder import Project
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.tagging.annotate import TaggerChoice, tag_passages
 

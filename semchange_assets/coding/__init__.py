@@ -1,0 +1,1 @@
+"""Correcting and coding hits, for any analysis that has them: samples, marks, workbooks and shares."""

@@ -1,0 +1,1 @@
+"""The statistics of coding, and following a hit through edits."""
