@@ -5,7 +5,7 @@ So are the tests of each table that is no model of the user's.
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -133,7 +133,9 @@ class OwnModels(Analysis[None]):
         ]
         # A model of that name lets `ref` find each table that it reads. They are never built.
         own |= {f"models/semchange/{each}.sql": "select 1" for each in read}
-        dbt = DbtProject(own, sorted(read.keys() - declared), self.project, is_plain=False)
+        sources = [_source({"name": each} for each in sorted(read.keys() - declared))]
+        own["models/semchange_sources.yml"] = json.dumps({"sources": sources})
+        dbt = DbtProject(own, self.project, is_plain=False)
         return DbtStage(
             makes=(made,),
             reads=tuple(tables[each] for each in sorted(read)),
@@ -168,12 +170,16 @@ class _Entry(NamedTuple):
     entry: dict[str, Any]
 
 
+def _source(tables: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    return {"name": "semchange", "schema": "main", "tables": list(tables)}
+
+
 def _as_yaml(entries: Sequence[_Entry]) -> dict[str, str]:
     """Under their files' names, which dbt's messages give."""
     files: dict[str, dict[str, list[Any]]] = {}
     for _, _, file, heading, entry in entries:
-        source = {"name": "semchange", "schema": "main", "tables": [entry]}
-        files.setdefault(file, {}).setdefault(heading, []).append(source if heading == "sources" else entry)
+        listed = files.setdefault(file, {}).setdefault(heading, [])
+        listed.append(_source([entry]) if heading == "sources" else entry)
     return {file: json.dumps(said, default=str, ensure_ascii=False) for file, said in files.items()}
 
 

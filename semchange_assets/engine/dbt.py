@@ -1,4 +1,4 @@
-"""dbt models as stages. dbt works in a scratch database that sees exactly the step's inputs."""
+"""dbt models as stages, built in a scratch database that sees exactly the step's inputs."""
 
 import glob
 import json
@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import chdir, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -28,8 +28,10 @@ from semchange_assets.project.text import shorten
 if TYPE_CHECKING:
     import duckdb
 
-SKELETON = Path(__file__).with_name("dbt_project")
-DATABASE = "staging.duckdb"
+_PACKAGE = Path(__file__).parents[1]
+# A wheel has it inside the package, and a clone beside it.
+DBT_FOLDER = _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.with_name("dbt")
+DATABASE = "semchange.duckdb"  # the name by which the sources know it
 MODELS, FILES = "its SQL", "a file that it reads"  # the sources
 # From every quote, so that an apostrophe in a comment hides nothing.
 _QUOTED = re.compile(r"""(?='((?:[^'\n]|'')+)'|"([^"\n]+)")""")
@@ -48,8 +50,7 @@ class TestsFailed(SemchangeError):
 
 @dataclass(frozen=True)
 class DbtProject:
-    files: Mapping[str, str]  # by their paths in it, besides the skeleton's
-    sources: Sequence[str]
+    files: Mapping[str, str]  # by their paths in it, besides the settings and generic tests that all share
     project: Project
     # Ours are compiled once and then run without dbt, which takes seconds to start. The user's may have
     # hooks, or macros that look at the data.
@@ -57,14 +58,7 @@ class DbtProject:
 
     @cached_property
     def all_files(self) -> dict[str, str]:
-        sources = [
-            {"name": "semchange", "schema": "main", "tables": [{"name": name} for name in self.sources]}
-        ]
-        return {
-            **files_in(SKELETON),
-            "models/semchange_sources.yml": json.dumps({"sources": sources}),
-            **self.files,
-        }
+        return {**files_in("dbt_project.yml", "profiles.yml", "tests/generic/*.sql"), **self.files}
 
     def observe(self, hashes: object) -> Source:
         return Source(hash_value(self.all_files), self)
@@ -109,7 +103,7 @@ class DbtProject:
         variables |= {"PYTHONUTF8": "1", "SEMCHANGE_DATABASE": os.path.relpath(folder / DATABASE, home)}
         command = [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()", *arguments]
         command += ["--log-format=json", "--log-level=error", "--log-level-file=none", "--no-use-colors"]
-        command += [f"--project-dir={folder}", f"--profiles-dir={folder}"]
+        command += [f"--project-dir={folder}", f"--profiles-dir={folder}", "--target=staging"]
         done = subprocess.run(command, cwd=home, env=variables, capture_output=True, encoding="utf-8")
         if not done.returncode:
             return None
@@ -125,28 +119,28 @@ class DbtStage(Stage):
     def tests(self) -> dict[str, str]:
         """Each test's name, and the model that it tests."""
         with suppress(SemchangeError):  # building the stage will say why
-            return {test["name"]: model for test, model in _tests(self.dbt.manifest(), self)}
+            return {test["name"]: model for test, model in _tests(self.dbt, self)}
         return {}
 
 
-def files_in(folder: Path, under: str = "") -> dict[str, str]:
-    found = (path for path in sorted(folder.rglob("[!.]*")) if path.suffix in (".sql", ".yml"))
-    return {under + path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in found}
+def files_in(*patterns: str) -> dict[str, str]:
+    found = sorted(path for pattern in patterns for path in DBT_FOLDER.glob(pattern))
+    return {path.relative_to(DBT_FOLDER).as_posix(): path.read_text(encoding="utf-8") for path in found}
 
 
-def dbt_stage(
-    project: Project, models: Path, makes: tuple[type[Table], ...], reads: tuple[type[Table], ...]
-) -> DbtStage:
-    """For a folder of our own models."""
-    names = [table.table_name() for table in reads]
-    dbt = DbtProject(files_in(models, "models/"), names, project, is_plain=True)
+def dbt_stage(project: Project, makes: tuple[type[Table], ...], reads: tuple[type[Table], ...]) -> DbtStage:
+    """For marts of `dbt/`. Every such stage has the whole of it, so that they share one compilation."""
+    dbt = DbtProject(files_in("models/**/[!.]*.sql", "models/**/[!.]*.yml"), project, is_plain=True)
     return DbtStage(makes=makes, reads=reads, build=build_models, sources={MODELS: dbt.observe}, dbt=dbt)
 
 
-def _tests(manifest: Manifest, stage: Stage) -> Iterator[tuple[dict[str, Any], str]]:
-    for node in manifest.values():
-        if node["resource_type"] == "test":
-            yield node, (node.get("attached_node") or stage.makes[0].table_name()).split(".")[-1]
+def _tests(dbt: DbtProject, stage: Stage) -> Iterator[tuple[dict[str, Any], str]]:
+    """With the model that each tests. A project of the user's holds the tests of one stage alone."""
+    made = [table.table_name() for table in stage.makes]
+    for node in dbt.manifest().values():
+        model = (node.get("attached_node") or made[0]).split(".")[-1]
+        if node["resource_type"] == "test" and (model in made or not dbt.is_plain):
+            yield node, model
 
 
 def build_models(build: Build) -> None:
@@ -176,9 +170,9 @@ def run_models(build: Build) -> None:
         for table in build.stage.reads:
             create_view(connection, table.table_name(), [piece.path for piece in build.pieces(table)], table)
         if dbt.is_plain:
-            for model in (_model(manifest, table) for table in build.stage.makes):
-                connection.execute(f"create table {model['relation_name']} as {model['compiled_code']}")
-            tests = list(_tests(manifest, build.stage))
+            for table in build.stage.makes:
+                _create(connection, manifest, _model(manifest, table))
+            tests = list(_tests(dbt, build.stage))
             failures = {
                 test["name"]: failure
                 for test, name in tests
@@ -188,6 +182,15 @@ def run_models(build: Build) -> None:
                 raise TestsFailed(failures, [test["name"] for test, _ in tests], {})
     if not dbt.is_plain:
         _build_by_dbt(build, dbt, manifest)
+
+
+def _create(connection: "duckdb.DuckDBPyConnection", manifest: Manifest, model: dict[str, Any]) -> None:
+    """After the models that it reads."""
+    for name in model["depends_on"]["nodes"]:
+        if name in manifest:  # which a source is not
+            _create(connection, manifest, manifest[name])
+    kind, relation = model["config"]["materialized"], model["relation_name"]
+    connection.execute(f"create {kind} if not exists {relation} as {model['compiled_code']}")
 
 
 def _build_by_dbt(build: Build, dbt: DbtProject, manifest: Manifest) -> None:

@@ -1,7 +1,6 @@
 """The texts, tokens and vectors, registered as any analysis is."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from semchange_assets.engine.analysis import Analysis
@@ -76,9 +75,7 @@ class Foundation(Analysis[None]):
             yield tokens.stage(project)
             yield index.stage()
             yield from quality.stages(project)
-            yield dbt_stage(
-                project, Path(__file__).with_name("models"), (CorpusComposition,), (Documents, TokenIndex)
-            )
+            yield dbt_stage(project, (CorpusComposition,), (Documents, TokenIndex))
         if project.settings.corpora or project.settings.vectors.file:
             yield from vectors.stages(project)
             yield benchmarks.stage(project)

@@ -126,7 +126,7 @@ class Construction(MayHaveConcordance, Analysis[StudySettings]):
         yield from hits.stages(project, self.name, study)
         yield codes.stage(project, self.name, study)
         yield profile.stage(study, project.settings.seed)
-        yield dbt_stage(project, Path(__file__).with_name("models"), COUNTS, (Attestations, SearchedWords))
+        yield dbt_stage(project, COUNTS, (Attestations, SearchedWords))
         yield from samples.stages(study, project.settings.seed)
         yield from measures.stages(project, study)
         yield from change.stages(project, study)

@@ -1,7 +1,6 @@
 with collocates as (
     select study, bin, collocate, count(*) as hits
-    from {{ source('semchange', 'attestations') }}
-    where status = 'kept'
+    from {{ ref('stg_kept_hits') }}
     group by all
 ),
 
@@ -14,7 +13,7 @@ counted as (
         coalesce(sum(collocates.hits), 0)::bigint as hits,
         count(collocates.collocate) as types,
         count(*) filter (where collocates.hits = 1 and collocates.collocate is not null) as hapaxes
-    from {{ source('semchange', 'searched_words') }} as searched
+    from {{ ref('stg_searched_words') }} as searched
     left join collocates using (study, bin)
     group by all
 )

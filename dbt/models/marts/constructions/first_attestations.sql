@@ -8,6 +8,6 @@ select
     author,
     title,
     count(*) over (partition by study, collocate) as hits
-from {{ source('semchange', 'attestations') }}
-where status = 'kept' and collocate is not null
+from {{ ref('stg_kept_hits') }}
+where collocate is not null
 qualify row_number() over (partition by study, collocate order by year, doc_id, position) = 1

@@ -1,0 +1,2 @@
+select study, bin, words
+from {{ source('semchange', 'searched_words') }}
