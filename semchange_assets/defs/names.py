@@ -6,9 +6,12 @@ from collections.abc import Iterable
 import dagster as dg
 from dagster._core.definitions.utils import is_valid_name
 
+from semchange_assets.engine.graph import WHOLE
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
+from semchange_assets.foundation.analysis import Foundation
 from semchange_assets.project.hashing import hash_value
+from semchange_assets.report.stages import WholeReport
 
 
 def _plain(name: str) -> str:
@@ -16,6 +19,9 @@ def _plain(name: str) -> str:
 
 
 def group_name(stage: Stage) -> str:
+    # The corpus's figures also show the vectors and the quality, whose arrows would lead back to its group.
+    if stage.study == f"{Foundation.section}{WHOLE}":
+        return WholeReport.section
     return "/".join(map(_plain, stage.group.split("/")))
 
 
