@@ -26,7 +26,7 @@ from semchange_assets.engine.file_hashes import SETTLING_SECONDS
 from semchange_assets.engine.lineage import Lineage
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import load_project
-from semchange_assets_tests.benchmarks.drill import drill, start
+from semchange_assets_tests.engine.kills import drill, start
 from semchange_assets_tests.small_project import (
     add_large_bin,
     add_text,
