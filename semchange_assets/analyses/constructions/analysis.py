@@ -1,7 +1,6 @@
 """What the study of a construction registers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from semchange_assets.analyses.constructions.settings import StudySettings
@@ -118,7 +117,7 @@ class Construction(MayHaveConcordance, CodedAnalysis[StudySettings]):
         yield from hits.stages(project, self.name, study)
         yield self.codes_stage()
         yield profile.stage(study, project.settings.seed)
-        yield dbt_stage(project, Path(__file__).with_name("models"), COUNTS, (Attestations, SearchedWords))
+        yield dbt_stage(project, COUNTS, (Attestations, SearchedWords))
         yield from samples.stages(study, project.settings.seed)
         yield from measures.stages(project, study)
         yield from change.stages(project, study)
