@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from semchange_assets import open_project
-from semchange_assets.analyses.constructions import review
 from semchange_assets.analysis import Lineage
 from semchange_assets.cli.export import export_table
 from semchange_assets.cli.running import run_project
+from semchange_assets.coding import review
 from semchange_assets.engine.query import StaleWarning
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.registry import load_project

@@ -86,7 +86,7 @@ def test_a_verdict_needs_chance_frames_and_controls():
 def test_a_printed_share_of_frames_is_the_share_that_it_names(movement):
     frames = frames_of(np.random.default_rng(0), 7).with_columns(hits=30)
     standings = standing({f"m{each}": movement for each in range(7)}, frames)
-    test = with_verdict({"measure": "m0", "verdict": "beyond_chance"}, [], standings)
+    test = with_verdict({"measure": "m0", "verdict": "beyond_chance", "direction": "up"}, [], standings)
     behind = (frames.filter(measure="m0")["movement"] / movement < 1).sum()
     unusual = standings.drop_nulls("phrase").group_by("phrase").agg(pl.max("score"))["score"]
     unusual = (unusual >= standings.filter(pl.col("phrase").is_null(), measure="m0")["score"][0]).sum()

@@ -8,7 +8,7 @@ from scipy.stats import chi2_contingency, t
 from sklearn.cluster import AgglomerativeClustering
 
 from semchange_assets.analyses.constructions import distinctive_collexemes, suggest_periods, type_curves
-from semchange_assets.analyses.constructions.method.accumulation import Blocks
+from semchange_assets.analyses.constructions.method.accumulation import TypesByBlock
 from semchange_assets.analyses.constructions.method.periods import merge_neighbours
 from semchange_assets_tests.small_project import rows
 
@@ -88,7 +88,7 @@ def test_types_accumulate_as_in_a_plain_loop():
     rng = np.random.default_rng(3)
     hits = pl.DataFrame({"block": rng.integers(8, size=60), "collocate": rng.integers(30, size=60)})
     sizes, order = np.append(np.bincount(hits["block"]), 4), rng.permutation(9)  # the last block has no hit
-    fewest, most = Blocks(hits, sizes).types_within(order, np.arange(65))
+    fewest, most = TypesByBlock(hits, sizes).types_within(order, np.arange(65))
     steps = [
         (
             sizes[order[:count]].sum(),
