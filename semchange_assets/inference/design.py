@@ -3,11 +3,15 @@
 Every model is `level + total_effect * (steps @ shares)[bin] + size_slope * size`, with centred predictors.
 A monotonic model has one step up to each later bin with data. A linear model is the case of a single
 ramp-shaped step, and a model without size is the case where the sums that involve size are zero.
+
+Size grows with time, so the steps are made orthogonal to it (Gram-Schmidt, as in Stan's QR
+reparameterisation). The sampler then meets no narrow ridge between the two effects.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import nnls
 
 from semchange_assets.inference.observations import Observations
 
@@ -21,9 +25,9 @@ class Design:
     step_means: np.ndarray
     steps_steps: np.ndarray
     steps_y: np.ndarray
-    steps_size: np.ndarray
+    steps_on_size: np.ndarray  # each step's slope on size, which is taken out of the two sums above
+    y_on_size: float
     size_size: float
-    size_y: float
     y_y: float
     y_mean: float
     size_mean: float
@@ -52,15 +56,19 @@ def make_design(observed: Observations, *, monotonic: bool, with_size: bool = Fa
     centred_steps = steps - step_means
     centred_y = y - y_mean * ones
     centred_size = np.zeros(len(y)) if size is None else size - size.mean()
+    size_size = float(centred_size @ centred_size)
+    to_slope = centred_size / (size_size or 1)  # to_slope @ x is the least-squares slope of x on size
+    steps_on_size, y_on_size = to_slope @ exposure @ centred_steps, float(to_slope @ centred_y)
+    steps_steps = centred_steps.T @ (exposure.T @ exposure) @ centred_steps
     return Design(
         steps=steps,
         step_widths=widths,
         step_means=step_means,
-        steps_steps=centred_steps.T @ (exposure.T @ exposure) @ centred_steps,
-        steps_y=centred_y @ exposure @ centred_steps,
-        steps_size=centred_size @ exposure @ centred_steps,
-        size_size=float(centred_size @ centred_size),
-        size_y=float(centred_size @ centred_y),
+        steps_steps=steps_steps - size_size * np.outer(steps_on_size, steps_on_size),
+        steps_y=centred_y @ exposure @ centred_steps - size_size * steps_on_size * y_on_size,
+        steps_on_size=steps_on_size,
+        y_on_size=y_on_size,
+        size_size=size_size,
         y_y=float(centred_y @ centred_y),
         y_mean=y_mean,
         size_mean=0.0 if size is None else float(size.mean()),
@@ -78,14 +86,9 @@ class LeastSquares:
 
 def least_squares(design: Design, direction: int) -> LeastSquares:
     """The closest fit that only rises (direction 1) or only falls (direction -1)."""
-    from scipy.optimize import nnls
-
-    steps_steps, steps_y, y_y = design.steps_steps, design.steps_y, design.y_y
-    if design.has_size:
-        steps_steps = steps_steps - np.outer(design.steps_size, design.steps_size) / design.size_size
-        steps_y = steps_y - design.steps_size * design.size_y / design.size_size
-        y_y = y_y - design.size_y**2 / design.size_size
-    root = np.linalg.cholesky(steps_steps)
-    target = np.linalg.solve(root, direction * steps_y)
+    # With steps_steps = L L', the sum of squares is |L' heights - target|² and a constant.
+    root = np.linalg.cholesky(design.steps_steps)
+    target = np.linalg.solve(root, direction * design.steps_y)
     heights, misfit = nnls(root.T, target, maxiter=100 * len(target))
-    return LeastSquares(heights, max(float(y_y - target @ target + misfit**2), 0.0))
+    constant = design.y_y - design.size_size * design.y_on_size**2 - target @ target
+    return LeastSquares(heights, max(float(constant + misfit**2), 0.0))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from semchange_assets.inference.design import Design
-from semchange_assets.inference.model import draw_coefficients, from_positions
+from semchange_assets.inference.model import from_positions
 from semchange_assets.inference.priors import Priors
 from semchange_assets.inference.sampling import sample_chains
 
@@ -51,13 +51,14 @@ def sample_posterior(
     design: Design, priors: Priors, rng: np.random.Generator, *, draws: int, chains: int
 ) -> Posterior:
     runs = sample_chains(design, priors, rng, draws=draws, chains=chains)
-    sigma, step_shares = from_positions(np.stack([run.positions for run in runs]))
-    level, total_effect, size_slope = draw_coefficients(design, priors, sigma, step_shares, rng)
+    positions = np.stack([run.positions for run in runs])
+    level, total_effect, gross_size_slope, sigma, step_shares = from_positions(positions)
+    size_slope = gross_size_slope - total_effect * (step_shares @ design.steps_on_size)
     return Posterior(
         design=design,
         intercept=level - total_effect * (step_shares @ design.step_means),
         total_effect=total_effect,
-        size_slope=size_slope,
+        size_slope=size_slope * design.has_size,  # without size, its draws are the prior's
         sigma=sigma,
         shares=_shares_by_bin(design, step_shares, rng),
         divergences=sum(run.divergences for run in runs),

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from semchange_assets.inference.design import Design, least_squares
-from semchange_assets.inference.model import LogDensity, from_positions, log_density, to_position
+from semchange_assets.inference.model import LogDensity, Parameters, from_positions, log_density, to_position
 from semchange_assets.inference.priors import Priors
 from semchange_assets.inference.quiet import quiet_imports
 
@@ -29,8 +29,12 @@ class Chain:
     logp: np.ndarray
     divergences: int
 
+    def rises(self) -> bool:
+        return bool(from_positions(self.positions).total_effect.mean() > 0)
+
     def log_mass(self) -> float:
         """The log posterior mass of this chain's mode, taking its entropy to be a Gaussian's."""
+        # log mass = mean log density + entropy, and the entropy is log det(covariance) / 2 and a constant.
         covariance = np.atleast_2d(np.cov(self.positions.T))
         return float(self.logp.mean() + np.linalg.slogdet(covariance).logabsdet / 2)
 
@@ -38,40 +42,34 @@ class Chain:
 def sample_chains(
     design: Design, priors: Priors, rng: np.random.Generator, *, draws: int, chains: int
 ) -> list[Chain]:
-    starts = [_start(design, direction) for direction in (1, -1)]
-    with log_density(design, priors) as density:
-        runs = [_run_chain(density, starts[index % 2], draws, rng) for index in range(chains)]
-        if draws <= 2 * len(starts[0]):  # too few to estimate a covariance, and so a mass
-            return runs
-        best = max(runs, key=Chain.log_mass)
-        return [
-            _run_chain(density, best.positions[rng.integers(draws)], draws, rng)
-            if _is_in_negligible_mode(design, run, best)
-            else run
-            for run in runs
-        ]
+    density = log_density(design, priors)
+    starts = [_start(design, (-1) ** index, rng) for index in range(chains)]
+    runs = [_run_chain(density, start, draws, rng) for start in starts]
+    if draws <= 2 * len(starts[0]):  # too few to estimate a covariance, and so a mass
+        return runs
+    best = max(runs, key=Chain.log_mass)
+    return [
+        _run_chain(density, best.positions[rng.integers(draws)], draws, rng)
+        if run.rises() != best.rises() and run.log_mass() < best.log_mass() - NEGLIGIBLE_LOG_MASS
+        else run
+        for run in runs
+    ]
 
 
-def _is_in_negligible_mode(design: Design, chain: Chain, best: Chain) -> bool:
-    return (
-        _rises(design, chain) != _rises(design, best)
-        and chain.log_mass() < best.log_mass() - NEGLIGIBLE_LOG_MASS
-    )
-
-
-def _rises(design: Design, chain: Chain) -> bool:
-    steps_y = design.steps_y
-    if design.has_size:
-        steps_y = steps_y - design.steps_size * design.size_y / design.size_size
-    return bool(from_positions(chain.positions)[1].mean(axis=0) @ steps_y > 0)
-
-
-def _start(design: Design, direction: int) -> np.ndarray:
+def _start(design: Design, direction: int, rng: np.random.Generator) -> np.ndarray:
+    """The least-squares fit in this direction, jittered."""
     fit = least_squares(design, direction)
     sigma = np.sqrt(fit.residual_squares / design.n)
+    standard_error = sigma / np.sqrt(design.n)
     # A share cannot be zero, so every step is raised by about the least that the data could show.
-    heights = fit.step_heights + sigma / np.sqrt(design.n) * design.step_widths / design.step_widths.sum()
-    return to_position(sigma, heights / heights.sum())
+    heights = fit.step_heights + standard_error * design.step_widths / design.step_widths.sum()
+    total = heights.sum()
+    start = to_position(
+        Parameters(design.y_mean, direction * total, design.y_on_size, sigma, heights / total)
+    )
+    jitter = rng.uniform(-0.5, 0.5, len(start))
+    jitter[:3] *= standard_error  # the coefficients are in the outcome's units, and the rest are logs
+    return start + jitter
 
 
 def _run_chain(density: LogDensity, start: np.ndarray, draws: int, rng: np.random.Generator) -> Chain:
@@ -79,7 +77,6 @@ def _run_chain(density: LogDensity, start: np.ndarray, draws: int, rng: np.rando
         import nutpie
         from nutpie.compiled_pyfunc import from_pyfunc
 
-    jittered = start + rng.uniform(-0.5, 0.5, len(start))
     target = from_pyfunc(
         ndim=len(start),
         make_logp_fn=lambda: density,
@@ -87,7 +84,7 @@ def _run_chain(density: LogDensity, start: np.ndarray, draws: int, rng: np.rando
         expanded_dtypes=[np.dtype(float)],
         expanded_shapes=[start.shape],
         expanded_names=["position"],
-        make_initial_point_fn=lambda _: jittered,
+        make_initial_point_fn=lambda _: start.copy(),
     )
     for acceptance in TARGET_ACCEPTANCES:
         trace: Any = nutpie.sample(

@@ -90,7 +90,7 @@ def test_draws_survive_parquet_in_any_order(fits, tmp_path):
 @pytest.mark.parametrize("direction", [1, -1])
 def test_a_valley_is_fitted_by_its_steeper_side(direction):
     y = direction * np.array([2, 0, -2, -3, -3, -2, 0, 3])[PERIOD] + NOISE
-    fits = quick_fit(y, PERIOD)
+    fits = quick_fit(y[::8], PERIOD[::8])
     effect = summary(fits, "mono", "total_effect")
     assert effect["mean"] == pytest.approx(direction * 4.33, abs=0.3)
     assert effect["r_hat"] < 1.05

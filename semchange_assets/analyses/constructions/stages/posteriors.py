@@ -30,7 +30,7 @@ def stage(project: Project, study: StudySettings) -> Stage:
         makes=(PosteriorSummaries, ModelComparison, PosteriorDraws, PosteriorPredictions),
         reads=(*OBSERVED, *(OF_THE_PAPER.values() if study.paper_regression else ())),
         build=_fit,
-        version="3",
+        version="4",
         compile=_compile,
         settings={
             "seed": project.settings.seed,
