@@ -29,16 +29,16 @@ def information_criteria(
     """Each block is rows x draws; `counts` says how many identical observations each row stands for."""
     pointwise = [
         (
-            logsumexp(block, axis=1, b=1 / block.shape[1]),
-            block.var(axis=1, ddof=1),
+            logsumexp(block, axis=1, b=1 / block.shape[1]),  # lppd: log of the mean likelihood
+            block.var(axis=1, ddof=1),  # p_waic: variance of the log-likelihood
             *_leave_one_out(block, relative_efficiency),
         )
         for block in log_likelihoods
     ]
-    fit, penalty, left_out_fit, pareto_k = np.concatenate(pointwise, axis=1)
-    waic, waic_se = _total_and_error(-2 * (fit - penalty), counts)
-    looic, looic_se = _total_and_error(-2 * left_out_fit, counts)
-    return Criteria(waic, waic_se, float(counts @ penalty), looic, looic_se, float(pareto_k.max()))
+    lppd, p_waic, elpd_loo, pareto_k = np.concatenate(pointwise, axis=1)
+    waic, waic_se = _total_and_error(-2 * (lppd - p_waic), counts)
+    looic, looic_se = _total_and_error(-2 * elpd_loo, counts)
+    return Criteria(waic, waic_se, float(counts @ p_waic), looic, looic_se, float(pareto_k.max()))
 
 
 def akaike_weights(deviances: np.ndarray) -> np.ndarray:

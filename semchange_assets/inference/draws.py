@@ -28,6 +28,8 @@ def draws_table(model: str, parameters: Mapping[str, np.ndarray]) -> pl.DataFram
 def to_inference_data(draws_of_one_model: Any) -> "az.InferenceData":
     """One model's draws, as a polars or pandas frame in any row order, with a posterior variable for each
     parameter.
+
+        arviz.plot_trace(to_inference_data(fits.draws.filter(model="mono")))
     """
     with quiet_imports():
         import arviz as az

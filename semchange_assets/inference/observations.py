@@ -1,8 +1,8 @@
 """What a regression on time is fitted to.
 
 Authors, genres and sources are varying effects. Their sizes are estimated first, by restricted maximum
-likelihood, and the effects are then integrated out. That leaves rows with independent errors, each of which
-expects a mixture of the bins' means.
+likelihood (REML), and the rows are then whitened, as in generalised least squares. That leaves rows with
+independent errors, each of which expects a mixture of the bins' means.
 """
 
 from collections.abc import Sequence
@@ -88,20 +88,27 @@ def with_varying_effects(
     is_empty = np.diag(products)[sum(widths) :] == 0
 
     def deviance(log_ratios: np.ndarray) -> float:
+        """REML with sigma profiled out: log|V| + log|X' V⁻¹ X| + (n - p) log(residual squares).
+
+        V = I + the sum of ratio · Z Z' over the effects, Z being their indicators. X marks the p bins.
+        """
         ratio, ridge = np.exp(log_ratios[0]), np.exp(-log_ratios[1:]).repeat(widths)
+        # Sherman-Morrison for each author: (I + ratio · 1 1')⁻¹ = I - ratio / (1 + count · ratio) · 1 1'.
         gram = products - sum(own * ratio / (1 + count * ratio) for count, own in by_count.items())
+        # Henderson's mixed-model equations, bordered by y: the last pivot² is the residual squares.
         pivots = np.diag(np.linalg.cholesky(gram + np.diag([*ridge, *is_empty + ROUNDING * len(authors)])))
-        spread = np.log1p(counts * ratio).sum() - np.log(ridge).sum() + 2 * np.log(pivots[:-1]).sum()
-        return float(spread + 2 * (len(authors) - bins + is_empty.sum()) * np.log(pivots[-1]))
+        log_dets = np.log1p(counts * ratio).sum() - np.log(ridge).sum() + 2 * np.log(pivots[:-1]).sum()
+        return float(log_dets + 2 * (len(authors) - bins + is_empty.sum()) * np.log(pivots[-1]))
 
     # An author who is in one bin cannot be told from the error.
     bounds = [_LOG_RATIOS if counts.max() > 1 else (-30.0, -30.0), *[_LOG_RATIOS] * len(factors)]
     ratios = np.exp(minimize(deviance, [min(high, -2) for _, high in bounds], bounds=bounds).x)
     columns[:, -1] = plain.y
+    # Quasi-demeaning whitens for authors: each row loses 1 - (1 + count · ratio)^-½ of its author's mean.
     shared = (1 - (1 + counts * ratios[0]) ** -0.5) / counts
     columns -= (shared[:, None] * (indicators(authors).T @ columns))[authors]
     effects, rest = columns[:, : sum(widths)] * np.sqrt(ratios[1:].repeat(widths)), columns[:, sum(widths) :]
-    if factors:
+    if factors:  # and for the covariates: (I + U D² U')^-½ = I - U (1 - (1 + D²)^-½) U'
         axes, lengths, _ = np.linalg.svd(effects, full_matrices=False)
         rest = rest - axes * (1 - (1 + lengths**2) ** -0.5) @ (axes.T @ rest)
     return replace(plain, y=rest[:, -1], exposure=rest[:, :-1], authors=authors)

@@ -1,4 +1,4 @@
-"""What a fitted model expects in each bin: the triptych of Fonteyn & Manjavacas's figure 1."""
+"""What a fitted model expects in each bin: the triptych of Fonteyn & Manjavacas (2021, figure 1)."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def predict(
     if size is not None and posterior.design.has_size:
         panels = [(percentile, float(np.percentile(size, percentile))) for percentile in SIZE_PERCENTILES]
     bin_means = posterior.bin_means()
-    # The same noise for every bin, so that simulation does not make the band ragged.
+    # Common random numbers for all bins, used with both signs (antithetic), keep the band smooth.
     noise = rng.normal(0, posterior.sigma.ravel())
     frames = []
     for percentile, held_size in panels:

@@ -1,4 +1,4 @@
-"""Fonteyn & Manjavacas's regressions of an outcome on time: LINEAR(P) and MONO(P), with and without +S.
+"""The regressions on time of Fonteyn & Manjavacas (2021): LINEAR(P) and MONO(P), with and without +S.
 
     y ~ Normal(intercept + slope * D * progress[bin] + size_slope * (size - mean size), sigma)
 
@@ -63,6 +63,9 @@ def fit_trends(
 
     The models take the observations to be independent. Bootstrap replicates are not, so for those the
     intervals describe the shape of the trend and are no evidence that there is one.
+
+        fits = fit_trends(y, period, ["1800-1849", "1850-1899", "1900-1949"], None, seed=1)
+        fits.summaries.filter(model="mono", parameter="total_effect")
     """
     observed = independent(y, period, bins, size)
     return fit_observations(observed, seed=seed, draws=draws, chains=chains, priors=priors)

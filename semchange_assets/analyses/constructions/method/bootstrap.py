@@ -1,4 +1,4 @@
-"""The bootstrap of section 4.1 of the first paper, for one bin."""
+"""The bootstrap of Fonteyn & Manjavacas (2021, section 4.1), for one bin."""
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
