@@ -27,7 +27,9 @@ def test_every_table_has_rows(built):
     empty = [
         name
         for table in built_in_tables()
-        if not re.search("ranking|usages|variants|codes", table.__module__)  # which have their own tests
+        if not re.search(
+            "ranking|usages|variants|codes|coding.tables", table.__module__
+        )  # which have their own tests
         and not rows(built, f"from {(name := table.table_name())} limit 1")
     ]
     assert empty == [

@@ -38,7 +38,7 @@ def test_a_released_project_opens_whole_and_keeps_the_researchers_work(tmp_path,
     assert (tmp_path / "data/report/figures/to_death-shift.svg").exists()
     semchange(tmp_path, "run")
     assert {query: rows(tmp_path, query) for query in kept} == before
-    assert rows(tmp_path, "select count(*) from construction_frequencies") == [(4,)]
+    assert rows(tmp_path, "select count(*) from construction_frequencies where study = 'to_death'") == [(4,)]
     assert "Everything is up to date" in semchange(tmp_path, "status").stdout
 
 

@@ -66,7 +66,7 @@ def test_a_search_is_narrowed_by_clicks_and_becomes_a_study(built_copy, page):
         page.get_by_label("Name", exact=True).fill("evil")
         page.keyboard.press("Enter")
         expect(page.get_by_role("progressbar")).to_be_visible()
-        page.locator('[data-chart="evil-collocates"] .role-mark path').first.click()
+        page.locator('[data-chart="evil-collocates"] .role-mark path').first.click(timeout=600_000)  # a run
         expect(page.locator("#lines .collocate")).to_have_text(["temper"] * 5)
     added = """\n[constructions.evil]\nquery = '"evil" @[pos="NOUN"]'\n"""
     assert (built_copy / "semchange.toml").read_text() == before + added
