@@ -16,6 +16,7 @@ from semchange_assets.analyses import constructions, senses, usages, variants
 from semchange_assets.analysis import Lineage
 from semchange_assets.defs.assembly import build_definitions
 from semchange_assets.defs.own_definitions import with_own_definitions
+from semchange_assets.engine.dbt import DBT_FOLDER
 from semchange_assets.inference.draws import to_inference_data
 from semchange_assets.notebook import OpenProject
 from semchange_assets.project.errors import SemchangeError
@@ -205,6 +206,7 @@ def test_a_failed_study_costs_its_own_section(built_copy):
 @pytest.fixture
 def package(tmp_path):
     """A copy of semchange's code, to change."""
+    shutil.copytree(DBT_FOLDER, tmp_path / "code" / "dbt")
     return shutil.copytree(Path(semchange_assets.__file__).parent, tmp_path / "code" / "semchange_assets")
 
 
