@@ -5,7 +5,7 @@ import json
 import re
 import socket
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import dagster as dg
@@ -137,9 +137,13 @@ def test_a_bin_is_materialized_and_checked_from_the_lineage(built_copy, page):
         page.goto(f"{site}/asset-groups")
         expect(page.get_by_text("latecomer").first).to_be_visible()
 
-        sockets = [each for process in server.children(recursive=True) for each in process.net_connections()]
+        sockets, commands = [], []
+        for process in server.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):  # a reload ends some meanwhile
+                sockets += process.net_connections()
+                commands += process.cmdline()
         assert {each.laddr for each in sockets if each.status == psutil.CONN_LISTEN} == {("127.0.0.1", port)}
-        assert KEYS[port] not in str([each.cmdline() for each in server.children(recursive=True)])
+        assert commands and KEYS[port] not in str(commands)
         assert {each.raddr.ip for each in sockets if each.raddr} <= {"127.0.0.1"}
     assert hosts == {"127.0.0.1"}
     assert not re.search("Telemetry|DEBUG", (built_copy.parent / "ui.log").read_text())
