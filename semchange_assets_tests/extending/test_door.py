@@ -272,7 +272,8 @@ def test_an_analysis_can_be_removed(built_copy, package, name):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_the_notebook_page_runs(built):
+def test_the_notebook_page_runs(built_copy):
+    built = built_copy  # since looking up a word's senses fills a cache
     page = (DOCS / "notebooks.md").read_text(encoding="utf-8").replace('"my-study"', repr(str(built)))
     made = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), made)
