@@ -49,7 +49,7 @@ def export(reader: Reader, tokenizer: Any, folder: Path) -> None:
             (torch.arange(9)[None], torch.ones(1, 9)),
             whole,
             input_names=["pieces", "pooling"],
-            dynamic_axes={"pieces": [1], "pooling": [1]},
+            dynamic_axes={"pieces": [1], "pooling": [0, 1]},
             dynamo=False,
         )
         # With eight whole bits, sums overflow on processors without VNNI, and results differ by machine.
