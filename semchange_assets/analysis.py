@@ -37,9 +37,11 @@ class Analysis(Generic[OwnSettings]):
     readers: ClassVar[Mapping[str, Callable[..., Any]]] = {}  # by the name that a corpus gives as `format`
     measures: ClassVar[Mapping[str, Callable[..., float]]] = {}  # of a bin's collocates
     shows_named_words: ClassVar[bool] = False  # those of other analyses
-    ranking: ClassVar[type[Table] | None] = None  # with rank, word, pos and verdict; others show its top
+    ranking: ClassVar[type[Table] | None] = None  # as `word_change`; others show its top and its verdicts
+    needs_ranking: ClassVar[bool] = False  # its section then turns the ranking on
     leads_a_word: ClassVar[bool] = False  # its part of `semchange word` comes first
     needs_vectors: ClassVar[bool] = True  # even with no corpus
+    needs_all_use_vectors: ClassVar[bool] = False  # or else `use_vectors` has only the ordinary words
     scripts: ClassVar[Sequence[Path]] = ()  # that draw its views in the explorer, from its `requests`
     module: ClassVar[OwnModule | None] = None  # set for the user's
 

@@ -105,6 +105,12 @@ class Build:
         chosen = self.shards if shards is None else shards
         return scan_files([each.path(folder, name) for each in chosen if name in each.files], table)
 
+    def earlier(self, table: type[Table]) -> Scan:
+        """The undamaged rows that this step has stored before, to reuse any that would come out the same."""
+        folder, name = self.folder_of(self.step), table.table_name()
+        paths = (path for path in sorted(folder.glob(f"*/{name}.parquet")) if find_shard(path.parent))
+        return Scan({table: [path for path in paths if not path.parent.name.startswith("unfinished")]})
+
     def compute(
         self, jobs: Sequence[ShardJob], here: bool = False, among_studies: bool = False
     ) -> list[Shard]:

@@ -15,6 +15,7 @@ from semchange_assets.foundation.stages import (
     index,
     quality,
     tokens,
+    uses,
     vectors,
 )
 from semchange_assets.foundation.tables.corpus import (
@@ -27,6 +28,7 @@ from semchange_assets.foundation.tables.corpus import (
     TextQuality,
 )
 from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors
 from semchange_assets.foundation.tables.vectors import (
     ClassEmbeddings,
     EmbeddingBenchmarks,
@@ -59,7 +61,7 @@ class Foundation(Analysis[None]):
             CorpusQuality,
             CorpusComposition,
         ),
-        *(Embeddings, ClassEmbeddings, EmbeddingBenchmarks, PolarityAnchors),
+        *(Embeddings, ClassEmbeddings, EmbeddingBenchmarks, PolarityAnchors, UseVectors, PeriodStyles),
     )
 
     @classmethod
@@ -78,9 +80,11 @@ class Foundation(Analysis[None]):
         if project.settings.corpora or project.settings.vectors.file:
             yield from vectors.stages(project)
             yield benchmarks.stage(project)
+        if project.settings.corpora:
+            yield uses.stage(project)
 
     def shows(self) -> Sequence[type[Table]]:
-        return self.tables
+        return [table for table in self.tables if table not in (UseVectors, PeriodStyles)]
 
     def report(self, scan: Scan) -> "Section":
         from semchange_assets.foundation.section import corpus_section

@@ -1,6 +1,7 @@
 """Vectors for single uses of a word: from the shipped English model, or from a corpus's own vectors."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -58,21 +59,30 @@ class EnglishEncoder:
     # A cosine distance. Nearer uses differ by their wording, or by rounding, which follows the CPU.
     LEAST_SENSE_DISTANCE = 0.25
 
+    def __init__(self, is_trimming: bool = True) -> None:
+        """Untrimmed, the usages that have the same text share a pass."""
+        self._is_trimming = is_trimming
+
     def describe(self) -> str:
         return "semchange's English encoder, version 2"
 
     def embed(self, usages: pl.DataFrame) -> np.ndarray:
         tokenizer, session = _load(MODEL)
-        vectors = []
+        spans = defaultdict(list)
+        for row, (before, target, after) in enumerate(usages.select("before", "target", "after").iter_rows()):
+            whole = before + target + after, len(before), len(before + target)
+            text, start, end = window(before, target, after) if self._is_trimming else whole
+            spans[text].append((row, start, end))
+        vectors = np.zeros((len(usages), session.get_outputs()[0].shape[-1]), np.float32)
         # One at a time: the eight-bit scale is set by the batch, so a vector would depend on its fellows.
-        for row in usages.select("before", "target", "after").iter_rows():
-            text, start, end = window(*row)
-            pieces = tokenizer.encode(text)
-            pooling = np.array([first < end and last > start for first, last in pieces.offsets], np.float32)
-            pooling[0] = not pooling.any()  # a word that gives no piece is read by its context
-            given = {"pieces": np.array([pieces.ids]), "pooling": pooling[None]}
-            vectors.append(session.run(None, {name: own[:, :MOST_PIECES] for name, own in given.items()})[0])
-        return unit(np.concatenate(vectors))
+        for text, own in spans.items():
+            pieces, (rows, starts, ends) = tokenizer.encode(text), np.array(own).T
+            firsts, lasts = np.array(pieces.offsets[:MOST_PIECES]).T
+            pooling = ((firsts < ends[:, None]) & (lasts > starts[:, None])).astype(np.float32)
+            pooling[:, 0] = ~pooling.any(axis=1)  # a word that gives no piece is read by its context
+            given = {"pieces": np.array([pieces.ids[:MOST_PIECES]]), "pooling": pooling}
+            vectors[rows] = session.run(None, given)[0]
+        return unit(vectors)
 
 
 class CompanyEncoder:
@@ -101,5 +111,7 @@ class CompanyEncoder:
         return self.matrix[rows].sum(axis=0) if rows else self.centre
 
 
-def default_encoder(language: str, embeddings: Callable[[], pl.DataFrame]) -> Encoder:
-    return EnglishEncoder() if language == "en" else CompanyEncoder(embeddings())
+def default_encoder(
+    language: str, embeddings: Callable[[], pl.DataFrame], is_trimming: bool = True
+) -> Encoder:
+    return EnglishEncoder(is_trimming) if language == "en" else CompanyEncoder(embeddings())

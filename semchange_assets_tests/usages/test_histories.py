@@ -5,19 +5,21 @@ import polars as pl
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from semchange_assets.analyses.usages.method.controls import Ordinary
 from semchange_assets.analyses.usages.method.events import BY_GENRE, with_confirmation
 from semchange_assets.analyses.usages.method.history import trace_word
 from semchange_assets.analyses.usages.method.naming import Name
+from semchange_assets.analyses.usages.method.ordinary import Ordinary, vectors_of
 from semchange_assets.analyses.usages.methods_text import describe
 from semchange_assets.analyses.usages.names_file import add_names, read_names
 from semchange_assets.analyses.usages.settings import UsageSettings
 from semchange_assets.analyses.usages.tables import UsageEvents, UsageSenseUses, UsageVectors
+from semchange_assets.analyses.usages.wording import state_event
 from semchange_assets.engine.scan import Scan
 from semchange_assets.inference.significance import benjamini_hochberg
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.vectors.encoder import EnglishEncoder
 from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.ordinary import describe_periods
 
 AXES = np.eye(40)
 NOISE = np.append(
@@ -49,10 +51,15 @@ def usages(rng, offsets=0, word="w", **columns):
     )
 
 
+def styles(words):
+    uses = pl.concat(words)
+    return describe_periods(uses, vectors_of(uses), uses["bin"])
+
+
 @pytest.fixture(scope="module")
 def ordinary():
     rng = np.random.default_rng(0)
-    return Ordinary(pl.concat(usages(rng, word=str(number)) for number in range(6)))
+    return Ordinary(styles(usages(rng, word=str(number)) for number in range(6)))
 
 
 def traced(ordinary, offsets=0, seed=1, named=(), **columns):
@@ -89,6 +96,14 @@ def test_a_sense_that_comes_or_goes_is_confirmed_and_dated(ordinary, has, kind):
     event = events.row(1, named=True)
     assert (event["kind"], event["confirmed"]) == (kind, True)
     assert 1785 <= event["earliest"] <= 1800 <= event["latest"] <= 1815
+
+
+def test_a_range_over_most_of_the_years_is_not_given_as_a_date(ordinary):
+    slow = np.random.default_rng(3).random(len(YEARS)) < np.linspace(0.02, 0.8, len(YEARS))
+    for has, is_dated in ((slow, False), (IS_LATE & IS_ODD, True)):
+        event = traced(ordinary, sense(has))[1].row(1, named=True) | {"name": "new", "form": None}
+        assert event["confirmed"]
+        assert (event["is_dated"], str(event["year"]) in state_event(event)) == (is_dated, is_dated)
 
 
 def test_senses_that_stay_as_they_are_raise_few_false_alarms(ordinary):
@@ -172,7 +187,7 @@ def test_in_formulaic_texts_a_few_outlying_uses_are_no_sense():
         return usages(rng, 20 * AXES[0] + sense(YEARS % 20 == 0, size=9), **columns)
 
     rng = np.random.default_rng(0)
-    controls, own = pl.concat(formulaic(rng, word=str(number)) for number in range(6)), formulaic(rng)
+    controls, own = styles(formulaic(rng, word=str(number)) for number in range(6)), formulaic(rng)
     floors = (0, EnglishEncoder.LEAST_SENSE_DISTANCE)
     assert [trace_word(own, Ordinary(controls, each)).uses["sense"].max() for each in floors] == [2, 1]
 

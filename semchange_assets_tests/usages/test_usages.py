@@ -3,14 +3,13 @@ import os
 import numpy as np
 import polars as pl
 import pytest
-from scipy.spatial.distance import cdist
-from scipy.stats import permutation_test
+from scipy.spatial.distance import cdist, pdist
 
 from semchange_assets.analyses.usages.evaluation import print_usage_evaluation
-from semchange_assets.analyses.usages.method.change import measure_change, shift
-from semchange_assets.analyses.usages.method.controls import choose_controls
+from semchange_assets.analyses.usages.method.change import measure_change
 from semchange_assets.analyses.usages.method.keywords import describe_senses
 from semchange_assets.analyses.usages.method.named_model import NamedModel
+from semchange_assets.analyses.usages.reading import part_by_class
 from semchange_assets.corpus.gold_change import read_dwug, read_truth
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.search.index import Index
@@ -30,76 +29,36 @@ def frame(usages):
     return pl.DataFrame(usages, ["before", "target", "after"], orient="row")
 
 
-def authored(rng, shift=0.0, authors=12, uses=5, habit=1.0):
-    """Two bins. Each author has a habit, which all their uses share."""
-    author_ids = np.repeat(np.arange(2 * authors), uses)
-    vectors = (
-        habit * rng.normal(size=(2 * authors, 6))[author_ids] + rng.normal(size=(len(author_ids), 6)) + 1
-    )
-    vectors[author_ids >= authors, 0] += shift
-    bins = np.where(author_ids < authors, "1700-1749", "1750-1799")
-    return pl.DataFrame({"bin": bins, "author_id": author_ids.astype(str), "genre": "tale"}), unit(vectors)
-
-
-def test_apd_and_its_test_agree_with_scipy():
-    usages, vectors = authored(np.random.default_rng(3), shift=1.5)
-    found = measure_change(usages, vectors, 3999, 1)
-    assert found["apd"] == pytest.approx(cdist(vectors[:60], vectors[60:], "cosine").mean())
-    distances = cdist(vectors, vectors, "cosine").reshape(24, 5, 24, 5).mean(axis=(1, 3))
-
-    def excess(one, other):
-        across, *within = (
-            distances[np.ix_(*pair)].mean() for pair in ((one, other), (one, one), (other, other))
-        )
-        return across - np.mean(within)
-
-    reference = permutation_test(
-        (np.arange(12), np.arange(12, 24)), excess, n_resamples=3999, alternative="greater", rng=1
-    )
-    assert 0.005 < reference.pvalue < 0.9
-    assert found["p_value"] == pytest.approx(reference.pvalue, abs=0.02)
-
-
-def test_apd_counts_every_use_of_authors_of_any_size_at_any_cut():
+def test_apd_counts_every_use_of_authors_of_any_size():
     rng = np.random.default_rng(4)
     author_ids = np.sort(rng.integers(30, size=200))
     vectors = unit(rng.normal(size=(200, 6)) + 2 * (author_ids >= 18)[:, None])
-    usages = pl.DataFrame({"bin": (author_ids // 6).astype(str), "author_id": author_ids, "genre": "tale"})
-    found = measure_change(usages, vectors, 99, 1)
-    assert found["change_bin"] == "3"
+    usages = pl.DataFrame({"bin": (author_ids // 6).astype(str), "author_id": author_ids})
+    found = measure_change(usages, vectors, "3")
     assert found["apd"] == pytest.approx(
         cdist(vectors[author_ids < 18], vectors[author_ids >= 18], "cosine").mean()
     )
+    assert found["apd_shuffled"] == pytest.approx(pdist(vectors, "cosine").mean())
+    assert measure_change(usages, vectors, "5") == {}
 
 
-def test_authors_habits_raise_no_false_alarms_and_few_authors_get_no_test():
-    rng = np.random.default_rng(1)
-    p_values = np.array([measure_change(*authored(rng, habit=3), 99, 1)["p_value"] for _ in range(100)])
-    assert 1 <= (p_values <= 0.05).sum() <= 10
-    assert measure_change(*authored(rng, shift=9, authors=2), 99, 1).keys() == {"change_bin", "apd"}
-
-
-def with_vectors(usages, vectors):
-    return usages.with_columns(vector=pl.Series(vectors).arr.to_list())
-
-
-def test_a_shift_is_the_distance_across_less_that_between_other_authors_within():
-    usages, vectors = authored(np.random.default_rng(3), shift=1.5)
-    distances = cdist(vectors, vectors, "cosine").reshape(24, 5, 24, 5).mean(axis=(1, 3))
-    np.fill_diagonal(distances, np.nan)
-    slow = (
-        distances[:12, 12:].mean() - (np.nanmean(distances[:12, :12]) + np.nanmean(distances[12:, 12:])) / 2
+def test_a_lemma_is_parted_by_its_common_classes():
+    counts = pl.DataFrame(
+        [
+            ("train", "NOUN", 70),
+            ("train", "VERB", 28),
+            ("train", "ADJ", 2),
+            ("nice", "ADJ", 9),
+            ("nice", "PROPN", 9),
+        ],
+        ["lemma", "pos", "uses"],
+        orient="row",
     )
-    assert shift(with_vectors(usages, vectors), "1750-1799") == pytest.approx(slow)
-    assert shift(with_vectors(usages, vectors)[:65], "1750-1799") is None
-
-
-def test_choosing_a_control_word_leaves_the_other_controls():
-    tokens = pl.LazyFrame({"lemma": [f"w{letter}" for letter in "abcdefgh"], "pos": ["NOUN"] * 7 + ["DET"]})
-    tokens = tokens.with_columns(bin=pl.lit("1700-1749"), uses=1)
-    first, *others = choose_controls(tokens, [], 9, 1)
-    assert len(others) == 6
-    assert choose_controls(tokens, [first.partition("/")[0]], 4, 1) == others[:4]
+    assert sorted(part_by_class(["train", "nice", "train/NOUN"], counts)) == [
+        "nice",
+        "train/NOUN",
+        "train/VERB",
+    ]
 
 
 def test_a_cluster_that_is_only_a_form_says_so():

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import click
 
 from semchange_assets.analyses.ranking import stages
 from semchange_assets.analyses.ranking.settings import DiscoverySettings
 from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
-from semchange_assets.analysis import Analysis, Lineage, Requests, Session
+from semchange_assets.analysis import Analysis, Lineage, Project, Requests, Session
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
@@ -34,7 +34,18 @@ class Ranking(Analysis[DiscoverySettings]):
     tables = (ContextVectors, *stages.RANKING)
     shows_named_words = True
     ranking = WordChange
+    needs_all_use_vectors = True
     scripts = (Path(__file__).with_name("ranking.js"),)
+
+    @classmethod
+    def configured(cls, project: Project) -> list[Self]:
+        is_needed = any(
+            kind.needs_ranking and getattr(project.settings, kind.section, None) for kind in project.kinds
+        )
+        return (
+            super().configured(project)
+            or [cls(project, cls.section, DiscoverySettings.model_validate({}))] * is_needed
+        )
 
     def stages(self) -> Iterator[Stage]:
         return stages.stages(self.settings, self.project.settings.seed, self.project.settings.language)

@@ -17,7 +17,7 @@ from semchange_assets.report.terminal import console, grid, heading, plain
 
 def print_ranking_evaluation(project: Project, files: Sequence[Path]) -> None:
     truths, out = [(file, read_truth(file)) for file in files], console()
-    if not getattr(project.settings, "discovery", None):
+    if not any(each.ranking for each in project.analyses):
         raise SettingsError(
             "Words are not ranked. Add a line [discovery] to semchange.toml, and use `semchange run`."
         )

@@ -31,10 +31,11 @@ class ListSenses(Analysis[SenseSettings]):
     Settings = SenseSettings
     references = REFERENCES
     tables = (Coordinations, SenseClusters, *histories.TRACKED)
+    needs_all_use_vectors = True
 
     def stages(self) -> Iterator[Stage]:
         yield from clusters.stages(self.project, self.settings)
-        yield from histories.stages(self.project, self.settings)
+        yield from histories.stages(self.settings)
 
     def shows(self) -> Sequence[type[Table]]:
         return (*self.tables, Documents, CleanedCorpus, TokenIndex)

@@ -34,6 +34,7 @@ class Usages(Analysis[UsageSettings]):
     references = REFERENCES
     tables = (UsageSamples, UsageVectors, *stages.FINDINGS)
     leads_a_word = True
+    needs_ranking = True
     scripts = (Path(__file__).with_name("senses.js"),)
 
     @classmethod
@@ -48,13 +49,12 @@ class Usages(Analysis[UsageSettings]):
             return ()
         others = [word for each in self.project.analyses for word in each.words() if word not in self.words()]
         words = [*dict.fromkeys([*self.settings.words, *(word for word in others if " " not in word)])]
-        return stages.stages(self.project, self.settings, words, self._rankings())
+        return stages.stages(self.project, self.settings, words)
 
     def is_reported(self) -> bool:
-        return bool(self._rankings()) or getattr(self.project.settings, self.section) is not None
-
-    def _rankings(self) -> list[type[Table]]:
-        return [each.ranking for each in self.project.analyses if each.ranking and self.settings.top]
+        return getattr(self.project.settings, self.section) is not None or bool(
+            stages.rankings_of(self.project)
+        )
 
     def shows(self) -> Sequence[type[Table]]:
         return (*self.tables, Documents, CleanedCorpus, TokenIndex)
@@ -87,10 +87,11 @@ class Usages(Analysis[UsageSettings]):
     ) -> "Iterator[Gloss]":
         from semchange_assets.analyses.usages.glosses import gloss_words
         from semchange_assets.analyses.usages.lookup import look_up
+        from semchange_assets.analyses.usages.reading import entries_of
 
         scans = [lineage.published(*self.shows())] if self.is_reported() else []
         built = {word for scan in scans for word in scan(UsageChange).collect()["word"]}
-        if others := [word for word in asked if word not in built]:
+        if others := [word for word in asked if not entries_of(word, built)]:
             scans.append(look_up(lineage, self.settings, others, warn))
         for scan in scans:
             yield from gloss_words(scan, words, year, self.project.settings.unquoted_corpora())

@@ -10,9 +10,9 @@ from rich.progress import track
 from sklearn.metrics import adjusted_rand_score
 
 from semchange_assets.analyses.usages.method.change import average_pairwise_distance
-from semchange_assets.analyses.usages.method.controls import Ordinary
 from semchange_assets.analyses.usages.method.history import induce_senses
 from semchange_assets.analyses.usages.method.named_model import NamedModel
+from semchange_assets.analyses.usages.method.ordinary import Ordinary, vectors_of
 from semchange_assets.analyses.usages.settings import ModelSettings, UsageSettings
 from semchange_assets.analyses.usages.stages import locate_model
 from semchange_assets.analysis import Project
@@ -21,6 +21,7 @@ from semchange_assets.inference.agreement import state_correlation
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.report.terminal import console, grid, heading
 from semchange_assets.vectors.encoder import Encoder, EnglishEncoder
+from semchange_assets.vectors.ordinary import describe_periods
 
 
 def print_usage_evaluation(
@@ -41,12 +42,14 @@ def print_usage_evaluation(
         word.usages.with_columns(
             word=pl.lit(word.word),
             bin=pl.col("is_later").cast(pl.String),
+            author_id=pl.int_range(pl.len()),
             pos=pl.lit(""),
             vector=encoder.embed(word.usages),
         )
         for word in track(words, "Embedding", console=console(stderr=True), transient=True)
     ]
-    ordinary = Ordinary(pl.concat(each.select("word", "bin", "vector") for each in read))
+    every = pl.concat(each.select("word", "bin", "author_id", "vector") for each in read)
+    ordinary = Ordinary(describe_periods(every, vectors_of(every), every["bin"]))
     for word, usages in zip(words, read, strict=True):
         vectors, is_later = ordinary.without_style(usages), usages["is_later"].to_numpy()
         labels, is_judged = (

@@ -7,7 +7,8 @@ import polars as pl
 from rich.console import RenderableType
 
 from semchange_assets.analyses.usages.method.events import RISES
-from semchange_assets.analyses.usages.tables import UsageEvents, UsageSamples, UsageSenseUses
+from semchange_assets.analyses.usages.reading import entries_of
+from semchange_assets.analyses.usages.tables import UsageChange, UsageEvents, UsageSamples, UsageSenseUses
 from semchange_assets.corpus.gold_senses import UNCHANGING, Expected
 from semchange_assets.engine.scan import Scan
 from semchange_assets.report.terminal import grid, heading
@@ -16,7 +17,12 @@ FEWEST_SIGNS = 2  # uses with an identifying word
 
 
 def score(scan: Scan, expected: Sequence[Expected], bin_years: int) -> Iterator[RenderableType]:
-    rows = [(each.term, each.kind, each.year, *_look_for(scan, each, bin_years)) for each in expected]
+    entries, rows = scan(UsageChange).collect()["word"].to_list(), []
+    for each in expected:
+        found = (
+            _look_for(scan, each, entry, bin_years) for entry in entries_of(each.term, entries) or [each.term]
+        )
+        rows.append((each.term, each.kind, each.year, *min(found, key=lambda own: own.count(None))))
     yield heading("Events, in the senses from all uses")
     yield grid(["term", "class", "expected", "sense", "found", "confirmed"], rows)
     yield ""
@@ -44,11 +50,13 @@ def _confirmed(rows: Sequence[tuple]) -> float | None:
     return round(mean(changes), 2) if changes else None
 
 
-def _look_for(scan: Scan, expected: Expected, bin_years: int) -> tuple[int | None, int | None, int | None]:
+def _look_for(
+    scan: Scan, expected: Expected, entry: str, bin_years: int
+) -> tuple[int | None, int | None, int | None]:
     """The sense with most of the uses that have an identifying word, and the years of its event."""
     uses = (
         scan(UsageSenseUses)
-        .filter(word=expected.term)
+        .filter(word=entry)
         .join(scan(UsageSamples), on=["word", "doc_id", "position"])
         .collect()
     )
@@ -65,7 +73,7 @@ def _look_for(scan: Scan, expected: Expected, bin_years: int) -> tuple[int | Non
         pl.col("sense").is_in(uses["sense"].implode()),
         pl.col("kind").is_in(kinds),
         pl.col("year") > expected.year - bin_years,
-        word=expected.term,
+        word=entry,
     )
     if (events := fitting.sort(~pl.col("confirmed"), "year", "sense").collect()).is_empty():
         return sense, None, None

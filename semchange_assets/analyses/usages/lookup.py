@@ -8,13 +8,14 @@ from pathlib import Path
 import polars as pl
 
 from semchange_assets.analyses.usages.names_file import read_names
-from semchange_assets.analyses.usages.reading import embedded, open_encoder, sample, trace
+from semchange_assets.analyses.usages.reading import embedded, entries_of, open_encoder, sample, trace
 from semchange_assets.analyses.usages.settings import NAMES_FILE, UsageSettings
 from semchange_assets.analyses.usages.stages import (
     ENCODING_VERSION,
     FINDINGS,
     observe_model,
     own_vectors,
+    rankings_of,
     with_general,
 )
 from semchange_assets.analyses.usages.tables import UsageChange, UsageSamples, UsageVectors
@@ -22,6 +23,7 @@ from semchange_assets.analysis import Lineage
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.tables.corpus import CleanedCorpus, Documents
 from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.durable import replacing
 from semchange_assets.project.errors import SemchangeError
@@ -45,10 +47,12 @@ def look_up(
     """The tables as they would be if the settings named these words alone."""
     project = lineage.project
     own, needed = with_general(project, settings), own_vectors(project, settings)
-    scan, model = (
-        lineage.published(*SOURCES, Embeddings),
-        observe_model(project, settings.model, lineage.file_hashes),
-    )
+    model, rankings = observe_model(project, settings.model, lineage.file_hashes), rankings_of(project)
+    sources = (*SOURCES, Embeddings, UseVectors, PeriodStyles)
+    try:
+        scan = lineage.published(*sources, *rankings)
+    except SemchangeError:  # the senses need no verdict
+        scan, rankings = lineage.published(*sources), []
     encoder = cache(lambda: open_encoder(scan, own, model.value))
     identity = [
         ENCODING_VERSION,
@@ -67,7 +71,7 @@ def look_up(
     scan = scan.with_rows(
         {UsageSamples: samples.lazy(), UsageVectors: pl.concat([UsageVectors.frame(), *vectors]).lazy()}
     )
-    found = trace(scan, own, words, read_names(project.root / NAMES_FILE), encoder, warn)
+    found = trace(scan, own, words, rankings, read_names(project.root / NAMES_FILE), encoder, warn)
     return scan.with_rows(
         {
             table: (
@@ -84,13 +88,14 @@ def look_up_lemma(
     """From the built tables if they have the word, in whatever classes. Gives those entries too."""
     if built := built_usages(lineage):
         entries = built(UsageChange).select("word").collect()["word"].to_list()
-        if own := [word] * (word in entries) or [each for each in entries if each.partition("/")[0] == word]:
+        if own := entries_of(word, entries):
             for step in lineage.graph.steps:
                 if step.stage == UsageChange.table_name() and (record := lineage.store.record(step)):
                     for message in record.cautions.values():
                         warn(message)
             return built, own
-    return look_up(lineage, settings, [word], warn), [word]
+    scan = look_up(lineage, settings, [word], warn)
+    return scan, scan(UsageChange).collect()["word"].to_list()
 
 
 def _cached(path: Path, usages: pl.DataFrame, encoder: Callable[[], Encoder]) -> pl.DataFrame:

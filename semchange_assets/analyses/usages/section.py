@@ -9,10 +9,10 @@ import polars as pl
 from semchange_assets.analyses.usages.tables import UsageChange, UsageSenses, UsageSenseShares, UsageSenseUses
 from semchange_assets.analyses.usages.wording import (
     USAGE_CAVEAT,
-    lead_history,
     name_sense,
     notable_events,
     state_event,
+    state_history,
 )
 from semchange_assets.engine.scan import Scan
 from semchange_assets.foundation.quoting import dated, quote_tokens
@@ -80,7 +80,7 @@ def usage_section(scan: Scan, unquoted: Collection[str], words: Collection[str] 
     every = dated(scan, scan(UsageSenseUses)).with_columns(key=_sense_key())
     section = Section("usages", "Senses over time", caveat=USAGE_CAVEAT, terms=TERMS)
     for row in scan(UsageChange).collect().to_dicts():
-        headline = word_headline(row, lead_history(row, events), has_lines=False)
+        headline = word_headline(row, " ".join(state_history(row, events, is_brief=True)), has_lines=False)
         section.headlines.append(headline._replace(figure=figures.get(row["word"])))
         section.statistics += (
             Headline(state_event(event), word=row["word"], opens=_evidence(event, every["bin"].unique()))

@@ -36,7 +36,7 @@ class ModelSettings(SettingsSection):
 
 
 class UsageSettings(ModelSettings):
-    """[Senses from all of a word's uses](usages.md). With `[discovery]`, it runs even if absent."""
+    """[Senses from all of a word's uses](usages.md). It and `[discovery]` each turn the other on."""
 
     words: Annotated[
         list[Annotated[str, AfterValidator(word_and_class)]],
@@ -44,7 +44,7 @@ class UsageSettings(ModelSettings):
         AfterValidator(lambda words: list(dict.fromkeys(words))),
     ] = Field(
         [],
-        description='Lemmas of any class, or of one: `["nice", "train/NOUN"]`. Those under [senses] are '
+        description='Lemmas, with or without a class: `["nice", "train/NOUN"]`. Those under [senses] are '
         "added.",
     )
     top: Annotated[int, Field(ge=0), Number] = Field(
@@ -52,7 +52,7 @@ class UsageSettings(ModelSettings):
     )
     per_bin: Count = Field(100, description="Most usages of a word sampled from a bin.")
     controls: Annotated[Count, Field(ge=4)] = Field(
-        12, description="Random words, which show each bin's style, and whose shift a change must exceed."
+        12, description="Ordinary words that a named `model` reads too, to learn each bin's style."
     )
     max_senses: Count = Field(8, description="Most senses of a word.")
     permutations: Annotated[Count, Field(ge=999)] = Field(

@@ -25,6 +25,7 @@ from semchange_assets.engine.stage import Source, Stage
 from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.inference.verdicts import (
     NO_EVIDENCE,
@@ -49,9 +50,13 @@ def own_vectors(project: Project, settings: UsageSettings) -> list[type[Table]]:
     return [] if settings.model or project.settings.language == "en" else [Embeddings]
 
 
-def stages(
-    project: Project, settings: UsageSettings, words: Sequence[str], rankings: Sequence[type[Table]]
-) -> Iterator[Stage]:
+def rankings_of(project: Project) -> list[type[Table]]:
+    return [each.ranking for each in project.analyses if each.ranking]
+
+
+def stages(project: Project, settings: UsageSettings, words: Sequence[str]) -> Iterator[Stage]:
+    rankings = rankings_of(project)
+    optional = [table.table_name() for table in rankings]
     every = with_general(project, settings) | {"words": list(words)}
 
     def only(*names: str) -> dict[str, object]:
@@ -63,11 +68,11 @@ def stages(
     )
     yield Stage(
         makes=(UsageSamples,),
-        version="5",
-        reads=(TokenIndex, Documents, *rankings),
-        can_do_without=[table.table_name() for table in rankings],
+        version="6",
+        reads=(TokenIndex, Documents, UseVectors, *rankings),
+        can_do_without=optional,
         build=_sample,
-        settings=only("seed", "language", "words", "top", "per_bin", "controls"),
+        settings=only("seed", "language", "words", "top", "per_bin", "model", "controls"),
     )
     yield Stage(
         makes=(UsageVectors,),
@@ -79,8 +84,9 @@ def stages(
     )
     yield Stage(
         makes=FINDINGS,
-        version="5",
-        reads=(UsageVectors, UsageSamples, Documents, Embeddings, TokenIndex),
+        version="6",
+        reads=(UsageVectors, UsageSamples, Documents, Embeddings, TokenIndex, PeriodStyles, *rankings),
+        can_do_without=optional,
         build=_analyse,
         settings=only("seed", "words", "max_senses", "permutations", *encoding),
         sources=model | {NAMES_FILE: partial(_observe_names, project.root / NAMES_FILE)},
@@ -108,18 +114,22 @@ def _observe_names(path: Path, hashes: FileHashes) -> Source:
     return Source(hashes.of(path) if path.is_file() else "", path)
 
 
+def _rankings(build: Build) -> list[type[Table]]:
+    return [table for table in build.stage.reads if "verdict" in table.polars_schema()]
+
+
 def _sample(build: Build) -> None:
-    from semchange_assets.analyses.usages.reading import sample
+    from semchange_assets.analyses.usages.reading import entries_of, sample
 
     words = list(build.settings.words)
-    for ranking in (each for each in build.stage.reads[2:] if each.table_name() not in build.failures):
+    for ranking in _rankings(build):
         ranked = build.scan(ranking).filter(
             pl.col("pos").is_in(OPEN_CLASSES), pl.col("verdict") != NO_EVIDENCE
         )
         top = ranked.sort("rank").head(build.settings.top).select("word", "pos").collect()
         words += [f"{word}/{pos}" for word, pos in top.rows() if not {word, f"{word}/{pos}"} & {*words}]
     samples = sample(build.scan, build.settings, words)
-    if absent := [word for word in build.settings.words if word not in samples["word"]]:
+    if absent := [word for word in build.settings.words if not entries_of(word, set(samples["word"]))]:
         build.note(f"No use was found of {', '.join(absent)}. Give each word in its dictionary form.")
     build.write(UsageSamples, samples)
 
@@ -160,10 +170,14 @@ def _analyse(build: Build) -> None:
     from semchange_assets.analyses.usages.names_file import read_names
     from semchange_assets.analyses.usages.reading import trace
 
-    sampled = build.read(UsageSamples, "word", "is_control").filter(is_control=False)["word"]
-    words = [*dict.fromkeys([*build.settings.words, *sampled])]
     names, warn = read_names(build.sources[NAMES_FILE]), partial(build.caution, "names_applied")
     for table, rows in trace(
-        build.scan, build.settings, words, names, partial(_encoder, build), warn
+        build.scan,
+        build.settings,
+        build.settings.words,
+        _rankings(build),
+        names,
+        partial(_encoder, build),
+        warn,
     ).items():
         build.write(table, rows)

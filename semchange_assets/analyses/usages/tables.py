@@ -7,17 +7,13 @@ import polars as pl
 from semchange_assets.engine.columns import FINITE, SHARE, bin_column, doc_column
 from semchange_assets.engine.table import Table, column
 from semchange_assets.inference.significance import ALPHA
-from semchange_assets.inference.verdicts import (
-    DRIFT,
-    NO_EVIDENCE,
-    VERDICTS,
-)
+from semchange_assets.inference.verdicts import CHANGED, VERDICTS
 
 EVENT_KINDS = ["existing", "novel_unrelated", "novel_related", "broadening", "narrowing", "lost"]
 
 
 def _word_column(**checks: Any) -> Any:
-    return column("The word, as under `[usages]`.", **checks)
+    return column("The word, as under `[usages]`; with its class if it has several.", **checks)
 
 
 def _sense_column() -> Any:
@@ -25,7 +21,7 @@ def _sense_column() -> Any:
 
 
 class _Usage(Table):
-    word: str = column("The word, as under `[usages]`, or one drawn as a control.")
+    word: str = column("The word, as in `usage_change`, or one drawn as a control.")
     doc_id: str = doc_column()
     position: pl.Int32 = column("The word's position, as in `tagged_tokens`.", ge=0)
 
@@ -36,7 +32,7 @@ class UsageSamples(_Usage):
     """A sampled use of a word, as the model is given it."""
 
     bin: str = bin_column()
-    is_control: bool = column("Whether the word was drawn at random, for comparison.")
+    is_control: bool = column("Whether it is an ordinary word, which a named model must read too.")
     before: str = column("The text before the word, in modern spelling.")
     target: str = column("The word, in modern spelling.", ne="")
     pos: str = column("Its word class.")
@@ -60,22 +56,23 @@ class UsageChange(Table):
 
     word: str = _word_column(unique=True)
     uses: pl.Int32 = column("Its sampled uses.", ge=0)
-    change_bin: str = bin_column("The first bin after its clearest change.", nullable=True)
+    change_bin: str = bin_column("As in `word_change`.", nullable=True)
     apd: float = column("Average pairwise cosine distance of uses across that cut.", nullable=True, **FINITE)
-    apd_shuffled: float = column("Its mean with shuffled dates.", nullable=True, **FINITE)
+    apd_shuffled: float = column("Its mean if the uses' dates are shuffled.", nullable=True, **FINITE)
     shift: float = column("The distance across that cut less that within its sides.", nullable=True, **FINITE)
-    ordinary_shift: float = column("The control words' median shift, or a floor.", nullable=True, **FINITE)
-    p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
-    p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over these words.", **SHARE)
-    verdict: str = column("One of the [verdicts](usages.md#verdicts).", isin=VERDICTS)
+    ordinary_shift: float = column("Ordinary words' median shift, or a floor.", nullable=True, **FINITE)
+    p_value: float = column("As in `word_change`.", **SHARE)
+    p_adjusted: float = column("As in `word_change`.", **SHARE)
+    verdict: str = column(
+        "As in `word_change`; too_little_data for a word that is not ranked.", isin=VERDICTS
+    )
     silhouette: float = column(
         "Of its senses; near 0 they blur. Empty for one sense.", nullable=True, ge=-1, le=1
     )
 
     @staticmethod
-    def check_drift_and_chance_follow_p() -> pl.Expr:
-        verdict = pl.col("verdict")
-        return ~verdict.is_in([DRIFT, NO_EVIDENCE]) | ((pl.col("p_adjusted") <= ALPHA) == (verdict == DRIFT))
+    def check_a_change_is_beyond_chance() -> pl.Expr:
+        return (pl.col("verdict") != CHANGED) | (pl.col("p_adjusted") <= ALPHA).fill_null(False)
 
 
 class UsageSenses(Table):
@@ -118,10 +115,11 @@ class UsageEvents(Table):
         nullable=True,
     )
     latest: pl.Int32 = column("The last.", nullable=True)
+    is_dated: bool = column("Whether that range is at most half of the years sampled.", nullable=True)
     share_before: float = column("Its share before `year`, with authors weighing equally.", **SHARE)
     share_after: float = column("Its share from `year` on.", **SHARE)
     shift: float = column("What that adds to the word's shift.", nullable=True, **FINITE)
-    ordinary_shift: float = column("The control words' median shift, or a floor.", nullable=True, **FINITE)
+    ordinary_shift: float = column("Ordinary words' median shift, or a floor.", nullable=True, **FINITE)
     p_value: float = column("On the half of the authors that did not propose it.", **SHARE)
     p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over all words' senses.", **SHARE)
     within_genre: str = column(

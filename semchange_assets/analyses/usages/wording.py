@@ -8,11 +8,7 @@ import polars as pl
 from semchange_assets.analyses.usages.method.events import BY_GENRE
 from semchange_assets.analyses.usages.tables import UsageEvents, UsageSenses, UsageSenseUses
 from semchange_assets.engine.scan import Scan
-from semchange_assets.inference.verdicts import (
-    DRIFT,
-    NO_EVIDENCE,
-    TOO_LITTLE_DATA,
-)
+from semchange_assets.report.verdicts import state_word_verdict
 
 NAMED = 4
 USAGE_CAVEAT = (
@@ -26,11 +22,8 @@ _HAPPENINGS = {
     "narrowing": "recedes",
     "lost": "dies out",
 }
-_WITHOUT_EVENTS = {
-    DRIFT: "Its uses differ by period beyond chance, but no sense is confirmed to rise or fall.",
-    NO_EVIDENCE: "No sense is confirmed to rise or fall.",
-    TOO_LITTLE_DATA: "There are too few authors or bins for a test.",
-}
+_NO_EVENT = "No one sense is confirmed to rise or fall."
+_UNDATED = "at no time that these texts can fix"
 
 
 def name_sense(row: Mapping[str, Any]) -> str:
@@ -59,40 +52,39 @@ def notable_events(scan: Scan) -> pl.DataFrame:
 
 def state_event(event: Mapping[str, Any]) -> str:
     years = "–".join(map(str, dict.fromkeys([event["earliest"], event["latest"]])))
+    when = f"about {event['year']} ({years})" if event["is_dated"] else _UNDATED
     genre = {
         "fails": " That cannot be told from a change of genre.",
         "untestable": " It could not be tested within genre.",
     }
     return (
         f"Sense {name_sense(event)} {_HAPPENINGS[event['kind']]} "
-        f"about {event['year']} ({years}), from {event['share_before']:.0%} of the uses before to "
-        f"{event['share_after']:.0%} after (adjusted p = "
+        f"{when}, from {event['share_before']:.0%} of the earlier uses to "
+        f"{event['share_after']:.0%} of the later (adjusted p = "
         f"{event['p_adjusted']:.2g}).{genre.get(event['within_genre'], '')}"
     )
 
 
-def state_history(row: Mapping[str, Any], events: pl.DataFrame) -> list[str]:
-    """Of a row of `usage_change`, and `notable_events`."""
+def state_history(row: Mapping[str, Any], events: pl.DataFrame, is_brief: bool = False) -> list[str]:
+    """The verdict and the events, of a row of `usage_change`. In brief, the main event without statistics."""
     if not row["uses"]:
         return ["No use of it was found, other than as a name."]
-    return [*map(state_event, events.filter(word=row["word"]).to_dicts())] or [
-        _WITHOUT_EVENTS[row["verdict"]]
-    ]
+    own = events.filter(word=row["word"]).to_dicts()
+    happenings = [*map(_lead_event, own[:1])] if is_brief else [*map(state_event, own)]
+    return [*([state_word_verdict(row)] if row["verdict"] else []), *(happenings or [_NO_EVENT])]
 
 
-def lead_history(row: Mapping[str, Any], events: pl.DataFrame) -> str:
-    """The main event, with no statistics."""
-    if not len(own := events.filter(word=row["word"])):
-        return state_history(row, events)[0]
-    event = own.row(0, named=True)
+def _lead_event(event: Mapping[str, Any]) -> str:
     words = event["name"] or ", ".join(event["keywords"][:NAMED]) or f"number {event['sense']}"
+    first, last = event["earliest"], event["latest"]
+    when = (
+        f"in these texts in {first}" if first == last else f"in these texts mostly between {first} and {last}"
+    )
     genre = " That may be a change of genre." * (not event["confirmed"])
     return (
-        f"A sense ({words}) {_HAPPENINGS[event['kind']].partition(',')[0]} in these texts mostly between "
-        f"{event['earliest']} and "
-        f"{event['latest']}, going from {event['share_before']:.0%} to {event['share_after']:.0%} of the "
-        f"uses.{genre}"
-    ).replace(f"mostly between {event['year']} and {event['year']}", f"in {event['year']}")
+        f"A sense ({words}) {_HAPPENINGS[event['kind']].partition(',')[0]} {when if event['is_dated'] else _UNDATED}, "
+        f"going from {event['share_before']:.0%} to {event['share_after']:.0%} of the uses.{genre}"
+    )
 
 
 def typical_usages(scan: Scan) -> pl.LazyFrame:

@@ -9,14 +9,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from semchange_assets.project.word_classes import UNIVERSAL_POS
+from semchange_assets.project.word_classes import LEAST_IN_A_CLASS, UNIVERSAL_POS
 from semchange_assets.tagging.names import is_name
 from semchange_assets.vectors.text import NUMBER, SENTENCE_END, prepare_word
 
 NAME, PAUSE, RARE = "<NAME>", "<PAUSE>", "<RARE>"
 _KINDS = [*sorted(UNIVERSAL_POS), NAME]
 FEWEST_USES, MOST_WORDS = 5, 50_000
-LEAST_IN_A_CLASS = 0.05  # of a lemma's uses; fewer may be the tagger's mistakes, and join its commonest class
 
 LEMMA = pl.col("word").str.replace(r"/[A-Z]+$", "")  # a word is a lemma with its class, as in train/NOUN
 

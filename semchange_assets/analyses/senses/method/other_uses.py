@@ -1,6 +1,6 @@
 """Is a change of company one of sense? Then the word's uses outside lists move the same way."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,15 @@ from semchange_assets.analyses.senses.method.confirmation import FEWEST_AUTHORS
 from semchange_assets.analyses.senses.method.events import RISES
 from semchange_assets.analyses.senses.method.term_vectors import TermVectors
 from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
-from semchange_assets.search.index import Index
-from semchange_assets.search.usages import find_uses, spread_over_authors, write_usages
-from semchange_assets.vectors.encoder import Encoder
 from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.ordinary import centres_of, numbered
 
 MOST_ALIKE = 0.5  # the cosine of the event's terms with the word's company on the other side
-LISTS, OTHERS = 8, 24  # uses read on each side
 # The more alike the terms, the further the other uses must move, since a new topic moves them a little too.
 LEAST_SHIFT, SHIFT_FOR_LIKENESS, USUAL_LIKENESS = 0.08, 0.28, 0.35
 _SAME = "the terms are like the word's company on the other side"
 _UNMOVED = "the word's other uses do not move with it"
+_TOO_RARE = "`use_vectors` has too few uses of its terms, or of the word outside lists on each side"
 _PLACE = ["doc_id", "position"]
 
 
@@ -35,76 +33,40 @@ def _with_sides(events: pl.DataFrame, uses: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def likeness(
-    events: pl.DataFrame, listings: pl.DataFrame, evidence: pl.DataFrame, vectors: TermVectors
-) -> dict[str, float]:
-    """By event: how like the companions in its lists are to those of the other side."""
+def companions_by_side(events: pl.DataFrame, listings: pl.DataFrame, evidence: pl.DataFrame) -> pl.DataFrame:
+    """By `event_id`: the terms in its lists, `near`, and those in the other side's, `far`."""
     others = _with_sides(events, listings).filter(is_near=False)
     near, far = (
-        dict(each.explode("companions").group_by("event_id").agg("companions").rows())
-        for each in (evidence, others)
+        each.explode("companions").group_by("event_id").agg(pl.col("companions").sort().alias(name))
+        for each, name in ((evidence, "near"), (others, "far"))
     )
-    return {
-        name: float(vectors.centre(near[name]) @ vectors.centre(far[name])) for name in events["event_id"]
-    }
+    return events.select("event_id").join(near, on="event_id").join(far, on="event_id").sort("event_id")
+
+
+def likeness(sides: pl.DataFrame, vectors: TermVectors) -> dict[str, float]:
+    return {name: float(vectors.centre(near) @ vectors.centre(far)) for name, near, far in sides.rows()}
 
 
 def measure_other_uses(
-    events: pl.DataFrame,
-    listings: pl.DataFrame,
-    evidence: pl.DataFrame,
-    texts: pl.DataFrame,
-    indexes: Mapping[str, Index],
-    encoder: Callable[[], Encoder],
-    keeps_capitals: bool,
-    seed: int,
+    events: pl.DataFrame, sides: pl.DataFrame, listings: pl.DataFrame, uses: pl.DataFrame, vectors: np.ndarray
 ) -> Iterator[dict[str, Any]]:
-    """`texts` has `doc_id`, `year`, `bin` and `author_id`."""
-    if events.is_empty():
-        return
-    key, columns = ["event_id", "is_near"], ["event_id", "is_near", "word", "bin", "author_id", *_PLACE]
-    lists = _with_sides(events, listings.select("word", *_PLACE).join(texts, on="doc_id"))
-    lists = pl.concat(
-        [lists.filter(is_near=False), lists.join(evidence, on=["event_id", *_PLACE], how="semi")]
-    )
-    others = []
-    for index in indexes.values():
-        uses = (
-            find_uses(index, sorted(events["word"].unique()))
-            .filter(pos="NOUN")
-            .join(listings, on=_PLACE, how="anti")
-        )
-        own = _with_sides(events, uses.select("word", *_PLACE).join(texts, on="doc_id"))
-        others.append(spread_over_authors(own.select(columns), OTHERS, seed, key))
-    chosen = pl.concat(
-        spread_over_authors(uses.select(columns), most, seed, key).with_columns(is_listed=is_listed)
-        for uses, most, is_listed in ((lists, LISTS, True), (pl.concat(others), OTHERS, False))
-    )
-    places = chosen.unique(_PLACE, maintain_order=True)
-    rows = ((index, index.rows_of(places)) for index in indexes.values())
-    written = pl.concat(
-        write_usages(
-            index,
-            index.locate(own["row"].to_numpy()).hstack(own.select("word", "bin", "row", pos=pl.lit("NOUN"))),
-            keeps_capitals,
-        )
-        for index, own in rows
-    )
-    vectors = encoder().embed(written)
-    for own in (
-        chosen.join(written.select(_PLACE).with_row_index(), on=_PLACE)
-        .sort(*key, *_PLACE)
-        .partition_by("event_id")
-    ):
-        yield {"event_id": own["event_id"][0]} | _shift(own, vectors)
+    """Along the line from the other side's companions to the event's, each as the mean of its own uses.
+
+    `uses` are those of the words and their companions, with `word`, `year`, `author_id` and their place.
+    """
+    centres, rows = centres_of(vectors, numbered(uses["word"])), uses.select(pl.col("word").unique().sort())
+    known = {word: row for row, word in enumerate(rows["word"])}
+    unlisted = _with_sides(events, uses.with_row_index().join(listings, on=_PLACE, how="anti"))
+    for name, *terms in sides.rows():
+        near, far = ([known[term] for term in own if term in known] for own in terms)
+        if near and far:
+            own = unlisted.filter(event_id=name)
+            direction = unit(centres[near].mean(axis=0) - centres[far].mean(axis=0))
+            yield {"event_id": name} | _shift(own.with_columns(score=vectors[own["index"]] @ direction))
 
 
-def _shift(uses: pl.DataFrame, vectors: np.ndarray) -> dict[str, float]:
-    """Along the line from the other side's lists to the event's, with Welch's one-sided test on authors."""
-    near, far = (
-        vectors[uses.filter(is_listed=True, is_near=side)["index"]].mean(axis=0) for side in (True, False)
-    )
-    scored = uses.with_columns(score=vectors[uses["index"]] @ unit(near - far)).filter(is_listed=False)
+def _shift(scored: pl.DataFrame) -> dict[str, float]:
+    """With Welch's one-sided test on authors."""
     sides = [
         scored.filter(is_near=side).group_by("author_id").agg(pl.mean("score"))["score"].sort().to_numpy()
         for side in (True, False)
@@ -124,9 +86,7 @@ def with_other_uses(events: pl.DataFrame, measured: list[dict[str, Any]]) -> pl.
         pl.when(pl.col("likeness") > MOST_ALIKE)
         .then(pl.lit(_SAME))
         .when(pl.col("other_uses_p").is_null())
-        .then(
-            pl.lit(f"fewer than {FEWEST_AUTHORS} authors use the word outside lists before it, or after it")
-        )
+        .then(pl.lit(_TOO_RARE))
         .otherwise(pl.lit(_UNMOVED))
     )
     joined = events.join(pl.DataFrame(measured, schema), on="event_id", how="left", maintain_order="left")

@@ -19,15 +19,13 @@ from semchange_assets.analyses.senses.tables import (
     SenseUses,
     slice_years,
 )
-from semchange_assets.analysis import Project
 from semchange_assets.engine.build import Build, Declared, ShardJob
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.shards import Batch, divide
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
-from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
-from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors, unpacked
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.inference.authors import AUTHOR_ID
 
@@ -37,12 +35,7 @@ MOST_SHARDS = 64  # roughly; each shard of events reads every list
 TRACKED = (SenseUnits, SenseUnitClusters, SensePaths, SenseEvents, SenseEvidence, SenseUses)
 
 
-def with_general(project: Project, settings: SenseSettings) -> Declared:
-    return Declared(settings.model_dump() | project.settings.model_dump(include={"seed", "language"}))
-
-
-def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
-    every = with_general(project, settings)
+def stages(settings: SenseSettings) -> Iterator[Stage]:
     yield Stage(
         makes=(SenseUnits, SenseUnitClusters),
         reads=(SenseClusters,),
@@ -58,17 +51,16 @@ def stages(project: Project, settings: SenseSettings) -> Iterator[Stage]:
     yield Stage(
         makes=(SenseEvents, SenseEvidence, SenseUses),
         keeps=(CompanyChanges,),
-        reads=(SensePaths, *sources(every)),
+        reads=(SensePaths, *sources(settings)),
         build=_build,
-        version="4",
-        settings={name: every[name] for name in ("unit_similarity", "vector_similarity", "seed", "language")},
+        version="5",
+        settings=settings.model_dump(include={"unit_similarity", "vector_similarity"}),
     )
 
 
-def sources(settings: Declared) -> list[type[Table]]:
+def sources(settings: SenseSettings | Declared) -> list[type[Table]]:
     """What `track_words` reads."""
-    vectors = _vectors(settings) if settings.language == "en" else [Embeddings]
-    return [SenseClusters, Coordinations, Documents, TokenIndex, *vectors]
+    return [SenseClusters, Coordinations, Documents, UseVectors, PeriodStyles, *_vectors(settings)]
 
 
 def track_words(settings: Declared, scan: Scan, words: Collection[str]) -> Scan:
@@ -143,11 +135,12 @@ def _find_events(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterat
     from semchange_assets.analyses.senses.method.listings import datable, find_listings
     from semchange_assets.analyses.senses.method.other_uses import (
         MOST_ALIKE,
+        companions_by_side,
         likeness,
         measure_other_uses,
         with_other_uses,
     )
-    from semchange_assets.vectors.encoder import default_encoder
+    from semchange_assets.vectors.ordinary import style_of
 
     clusters, years = _clusters(scan)
     texts = datable(scan(Documents).filter(status="kept", studied=True).collect(), years)
@@ -160,20 +153,23 @@ def _find_events(settings: Declared, scan: Scan, words: Sequence[str]) -> Iterat
         similarity=settings.unit_similarity,
         vectors=vectors,
     )
-    likenesses = likeness(events.filter("company"), listings, evidence, vectors) if vectors else {}
+    sides = companions_by_side(events.filter("company"), listings, evidence)
+    likenesses = likeness(sides, vectors) if vectors else {}
     events = events.with_columns(
         likeness=pl.col("event_id").replace_strict(likenesses, default=None, return_dtype=pl.Float64)
     )
-    measured = measure_other_uses(
-        events.filter("company", pl.col("likeness").fill_null(0) <= MOST_ALIKE),
-        listings,
-        evidence,
-        texts.select("doc_id", "year", "bin", AUTHOR_ID),
-        open_indexes(scan),
-        partial(default_encoder, settings.language, lambda: scan(Embeddings).collect()),
-        settings.language != "en",
-        settings.seed,
+    unlike = events.filter("company", pl.col("likeness").fill_null(0) <= MOST_ALIKE)
+    sides, measured = sides.join(unlike, on="event_id", how="semi"), []
+    nouns = pl.concat([unlike["word"], sides["near"].explode(), sides["far"].explode()]).unique() + "/NOUN"
+    read = (
+        scan(UseVectors)
+        .filter(pl.col("word").is_in(nouns.implode()))
+        .with_columns(pl.col("word").str.strip_suffix("/NOUN"))
+        .join(texts.lazy().select("doc_id", "year", AUTHOR_ID), on="doc_id", maintain_order="left")
     )
-    events = with_other_uses(events, list(measured))
+    if len(unlike) and len(sample := read.collect()):
+        styleless = unpacked(sample["vector"]) - style_of(sample["bin"], scan(PeriodStyles).collect())
+        measured = [*measure_other_uses(unlike, sides, listings, sample.drop("vector"), styleless)]
+    events = with_other_uses(events, measured)
     yield from ((SenseEvents, events.filter(company=False)), (CompanyChanges, events.filter("company")))
     yield from ((SenseEvidence, evidence), (SenseUses, uses))

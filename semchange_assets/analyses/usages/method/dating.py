@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.usages.method.change import FEWEST_BLOCKS
 from semchange_assets.inference.blocks import MIDDLE_YEAR
 from semchange_assets.inference.exact_tests import SAME_DATE, step_fit
 from semchange_assets.inference.significance import TIE
 
+FEWEST_BLOCKS = 3  # on each side of a step
 KNOTS, STEPS = 40, 15
 SAME_RAMP = 3.84  # the 95% point of the likelihood ratio for one parameter
 TAIL = 0.25  # of a ramp at each end, where a real change tapers off and has no date

@@ -6,21 +6,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.usages.method.change import FEWEST_BLOCKS, block_means
-from semchange_assets.analyses.usages.method.controls import Ordinary
-from semchange_assets.analyses.usages.method.dating import date_change
-from semchange_assets.analyses.usages.method.induction import centres_of, join_groups, numbered
+from semchange_assets.analyses.usages.method.dating import FEWEST_BLOCKS, date_change
+from semchange_assets.analyses.usages.method.induction import join_groups
+from semchange_assets.analyses.usages.method.ordinary import Ordinary
 from semchange_assets.inference.blocks import Blocks, group_bins, make_blocks
 from semchange_assets.inference.exact_tests import step_fit
 from semchange_assets.inference.lots import lots
 from semchange_assets.inference.permutation import permutation_test
 from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
 from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.ordinary import centres_of, numbered
 
 RISES = ("novel_unrelated", "novel_related", "broadening")
 ABSENT = 0.05  # a share that misread uses could make up
 LEAST_ODDS_RATIO, LEAST_OVERLAP = 4, 0.5
 RELATED = 0.75  # the cosine of two senses' centres
+WIDEST_DATE = 0.5  # of the years that the uses span
 BY_GENRE = "it cannot be told from a change of genre"
 
 
@@ -60,7 +61,8 @@ def find_events(
     centres = centres_of(vectors, labels)
     dated, periods = group_bins(uses.select("bin", "author_id", "genre", size=1))
     dated, blocks = make_blocks(dated, "size")
-    is_tested = block_means(dated["block"], halves.is_held_out[:, None])[:, 0] > 0
+    whose = dated["block"].to_numpy()
+    is_tested = np.bincount(whose, halves.is_held_out) > 0
     for sense in range(len(centres)):
         is_own = labels == sense
         event: dict[str, Any] = {"sense": sense + 1, "kind": "existing", "year": uses["year"].min()}
@@ -70,7 +72,7 @@ def find_events(
         if (alike := halves.like(is_own)) is None:
             yield event | {"reason": "half of the authors alone do not show the sense"}
             continue
-        shares = block_means(dated["block"], alike[:, None])[:, 0]
+        shares = np.bincount(whose, alike) / np.bincount(whose)
         if not (proposal := _propose(blocks["period"].to_numpy()[~is_tested], shares[~is_tested])):
             yield event | {"reason": "there are too few authors for a test"}
             continue
@@ -93,11 +95,12 @@ def find_events(
         nearest = np.sort(unit(centres) @ unit(centres[sense]))[-2]
         yield event | {
             "kind": _kind(event["share_before"], event["share_after"], sign, nearest),
+            "is_dated": event["latest"] - event["earliest"] <= WIDEST_DATE * np.ptp(uses["year"].to_numpy()),
             "p_value": p_value,
             "within_genre": "untestable" if within is None else "holds" if within <= ALPHA else "fails",
             # What this sense's rise or fall alone adds to the word's shift.
             "shift": float((event["share_after"] - event["share_before"]) ** 2 * (apart @ apart) / 2),
-            "ordinary_shift": ordinary.shift(uses["bin"], periods["bin"][cut]),
+            "ordinary_shift": ordinary.shift(periods["bin"][cut]),
             "reason": "there are too few authors for a test" if p_value is None else None,
         }
 

@@ -7,26 +7,21 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from semchange_assets.analyses.usages.method.change import measure_change, shift, vectors_of
-from semchange_assets.analyses.usages.method.controls import Ordinary
-from semchange_assets.analyses.usages.method.events import BY_GENRE, Halves, find_events
+from semchange_assets.analyses.usages.method.change import measure_change
+from semchange_assets.analyses.usages.method.events import Halves, find_events
 from semchange_assets.analyses.usages.method.induction import (
-    centres_of,
     find_families,
     find_groups,
     join_groups,
-    numbered,
     on_main_axes,
     refit,
     silhouette,
     without_forms,
 )
 from semchange_assets.analyses.usages.method.naming import Name, match_names, merged
-from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
-from semchange_assets.inference.verdicts import (
-    judge,
-)
+from semchange_assets.analyses.usages.method.ordinary import Ordinary, vectors_of
 from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.ordinary import centres_of, numbered
 
 COMPANY_WEIGHT, ROOM = 0.5, 0.4
 
@@ -54,19 +49,17 @@ def induce_senses(
     both = (
         vectors if company is None else np.hstack([vectors, COMPANY_WEIGHT * without_forms(company, usages)])
     )
-    scale = ordinary.scale(styleless)
+    family_distance, variety = ordinary.scales(styleless)
     points = on_main_axes(both)
     # Some room is left, or rare families would crowd out a new sense within the main one.
-    families = refit(
-        points, find_families(unit(vectors), ordinary.family_distance(scale), most - int(most * ROOM))
-    )
+    families = refit(points, find_families(unit(vectors), family_distance, most - int(most * ROOM)))
     groups = families * len(usages)
     for family in range(families.max() + 1):
         groups[families == family] += find_groups(both[families == family])
     groups = numbered(groups)
     family_of = families[np.unique(groups, return_index=True)[1]]
-    joined = join_groups(vectors, groups, family_of, periods, scale.variety, most)[groups]
-    return Induced(refit(points, joined, periods), groups, family_of, vectors, scale.variety)
+    joined = join_groups(vectors, groups, family_of, periods, variety, most)[groups]
+    return Induced(refit(points, joined, periods), groups, family_of, vectors, variety)
 
 
 def trace_word(
@@ -75,6 +68,7 @@ def trace_word(
     company: np.ndarray | None = None,
     named: Sequence[tuple[Name, np.ndarray]] = (),
     *,
+    change_bin: str | None = None,
     max_senses: int = 8,
     permutations: int = 999,
     seed: int = 1,
@@ -90,12 +84,10 @@ def trace_word(
             name=pl.Series([names.get(each) for each in numbers[labels]], dtype=pl.String),
         )
         styleless = ordinary.without_style(usages)
-        change = measure_change(usages, styleless, permutations, seed) | {
-            "silhouette": silhouette(styleless, numbers[labels])
-        }
-        if change_bin := change.get("change_bin"):
-            change["shift"] = shift(usages.with_columns(vector=styleless), change_bin)
-            change["ordinary_shift"] = ordinary.shift(usages["bin"], change_bin)
+        change = {"silhouette": silhouette(styleless, numbers[labels])}
+        if change_bin:
+            change |= measure_change(usages, styleless, change_bin)
+            change["ordinary_shift"] = ordinary.shift(change_bin)
         halves = Halves.of(uses, vectors, groups, families, variety, seed)
         return History(change, uses, list(find_events(uses, vectors, halves, ordinary, permutations, seed)))
 
@@ -104,15 +96,3 @@ def _typicality(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     cosines, rows = vectors @ unit(centres_of(vectors, labels)).T, np.arange(len(labels))
     own, cosines[rows, labels] = cosines[rows, labels], 0
     return own - cosines.max(axis=1)
-
-
-def with_verdicts(words: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
-    confirmed, of_genre = (
-        set(events.filter(each)["word"]) for each in ("confirmed", pl.col("reason") == BY_GENRE)
-    )
-    words = words.with_columns(p_adjusted=benjamini_hochberg(words["p_value"]))
-    verdicts = [
-        judge(word in confirmed | of_genre or differs, word in confirmed, word in of_genre - confirmed)
-        for word, differs in words.select("word", pl.col("p_adjusted") <= ALPHA).rows()
-    ]
-    return words.with_columns(verdict=pl.Series(verdicts, dtype=pl.String))

@@ -7,6 +7,8 @@ from scipy.spatial.distance import squareform
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
 
+from semchange_assets.vectors.ordinary import centres_of, numbered
+
 AXES, USES_FOR_AN_AXIS = 30, 8
 GROUPS, USES_FOR_A_GROUP = 8, 12
 FEWEST_USES, LEAST_SHARE = 3, 0.015  # of a sense
@@ -18,30 +20,12 @@ FORM_DOUBT = 3  # uses; a form's effect is shrunk by as many
 MOST_LINKED = 2000
 
 
-def centres_of(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    members = np.eye(labels.max() + 1, dtype=vectors.dtype)[labels]
-    return members.T @ vectors / np.maximum(members.sum(axis=0), 1)[:, None]
-
-
-def numbered(labels: np.ndarray | pl.Series) -> np.ndarray:
-    """From 0, with none skipped."""
-    return pl.Series(labels).rank("dense").cast(pl.Int64).to_numpy() - 1
-
-
 def without_forms(vectors: np.ndarray, usages: pl.DataFrame) -> np.ndarray:
     """Less what sets each `target` apart within its `pos`, or singular and plural would be two senses."""
     classes, forms = numbered(usages["pos"]), numbered(usages["pos"] + usages["target"].str.to_lowercase())
     sizes = np.bincount(forms)[forms, None]
     effects = centres_of(vectors, forms)[forms] - centres_of(vectors, classes)[classes]
     return vectors - effects * sizes / (sizes + FORM_DOUBT)
-
-
-def main_axes(vectors: np.ndarray, count: int) -> np.ndarray:
-    """The uses' places on their principal axes."""
-    if not np.ptp(vectors, axis=0).any():
-        return np.zeros((len(vectors), 1))
-    solver = "covariance_eigh" if len(vectors) > vectors.shape[1] else "full"  # both exact
-    return PCA(min(count, *vectors.shape), svd_solver=solver).fit_transform(vectors.astype(float))
 
 
 def find_families(vectors: np.ndarray, distance: float, most: int) -> np.ndarray:
@@ -63,7 +47,12 @@ def _fewest(uses: int) -> float:
 
 
 def on_main_axes(vectors: np.ndarray) -> np.ndarray:
-    return main_axes(vectors, max(1, min(AXES, len(vectors) // USES_FOR_AN_AXIS)))
+    """The uses' places on their principal axes."""
+    if not np.ptp(vectors, axis=0).any():
+        return np.zeros((len(vectors), 1))
+    count = np.clip(len(vectors) // USES_FOR_AN_AXIS, 1, min(AXES, vectors.shape[1]))
+    solver = "covariance_eigh" if len(vectors) > vectors.shape[1] else "full"  # both exact
+    return PCA(count, svd_solver=solver).fit_transform(vectors.astype(float))
 
 
 def find_groups(vectors: np.ndarray) -> np.ndarray:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.usages.method.induction import centres_of
 from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.ordinary import centres_of
 
 MARKED = re.compile(r"([^\[\]]*)\[([^\[\]]*\w[^\[\]]*)\]([^\[\]]*)")
 LEAST_TYPICAL, SLACK = 0.1, 1.5  # an example may lie so many times as far out as this tail of a sense's uses

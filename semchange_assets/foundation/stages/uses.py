@@ -1,0 +1,133 @@
+"""`use_vectors` and `period_styles`. A shard is a period."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from semchange_assets.analysis import Project
+from semchange_assets.engine.build import Build, Declared, ShardJob
+from semchange_assets.engine.scan import Scan
+from semchange_assets.engine.shards import Batch
+from semchange_assets.engine.stage import Stage
+from semchange_assets.foundation.stored_index import count_words, open_indexes
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors, as_bytes, unpacked
+from semchange_assets.foundation.tables.vectors import Embeddings
+from semchange_assets.inference.authors import AUTHOR_ID
+from semchange_assets.inference.lots import lots
+
+if TYPE_CHECKING:
+    from semchange_assets.vectors.encoder import Encoder
+
+WORDS, USES_OF_A_WORD = 5000, 96  # the uses are divided among the periods
+ORDINARY, COMMONEST = 200, 1000  # so many are drawn from so many
+USES_AT_ONCE = 20_000
+
+
+def stage(project: Project) -> Stage:
+    is_whole = any(each.needs_all_use_vectors for each in project.analyses)
+    return Stage(
+        makes=(UseVectors, PeriodStyles),
+        reads=(TokenIndex, Documents, *([] if project.settings.language == "en" else [Embeddings])),
+        build=_build,
+        group="vectors",
+        settings={"all_words": is_whole, **project.settings.model_dump(include={"seed", "language"})},
+    )
+
+
+def ordinary_words(words: pl.DataFrame, count: int, seed: int) -> pl.Series:
+    """At random. A word that joins the list displaces at most one other."""
+    return words.select(pl.col("word").unique()).sort(lots(seed, "word")).head(count)["word"]
+
+
+def _build(build: Build) -> None:
+    from semchange_assets.inference.blocks import group_bins
+    from semchange_assets.search.common_uses import commonest_words
+    from semchange_assets.vectors.ordinary import describe_periods
+
+    settings = build.settings
+    studied = build.scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", AUTHOR_ID)
+    texts, periods = group_bins(studied.sort("doc_id").collect())
+    counts = count_words(build.scan, "lemma", texts["doc_id"])
+    words = commonest_words(counts, WORDS)
+    own_vectors = [piece.hash for piece in build.pieces(Embeddings)] if Embeddings in build.inputs else None
+    if words.is_empty() or own_vectors == []:
+        build.note("There are no uses to read: too little text is studied.")
+        return
+    ordinary = ordinary_words(words.head(COMMONEST), ORDINARY, settings.seed)
+    wanted = (words["word"] if settings.all_words else ordinary).implode()
+    digest, earlier = build.fingerprint.digest(), build.earlier(UseVectors)
+    jobs = []
+    for (period,), own in texts.group_by("period", maintain_order=True):
+        used = commonest_words(counts.filter(pl.col("bin").is_in(own["bin"].implode())), len(counts))
+        used = used.filter(pl.col("word").is_in(wanted))
+        most = USES_OF_A_WORD // len(periods)
+        read = partial(
+            _read, build.scan, settings, own, used, most, earlier, f"{build.stage.version} {own_vectors}"
+        )
+        jobs.append(ShardJob([digest, period], read))
+    build.compute(jobs)
+    uses = (
+        build.scan_shards(UseVectors)
+        .filter(pl.col("word").is_in(ordinary.implode()))
+        .join(texts.lazy().drop("bin"), on="doc_id", maintain_order="left")
+        .collect()
+    )
+    if len(uses):
+        build.write(PeriodStyles, describe_periods(uses, unpacked(uses["vector"]), texts["bin"]))
+
+
+def _read(
+    scan: Scan,
+    settings: Declared,
+    texts: pl.DataFrame,
+    words: pl.DataFrame,
+    most: int,
+    earlier: Scan,
+    identity: str,
+) -> Iterator[Batch]:
+    from semchange_assets.search.common_uses import choose_uses
+    from semchange_assets.search.usages import write_usages
+    from semchange_assets.vectors.encoder import default_encoder
+
+    indexes = {bin: index for bin, index in open_indexes(scan).items() if bin in texts["bin"]}
+    if not indexes or words.is_empty():
+        return
+    encoder = default_encoder(settings.language, lambda: scan(Embeddings).collect(), is_trimming=False)
+    known = earlier(UseVectors).filter(pl.col("bin").is_in(list(indexes))).select("reading", "vector")
+    reusable = known.unique("reading").collect()
+    chosen = choose_uses(indexes, texts.drop("bin"), words, most, settings.seed)
+    # The uses of one window stay together.
+    for (bin, _), own in chosen.group_by(
+        "bin", pl.col("first").rle_id() // USES_AT_ONCE, maintain_order=True
+    ):
+        index, rows = indexes[str(bin)], own["row"].to_numpy()
+        places = index.locate(rows).hstack(own).hstack(index.lexicon.frame(index.types_at(rows), ["pos"]))
+        usages = write_usages(index, places, settings.language != "en")
+        yield UseVectors, _embedded(usages, encoder, reusable, identity + encoder.describe())
+
+
+def _embedded(
+    usages: pl.DataFrame, encoder: "Encoder", reusable: pl.DataFrame, identity: str
+) -> pl.DataFrame:
+    # The other words of a pass count too, since they set its eight-bit scale.
+    starts = pl.col("before").str.len_chars().cast(pl.String)
+    fellows = starts.unique().sort().str.join(" ").over(pl.concat_str("before", "target", "after"))
+    read = pl.concat_str(
+        "before", "target", "after", pl.col("company").list.join(" "), fellows, separator="\n"
+    )
+    digests = [
+        hashlib.blake2b((identity + text).encode(), digest_size=8).digest()
+        for text in usages.select(read).to_series()
+    ]
+    usages = usages.with_columns(reading=pl.Series(digests).bin.reinterpret(dtype=pl.UInt64))
+    new = usages.join(reusable, on="reading", how="anti", maintain_order="left").unique(
+        "reading", maintain_order=True
+    )
+    if len(new):
+        reusable = pl.concat([reusable, new.select("reading", vector=as_bytes(encoder.embed(new)))])
+    return usages.join(reusable, on="reading", maintain_order="left")
