@@ -92,8 +92,10 @@ class Table:
         if not (types := cls.polars_schema()):
             return frame
         frame = frame.select(types.names()).cast(types)
+        # Checks see bytes as hexadecimal digits, since pandera cannot print a failing row that has any.
+        printable = frame.with_columns(pl.col(pl.Binary).bin.encode("hex"))
         try:
-            _pandera_schema(cast(Any, cls)).validate(frame, lazy=True)
+            _pandera_schema(cast(Any, cls)).validate(printable, lazy=True)
         except SchemaErrors as errors:
             cases = errors.failure_cases
             raise CheckFailed(cls.table_name(), "pandera", len(cases), _failing_rows(frame, cases)) from None
@@ -132,7 +134,7 @@ def _pandera_schema(table: Any) -> "pa.DataFrameSchema":
 
     columns = {
         each.name: pa.Column(
-            each.type,
+            pl.String if each.type == pl.Binary else each.type,
             list(starmap(check_of, each.checks.items())),
             nullable=each.nullable,
             unique=each.unique,

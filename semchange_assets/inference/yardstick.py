@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 # The percentile among ordinary items from which a movement is more than drift.
-AMONG_FRAMES, AMONG_WORDS, AMONG_CONTROLS = 90, 95, 50
+AMONG_FRAMES, AMONG_WORDS = 90, 90
 
 
 def percentile(score: np.ndarray | float, ordinary: np.ndarray) -> np.ndarray:
@@ -16,3 +16,17 @@ def percentile(score: np.ndarray | float, ordinary: np.ndarray) -> np.ndarray:
 def score_at(rank: float, ordinary: np.ndarray | Sequence[float]) -> float:
     """The inverse of `percentile`, interpolated between the ordinary items."""
     return float(np.percentile(ordinary, rank, method="weibull"))
+
+
+def above_the_still(scores: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """In standard deviations of those in `reference` that stood still: an empirical null (Efron 2004).
+
+    Change only raises a score, so the null is the mode, and the spread to its left.
+    """
+    from scipy.stats import gaussian_kde
+
+    if not np.ptp(reference):
+        return 0 * scores
+    grid = np.linspace(*np.percentile(reference, [5, 50]), 200)
+    mode = grid[gaussian_kde(reference, 0.4)(grid).argmax()]
+    return (scores - mode) / (np.sqrt(np.mean((reference[reference <= mode] - mode) ** 2)) + 1e-9)

@@ -1,8 +1,7 @@
 """A sample of the uses of many words at once, chosen so that one pass of the encoder reads several.
 
 Sentences are cut into tiles, each tile draws one lot, and every word takes the uses with the lowest lots. So
-words agree on the tiles that they take. That favours tiles full of rare words: the sample may serve a score,
-and never a share.
+words agree on the tiles that they take. Preferring those with many rare words would favour verse.
 """
 
 from collections.abc import Iterator
@@ -17,11 +16,10 @@ from semchange_assets.tagging.names import is_name
 CONTENT_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
 TILE, REACH = 24, 5  # tokens; the encoder's time follows them, and a longer reach finds hardly more
 FROM_AN_AUTHOR = 2  # in each turn
-PREFERENCE = 6  # the power of a tile's worth that divides its lot. It saves a quarter of the encoder's time
 
 
-def commonest_words(counts: pl.DataFrame, count: int) -> pl.DataFrame:
-    """`word` and `uses` of content words, as in `train/NOUN`, from rows with `lemma`, `pos` and `uses`."""
+def commonest_words(counts: pl.DataFrame, count: int) -> pl.Series:
+    """Content words, as in `train/NOUN`, from rows with `lemma`, `pos` and `uses`."""
     return (
         counts.filter(
             pl.col("pos").is_in(CONTENT_CLASSES), pl.col("lemma").str.contains(r"^\p{L}[\p{L}\p{M}_-]+$")
@@ -29,44 +27,43 @@ def commonest_words(counts: pl.DataFrame, count: int) -> pl.DataFrame:
         .group_by(word=pl.format("{}/{}", "lemma", "pos"))
         .agg(pl.sum("uses"))
         .sort("uses", "word", descending=[True, False])
-        .head(count)
+        .head(count)["word"]
     )
 
 
 def choose_uses(
-    indexes: dict[str, Index], texts: pl.DataFrame, words: pl.DataFrame, most: int, seed: int
+    indexes: dict[str, Index], texts: pl.DataFrame, words: pl.Series, most: int, seed: int
 ) -> pl.DataFrame:
     """Up to `most` uses of each word, with `bin`, `row`, and the `first` and `last` row to read with it.
 
-    `texts` has `doc_id` and `author_id`, and `words` has `word` and its `uses` in those texts.
+    `texts` has `doc_id` and `author_id`.
     """
     texts = texts.with_columns(lot=lots(seed, "doc_id"), author=pl.col("author_id").rank("dense"))
-    # The square root of about the chance that the word takes a given use.
-    words = words.with_row_index("number").with_columns(worth=(most / (pl.col("uses") + 8 * most)).sqrt())
     offered = [
         _lowest(candidates, most).with_columns(bin=pl.lit(bin))
         for bin, index in indexes.items()
         for candidates in _candidates(index, texts, words)
     ]
-    chosen = _lowest(pl.concat(offered), most).sort("bin", "row")
-    row = pl.col("row")
-    is_apart = (row.diff() > 2 * REACH) | (pl.struct("bin", "tile").rle_id().diff() > 0)
-    window = is_apart.fill_null(True).cum_sum()
-    return chosen.with_columns(window=window).select(
-        "bin",
-        "row",
-        word=pl.lit(words["word"]).gather(pl.col("number")),
-        first=pl.max_horizontal(row.min().over("window") - REACH, "opening"),
-        last=pl.min_horizontal(row.max().over("window") + REACH, "closing"),
+    row, tile = pl.col("row"), ("bin", "tile")
+    return (
+        _lowest(pl.concat(offered), most)
+        .sort("bin", "row")
+        .select(
+            "bin",
+            "row",
+            word=pl.lit(words).gather(pl.col("number")),
+            first=pl.max_horizontal(row.min().over(tile) - REACH, "opening"),
+            last=pl.min_horizontal(row.max().over(tile) + REACH, "closing"),
+        )
     )
 
 
-def _candidates(index: Index, texts: pl.DataFrame, words: pl.DataFrame) -> Iterator[pl.DataFrame]:
+def _candidates(index: Index, texts: pl.DataFrame, words: pl.Series) -> Iterator[pl.DataFrame]:
     types = (
         index.lexicon.frame(attributes=["form", "lemma", "pos"])
         .with_columns(word=pl.format("{}/{}", "lemma", "pos"))
-        .join(words, on="word", how="left", maintain_order="left")
-        .select("form", "pos", "number", "worth", lemma=index.lexicon.codes["lemma"])
+        .join(words.to_frame("word").with_row_index("number"), on="word", how="left", maintain_order="left")
+        .select("form", "pos", "number", lemma=index.lexicon.codes["lemma"])
     )
     is_wanted = types.select(pl.col("number").is_not_null().any().over("lemma")).to_series().to_numpy()
     own = index.texts.join(texts, on="doc_id", how="left", maintain_order="left").select(
@@ -75,16 +72,14 @@ def _candidates(index: Index, texts: pl.DataFrame, words: pl.DataFrame) -> Itera
     for part in index.parts:
         tokens = _tiled(part, is_wanted)
         text = index.text_of(tokens["row"].to_numpy())
-        uses = (
+        lot = mixed_lots(pl.col("lot"), pl.col("tile") - pl.col("start"))
+        yield (
             tokens.hstack(types[tokens["type"]])
             .hstack(own[text])
             .filter(~is_name("start", "lemma"))
             .drop_nulls(["number", "author"])
+            .select("number", "author", "row", "tile", "opening", "closing", lot=lot)
         )
-        chance = mixed_lots(pl.col("lot"), pl.col("tile") - pl.col("start")) / 2.0**64
-        lot = -chance.log() / pl.col("worth").sum().over("tile") ** PREFERENCE
-        # Rounded, so that the order of a sum cannot decide between two tiles.
-        yield uses.select("number", "author", "row", "tile", "opening", "closing", lot=lot.cast(pl.Float32))
 
 
 def _tiled(part: Part, is_wanted: np.ndarray) -> pl.DataFrame:

@@ -10,9 +10,10 @@ import polars as pl
 
 from semchange_assets.analyses.senses.method.curvature import cluster_slices
 from semchange_assets.analyses.senses.method.graph import count_edges
-from semchange_assets.analyses.senses.stages.histories import sources, track_words, with_general
+from semchange_assets.analyses.senses.stages.histories import sources, track_words
 from semchange_assets.analyses.senses.tables import Coordinations, SenseClusters, SenseEvents, SenseEvidence
 from semchange_assets.analysis import Lineage
+from semchange_assets.engine.build import Declared
 from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.vectors import Embeddings
@@ -42,9 +43,7 @@ class Corpus:
 
     def __init__(self, project, **settings):
         lineage = Lineage(load_project(project))
-        self.settings = with_general(
-            lineage.project, lineage.project.settings.senses.model_copy(update=settings)
-        )
+        self.settings = Declared(lineage.project.settings.senses.model_dump() | settings)
         self.files = files = lineage.published(*sources(self.settings), Embeddings)
         self.texts = files(Documents).filter(status="kept").collect()
         self.lists, self.vectors = files(Coordinations).collect(), files(Embeddings).collect()

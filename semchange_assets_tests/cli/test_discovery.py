@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from semchange_assets.analyses.ranking.evaluation import print_ranking_evaluation
 from semchange_assets.analyses.usages.lookup import look_up
-from semchange_assets.analyses.usages.tables import UsageChange, UsageVectors
+from semchange_assets.analyses.usages.tables import UsageEvents, UsageVectors
 from semchange_assets.analysis import Lineage
 from semchange_assets.cli.findings import print_findings
 from semchange_assets.cli.running import run_project
@@ -120,7 +120,7 @@ def test_one_text_to_a_bin_is_ranked_but_not_tested(tmp_path):
 
 def test_usages_find_the_new_sense_and_its_share(planted):
     found = verdicts(planted, "usage_change")
-    assert found["engine"] == ("changed", "1800-1849")
+    assert found["engine"] == verdicts(planted)["engine"] == ("changed", "1800-1849")
     assert {word: verdict for word, (verdict, _) in found.items() if word != "engine"} == {
         "basket/NOUN": "no_evidence", "court": "genre", "fellow/NOUN": "changed",
         "telegraph": "too_little_data", "unicorn": "too_little_data",
@@ -138,13 +138,14 @@ def test_the_terminal_shows_both(planted, capsys):
     said = capsys.readouterr().out
     for part in (
         "by change",
-        "It moves most at 1800-1849",
+        "a matter of sense",
         "After:",
         "Senses of engine",
         "Sense 2",
         "[engine]",
     ):
         assert part in said
+    assert said.count("Its use changed, most in 1800-1849.") == 2
     print_word(load_project(planted), "stile", everything=False)
     assert "seems to be a spelling of 'style'" in capsys.readouterr().out
     print_findings(load_project(planted))
@@ -216,7 +217,6 @@ def test_a_named_model_or_another_languages_own_vectors_find_the_sense(
     planted, small_model, tmp_path, is_named
 ):
     copy = shutil.copytree(planted, tmp_path / "copy")
-    edit_settings(copy, "[discovery]\n", "")
     edit_settings(copy, ', "basket/noun", "court", "telegraph", "unicorn"', ', "basket/noun"')
     if is_named:
         edit_settings(copy, "[usages]", f'[usages]\nmodel = "{small_model}"\nlayer = 6')
@@ -226,7 +226,7 @@ def test_a_named_model_or_another_languages_own_vectors_find_the_sense(
     lineage.published(Embeddings)
     lineage.project = project
     scan = look_up(lineage, project.settings.usages, ["engine", "basket/NOUN"], print)
-    assert scan(UsageChange).collect()["verdict"].to_list() == ["changed", "no_evidence"]
+    assert set(scan(UsageEvents).filter("confirmed").collect()["word"]) == {"engine"}
     wanted = "revision [0-9a-f]{12}, layer 6, pooling word" if is_named else "own vectors"
     assert re.search(wanted, scan(UsageVectors).collect()["encoder"][0])
 

@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from semchange_assets.analyses.usages.method.events import BY_GENRE, with_confirmation
 from semchange_assets.analyses.usages.method.history import trace_word
+from semchange_assets.analyses.usages.method.induction import join_groups
 from semchange_assets.analyses.usages.method.naming import Name
 from semchange_assets.analyses.usages.method.ordinary import Ordinary, vectors_of
 from semchange_assets.analyses.usages.methods_text import describe
@@ -106,6 +107,17 @@ def test_a_range_over_most_of_the_years_is_not_given_as_a_date(ordinary):
         assert (event["is_dated"], str(event["year"]) in state_event(event)) == (is_dated, is_dated)
 
 
+def test_a_young_sense_is_kept_apart_though_it_lies_near_an_old_one():
+    rng = np.random.default_rng(1)
+    periods = np.repeat(np.arange(8), 50)
+    groups = ((periods >= 6) & (np.arange(400) % 4 == 0)).astype(int)
+    # The same share of the late uses, but then it has some early ones too.
+    older = np.maximum(groups, np.arange(400) % 20 == 1)
+    for labels, senses in ((groups, [0, 1]), (older, [0, 0])):
+        vectors = rng.normal(size=(400, 40)) / 20 + sense(labels, size=0.7)
+        assert join_groups(vectors, labels, np.zeros(2), periods, 1, 8).tolist() == senses
+
+
 def test_senses_that_stay_as_they_are_raise_few_false_alarms(ordinary):
     rng = np.random.default_rng(5)
     found = [traced(ordinary, sense(rng.random(len(YEARS)) < 0.4), seed)[1] for seed in range(30)]
@@ -123,7 +135,8 @@ def test_a_sense_that_was_rare_is_not_made_out_to_be_new(ordinary):
 def test_a_sense_that_comes_with_a_genre_is_not_confirmed(ordinary):
     is_song = (np.random.default_rng(2).random(len(YEARS)) < 0.15) ^ IS_LATE
     events = traced(ordinary, sense(is_song), genre=np.where(is_song, "song", "tale"))[1]
-    assert events["reason"].to_list() == [BY_GENRE, BY_GENRE]
+    assert events["reason"].to_list()[:2] == [BY_GENRE, BY_GENRE]
+    assert not events["confirmed"].any()
 
 
 def test_one_author_cannot_confirm_a_sense(ordinary):

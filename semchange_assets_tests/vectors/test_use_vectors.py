@@ -7,12 +7,12 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
 from semchange_assets.foundation.stages.uses import ordinary_words
-from semchange_assets.foundation.tables.uses import UseVectors, as_bytes, unpacked
+from semchange_assets.foundation.tables.uses import UseVectors
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.search.common_uses import REACH, TILE, choose_uses, commonest_words
 from semchange_assets.search.index import Index
 from semchange_assets.vectors.encoder import EnglishEncoder
-from semchange_assets.vectors.geometry import unit
+from semchange_assets.vectors.geometry import as_bytes, unit, unpacked
 from semchange_assets.vectors.ordinary import describe_periods, shift, spread_and_variety
 from semchange_assets_tests.small_project import add_text, build, rows, tale, write_project
 
@@ -43,7 +43,7 @@ def test_the_sample_is_spread_over_authors_and_shares_its_passes():
     texts = [tagged(str(number), 200 if number == 1 else 20, rng) for number in range(8)]
     index, tokens = Index.of(pl.concat(texts[:3]), pl.concat(texts[3:])), pl.concat(texts)
     words = commonest_words(tokens.with_columns(uses=1), 20)
-    assert sorted(words["word"]) == [f"{word}/NOUN" for word in WORDS]
+    assert sorted(words) == [f"{word}/NOUN" for word in WORDS]
     studied = pl.DataFrame({"doc_id": [*"0123456"], "author_id": [*"0123456"]})
     chosen = choose_uses({"b": index}, studied, words, 12, 1)
     found = chosen.hstack(tokens[chosen["row"]])
@@ -110,8 +110,8 @@ def test_a_periods_style_is_what_all_words_share_and_is_no_shift():
 
 
 def test_a_new_word_displaces_at_most_one_ordinary_word():
-    first, *others = ordinary_words(pl.DataFrame({"word": WORDS}), 5, 1)
-    assert ordinary_words(pl.DataFrame({"word": sorted({*WORDS} - {first})}), 4, 1).to_list() == others
+    first, *others = ordinary_words(pl.Series(WORDS), 5, 1)
+    assert ordinary_words(pl.Series(sorted({*WORDS} - {first})), 4, 1).to_list() == others
 
 
 @pytest.mark.slow

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 REFERENCES = {
     "Dubossarsky et al.": "Dubossarsky, H., Weinshall, D. & Grossman, E. (2017). Outta control: laws of "
     "semantic change and inherent biases in word representation models. EMNLP.",
+    "Efron": "Efron, B. (2004). Large-scale simultaneous hypothesis testing: the choice of a null "
+    "hypothesis. Journal of the American Statistical Association 99.",
     "Khodak et al.": "Khodak, M., Saunshi, N., Liang, Y., Ma, T., Stewart, B. & Arora, S. (2018). A la carte "
     "embedding: cheap but effective induction of semantic feature vectors. ACL.",
 }

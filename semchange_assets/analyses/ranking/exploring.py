@@ -14,10 +14,12 @@ PAGE = 50
 
 
 def list_ranking(lineage: Lineage, asked: Mapping[str, str]) -> dict[str, Any]:
-    """Limited to a `word`, a `verdict`, a `pos`, a `change_bin`, or the words that have some `letters`."""
+    """Limited to a `word`, a `verdict`, `kind`, `pos` or `change_bin`, or to words with some `letters`."""
     page = max(1, int(asked.get("page", 1)))
     every = last_published(lineage.store, WordChange.table_name(), WordChange).collect()
-    limits = {name: asked[name] for name in ("word", "verdict", "pos", "change_bin") if asked.get(name)}
+    limits = {
+        name: asked[name] for name in ("word", "verdict", "kind", "pos", "change_bin") if asked.get(name)
+    }
     has_letters = pl.col("word").str.contains(asked.get("letters", "").strip().lower(), literal=True)
     shown = every.filter(has_letters, **limits).sort("rank")
     return {
@@ -30,10 +32,10 @@ def list_ranking(lineage: Lineage, asked: Mapping[str, str]) -> dict[str, Any]:
         ),
         "choices": {
             name: every[name].drop_nulls().unique().sort().to_list()
-            for name in ("verdict", "pos", "change_bin")
+            for name in ("verdict", "kind", "pos", "change_bin")
         },
         "words": [
-            {name: row[name] for name in ("rank", "word", "pos", "score", "verdict", "change_bin")}
+            {name: row[name] for name in ("rank", "word", "pos", "score", "verdict", "kind", "change_bin")}
             | {side: ", ".join(row[f"neighbours_{side}"][:NAMED]) for side in ("before", "after")}
             | {"sentence": state_word_change(row)}
             for row in shown[(page - 1) * PAGE : page * PAGE].to_dicts()

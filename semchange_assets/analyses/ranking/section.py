@@ -46,7 +46,7 @@ def top_words(ranked: pl.DataFrame) -> Figure:
         alt.Chart(ROWS, width=380, height=alt.Step(16))
         .mark_bar(stroke=INK, strokeWidth=0.4, cursor="pointer")
         .encode(
-            x=alt.X("score:Q", title="times as far as with shuffled dates"),
+            x=alt.X("score:Q", title="standard deviations above stable words"),
             y=alt.Y("word:N", sort=None, title=None),
             color=alt.Color(
                 "verdict:N",
@@ -97,11 +97,22 @@ def _listing(ranked: pl.DataFrame) -> Listing:
         "rank",
         "score",
         pl.col("verdict").str.replace_all("_", " "),
+        "kind",
         "p_adjusted",
         "change_bin",
         pl.col("neighbours_before", "neighbours_after").list.head(NAMED).list.join(", "),
     )
-    headings = ["word", "rank", "score", "verdict", "adjusted p", "at", "nearest before", "nearest after"]
+    headings = [
+        "word",
+        "rank",
+        "score",
+        "verdict",
+        "looks like",
+        "adjusted p",
+        "at",
+        "nearest before",
+        "nearest after",
+    ]
     return Listing(
         "The top of the ranking", headings, rows.rows(), opens=[{"key": word} for word in rows["word"]]
     )

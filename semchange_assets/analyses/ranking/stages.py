@@ -25,10 +25,10 @@ from semchange_assets.engine.shards import Batch
 from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stages.tokens import unstudied_texts
 from semchange_assets.foundation.tables.corpus import Documents, TaggedTokens
+from semchange_assets.foundation.tables.uses import UseVectors
 from semchange_assets.foundation.token_batches import token_batches
 
 if TYPE_CHECKING:
-    from semchange_assets.analyses.ranking.method.movement import Movement
     from semchange_assets.analyses.ranking.method.preparation import Dating, PreparedCorpus
 
 RANKING = (WordChange, WordChangeByBin, WordChangeExamples, UnrankedWords)
@@ -46,9 +46,9 @@ def stages(settings: DiscoverySettings, seed: int, language: str) -> Iterator[St
     yield Stage(
         makes=RANKING,
         keeps=(Movements,),
-        reads=(ContextVectors, TaggedTokens, Documents),
+        reads=(ContextVectors, TaggedTokens, Documents, UseVectors),
         build=_rank,
-        version="3",
+        version="4",
         settings={"seed": seed, "language": language, **settings.model_dump()},
         cautions={"testable": "Are there enough authors to test the ranking?"},
     )
@@ -92,16 +92,15 @@ def _train(build: Build) -> None:
     build.write(ContextVectors, vocabulary.with_columns(vector=pl.Series(vectors).arr.to_list()))
 
 
-def _run(datings: "Sequence[Dating]", move: "Callable[[], list[Movement]]") -> Iterator[Batch]:
+def _run(datings: "Sequence[Dating]", move: Callable[[], np.ndarray]) -> Iterator[Batch]:
     rows = [
-        dating._asdict() | {"movement": np.array(movement, "<f8").tobytes()}
+        dating._asdict() | {"movement": movement.astype("<f4").tobytes()}
         for dating, movement in zip(datings, move(), strict=True)
     ]
     yield Movements, Movements.frame(rows)
 
 
 def _rank(build: Build) -> None:
-    from semchange_assets.analyses.ranking.method.movement import Movement
     from semchange_assets.analyses.ranking.method.preparation import Dating, PreparedCorpus
     from semchange_assets.analyses.ranking.method.ranking import rank
     from semchange_assets.analyses.ranking.method.text import write_texts
@@ -118,7 +117,9 @@ def _rank(build: Build) -> None:
     texts = write_texts(parts, vocabulary["word"].to_list(), build.scratch / "texts.ids")
     documents = build.read(Documents, "doc_id", "bin", "year", "author", "genre")
     own = build.settings
-    corpus = PreparedCorpus.of(texts, documents, vocabulary, own.min_uses, own.seed, own.language == "en")
+    corpus = PreparedCorpus.of(
+        texts, documents, vocabulary, build.scan(UseVectors), own.min_uses, own.seed, own.language == "en"
+    )
     if reason := corpus.lacking():
         build.note(f"No word is ranked, since {reason}.")
         return
@@ -131,11 +132,14 @@ def _rank(build: Build) -> None:
     )
     build.services.workers.release()
     runs = {
-        Dating(within_genre, shuffle): Movement(
-            *np.frombuffer(movement, "<f8").reshape(2, -1, len(corpus.words))
-        )
+        Dating(within_genre, shuffle): np.frombuffer(movement, "<f4")
+        .reshape(2, 2, -1, len(corpus.words))
+        .astype(float)
         for within_genre, shuffle, movement in build.scan_shards(Movements).collect().iter_rows()
     }
+    if not np.isfinite(runs[Dating(False, 0)][0]).any():
+        build.note("No word is ranked, since none has enough uses on both sides of any cut between bins.")
+        return
     for table, rows in zip(RANKING, rank(corpus, runs), strict=True):
         build.write(table, rows)
     _remark(corpus, build)

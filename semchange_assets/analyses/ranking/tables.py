@@ -10,9 +10,12 @@ from semchange_assets.inference.significance import ALPHA
 from semchange_assets.inference.verdicts import (
     CHANGED,
     DRIFT,
+    GENRE,
     TOO_LITTLE_DATA,
     VERDICTS,
 )
+
+KINDS = ["sense", "grammar", "phrase"]
 
 
 class ShardWords(Table):
@@ -31,11 +34,11 @@ class NumberedTexts(Table):
 
 
 class Movements(Table):
-    """One run of the ranking over the corpus, as arrays by cut and word."""
+    """One run of the ranking over the corpus, as arrays by view, cut and word."""
 
     within_genre: bool = column("Whether genres were held constant.")
     shuffle: pl.Int32 = column("The shuffle's number; 0 for the true dates.", ge=0)
-    movement: pl.Binary = column("The distances and the noise, as 64-bit floats.")
+    movement: pl.Binary = column("The variances and their noise, as 32-bit floats.")
 
 
 class ContextVectors(Table):
@@ -63,13 +66,18 @@ class WordChange(Table):
     pos: str = column("Its word class.")
     uses: pl.Int64 = column("Its uses in the studied texts, other than as a name.", ge=1)
     score: float = column(
-        "How many times as far it moves as with shuffled dates, at like frequency.", **FINITE
+        "How far it moves, in standard deviations above the words that stood still.", **FINITE
     )
     change_bin: str = bin_column("The first bin after its greatest change.")
-    p_value: float = column("The larger of the p-values with and without regard to genre.", **SHARE)
+    p_value: float = column("How often shuffled dates move a word as far.", **SHARE)
     p_adjusted: float = column("The same, Benjamini-Hochberg-adjusted over all ranked words.", **SHARE)
+    p_within_genre: float = column("How often they do when shuffled within genres.", **SHARE)
     verdict: str = column("One of the [verdicts](discovery.md).", isin=VERDICTS)
-    percentile: float = column("The percentage of words of like frequency with a lower score.", ge=0, le=100)
+    percentile: float = column("The percentage of stable words that would score lower.", ge=0, le=100)
+    kind: str = column("What the movement looks like: sense, grammar or phrase.", isin=KINDS)
+    pattern: str = column("A neighbour that accounts for it, as in `road _`.", nullable=True)
+    share_before: float = column("That pattern's share of the uses before `change_bin`.", **SHARE)
+    share_after: float = column("Its share from then on.", **SHARE)
     neighbours_before: Annotated[pl.List, pl.String()] = column("The nearest words before `change_bin`.")
     neighbours_after: Annotated[pl.List, pl.String()] = column("The nearest words from `change_bin` on.")
     away_from: Annotated[pl.List, pl.String()] = column("The words that it moves most away from.")
@@ -80,7 +88,7 @@ class WordChange(Table):
     @staticmethod
     def check_verdict_follows_p() -> pl.Expr:
         verdict, p = pl.col("verdict"), pl.col("p_adjusted")
-        fits = (p <= ALPHA) == verdict.is_in([CHANGED, DRIFT])
+        fits = (p <= ALPHA) == verdict.is_in([CHANGED, DRIFT, GENRE])
         return pl.when(p.is_null()).then(verdict == TOO_LITTLE_DATA).otherwise(fits)
 
 

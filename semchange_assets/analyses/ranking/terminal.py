@@ -32,8 +32,10 @@ def top_of_ranking(scan: Scan) -> Iterator[RenderableType]:
     if len(rows):
         neighbours = pl.col("neighbours_before", "neighbours_after").list.head(NAMED).list.join(", ")
         yield grid(
-            ["word", "score", "verdict", "at", "nearest before", "nearest after"],
-            rows.select("label", pl.col("score").round(1), "verdict", "change_bin", neighbours).rows(),
+            ["word", "score", "verdict", "of", "at", "nearest before", "nearest after"],
+            rows.select(
+                "label", pl.col("score").round(1), "verdict", "kind", "change_bin", neighbours
+            ).rows(),
         )
         yield "\n`semchange word` shows a word's sentences before and after."
 

@@ -10,13 +10,14 @@ from semchange_assets.engine.scan import Scan
 from semchange_assets.inference.verdicts import (
     CHANGED,
     GENRE,
+    NO_EVIDENCE,
     TOO_LITTLE_DATA,
-    state_verdict,
 )
+from semchange_assets.report.verdicts import state_word_verdict
 
 NAMED = 4
 RANKING_CAVEAT = (
-    "The ranking shows change in how a word is used, which may be its sense, its grammar or its topic. Read "
+    "What looks like a change of sense may be one of topic or spelling. Read "
     "the sentences. They are the uses that differ most, and not a random sample."
 )
 
@@ -37,13 +38,20 @@ def count_verdicts(scan: Scan) -> str:
 
 
 def lead_word_change(row: Mapping[str, Any]) -> str:
+    """The verdict, and what the movement consists of."""
+    if row["verdict"] == NO_EVIDENCE:
+        return state_word_verdict(row)
     before, after = (", ".join(row[side][:NAMED]) for side in ("neighbours_before", "neighbours_after"))
-    return f"It is used like {before} until {int(row['change_bin'][:4])}, and then like {after}."
+    what = f"it is used like {before}, and later like {after}"
+    if row["pattern"]:
+        phrase = " ".join(
+            row["word"].partition("/")[0] if part == "_" else part for part in row["pattern"].split()
+        )
+        what = f"“{phrase}” goes from {row['share_before']:.0%} to {row['share_after']:.0%} of its uses"
+    return f"{state_word_verdict(row)} That looks like a matter of {row['kind']}: {what}."
 
 
 def state_word_change(row: Mapping[str, Any]) -> str:
-    before, after = (", ".join(row[side][:NAMED]) for side in ("neighbours_before", "neighbours_after"))
-    return (
-        f"It moves most at {row['change_bin']}, {row['score']:.1f} times as far as with shuffled dates. "
-        f"{state_verdict(row)} Nearest words before: {before}; after: {after}."
-    )
+    figures = {"adjusted p": row["p_adjusted"], "within genres, p": row["p_within_genre"]}
+    tests = "".join(f"; {name} = {p:.2g}" for name, p in figures.items() if p is not None)
+    return f"{lead_word_change(row)} (Score {row['score']:.1f}{tests}.)"

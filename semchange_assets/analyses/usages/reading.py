@@ -88,7 +88,7 @@ def sample(scan: Scan, settings: Any, words: Sequence[str]) -> pl.DataFrame:
 def _controls(scan: Scan, settings: Any, entries: Sequence[str]) -> pl.DataFrame:
     """Some of `use_vectors` to read again, since another model's vectors lie in another space."""
     others = scan(UseVectors).select("bin", *_KEY).filter(~pl.col("word").is_in(entries)).collect()
-    chosen = ordinary_words(others, settings.controls, settings.seed).implode()
+    chosen = ordinary_words(others["word"], settings.controls, settings.seed).implode()
     return others.filter(pl.col("word").is_in(chosen)).with_columns(pos=pl.col("word").str.extract("/(.+)"))
 
 

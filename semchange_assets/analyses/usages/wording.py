@@ -80,9 +80,10 @@ def _lead_event(event: Mapping[str, Any]) -> str:
     when = (
         f"in these texts in {first}" if first == last else f"in these texts mostly between {first} and {last}"
     )
+    happening = _HAPPENINGS[event["kind"]].partition(",")[0]
     genre = " That may be a change of genre." * (not event["confirmed"])
     return (
-        f"A sense ({words}) {_HAPPENINGS[event['kind']].partition(',')[0]} {when if event['is_dated'] else _UNDATED}, "
+        f"A sense ({words}) {happening} {when if event['is_dated'] else _UNDATED}, "
         f"going from {event['share_before']:.0%} to {event['share_after']:.0%} of the uses.{genre}"
     )
 

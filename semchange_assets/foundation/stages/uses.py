@@ -15,10 +15,11 @@ from semchange_assets.engine.stage import Stage
 from semchange_assets.foundation.stored_index import count_words, open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
-from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors, as_bytes, unpacked
+from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.inference.lots import lots
+from semchange_assets.vectors.geometry import as_bytes, unpacked
 
 if TYPE_CHECKING:
     from semchange_assets.vectors.encoder import Encoder
@@ -39,9 +40,9 @@ def stage(project: Project) -> Stage:
     )
 
 
-def ordinary_words(words: pl.DataFrame, count: int, seed: int) -> pl.Series:
+def ordinary_words(words: pl.Series, count: int, seed: int) -> pl.Series:
     """At random. A word that joins the list displaces at most one other."""
-    return words.select(pl.col("word").unique()).sort(lots(seed, "word")).head(count)["word"]
+    return words.unique().to_frame("word").sort(lots(seed, "word")).head(count)["word"]
 
 
 def _build(build: Build) -> None:
@@ -51,26 +52,24 @@ def _build(build: Build) -> None:
 
     settings = build.settings
     studied = build.scan(Documents).filter(status="kept", studied=True).select("doc_id", "bin", AUTHOR_ID)
-    texts, periods = group_bins(studied.sort("doc_id").collect())
-    counts = count_words(build.scan, "lemma", texts["doc_id"])
-    words = commonest_words(counts, WORDS)
+    texts, periods = group_bins(studied.collect())
+    words = commonest_words(count_words(build.scan, "lemma", texts["doc_id"]), WORDS)
     own_vectors = [piece.hash for piece in build.pieces(Embeddings)] if Embeddings in build.inputs else None
     if words.is_empty() or own_vectors == []:
         build.note("There are no uses to read: too little text is studied.")
         return
     ordinary = ordinary_words(words.head(COMMONEST), ORDINARY, settings.seed)
-    wanted = (words["word"] if settings.all_words else ordinary).implode()
-    digest, earlier = build.fingerprint.digest(), build.earlier(UseVectors)
-    jobs = []
-    for (period,), own in texts.group_by("period", maintain_order=True):
-        used = commonest_words(counts.filter(pl.col("bin").is_in(own["bin"].implode())), len(counts))
-        used = used.filter(pl.col("word").is_in(wanted))
-        most = USES_OF_A_WORD // len(periods)
-        read = partial(
-            _read, build.scan, settings, own, used, most, earlier, f"{build.stage.version} {own_vectors}"
-        )
-        jobs.append(ShardJob([digest, period], read))
-    build.compute(jobs)
+    read = partial(
+        _read,
+        build.scan,
+        settings,
+        words if settings.all_words else ordinary,
+        USES_OF_A_WORD // len(periods),
+        build.earlier(UseVectors),
+        f"{build.stage.version} {own_vectors}",
+    )
+    digest, by_period = build.fingerprint.digest(), texts.sort("period", "doc_id").partition_by("period")
+    build.compute([ShardJob([digest, own["period"][0]], partial(read, own)) for own in by_period])
     uses = (
         build.scan_shards(UseVectors)
         .filter(pl.col("word").is_in(ordinary.implode()))
@@ -84,18 +83,18 @@ def _build(build: Build) -> None:
 def _read(
     scan: Scan,
     settings: Declared,
-    texts: pl.DataFrame,
-    words: pl.DataFrame,
+    words: pl.Series,
     most: int,
     earlier: Scan,
     identity: str,
+    texts: pl.DataFrame,
 ) -> Iterator[Batch]:
     from semchange_assets.search.common_uses import choose_uses
     from semchange_assets.search.usages import write_usages
     from semchange_assets.vectors.encoder import default_encoder
 
     indexes = {bin: index for bin, index in open_indexes(scan).items() if bin in texts["bin"]}
-    if not indexes or words.is_empty():
+    if not indexes:
         return
     encoder = default_encoder(settings.language, lambda: scan(Embeddings).collect(), is_trimming=False)
     known = earlier(UseVectors).filter(pl.col("bin").is_in(list(indexes))).select("reading", "vector")

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import numpy as np
 import polars as pl
 
 from semchange_assets.engine.columns import FINITE, bin_column, doc_column
@@ -10,7 +9,7 @@ from semchange_assets.engine.table import Table, column
 
 
 class UseVectors(Table):
-    """A sampled use of a common content word. The sample may serve a score, and never a share."""
+    """A sampled use of a common content word. Words share their sentences, so their samples are linked."""
 
     word: str = column("The lemma with its class, as in `train/NOUN`.", str_matches=r"^.+/[A-Z]+$")
     bin: str = bin_column()
@@ -23,22 +22,8 @@ class UseVectors(Table):
 
     @staticmethod
     def check_not_zero_and_of_one_length() -> pl.Expr:
-        vector = pl.col("vector")
-        return vector.bin.encode("hex").str.contains("[^0]") & (
-            vector.bin.size() == vector.bin.size().first()
-        )
-
-
-def as_bytes(vectors: np.ndarray) -> pl.Series:
-    scaled = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True).clip(1e-9)).astype(np.int8)
-    return pl.Series([row.tobytes() for row in scaled], dtype=pl.Binary)
-
-
-def unpacked(stored: pl.Series) -> np.ndarray:
-    """Unit vectors from the column `vector`, which must have a row."""
-    vectors = np.frombuffer(b"".join(stored), np.int8).reshape(len(stored), -1).astype(np.float32)
-    vectors /= np.sqrt(np.einsum("uv,uv->u", vectors, vectors))[:, None]
-    return vectors
+        digits = pl.col("vector").str
+        return digits.contains("[^0]") & (digits.len_bytes() == digits.len_bytes().first())
 
 
 class PeriodStyles(Table):

@@ -5,10 +5,11 @@ import polars as pl
 
 from semchange_assets.analyses.ranking.method.contexts import SIZE
 from semchange_assets.analyses.ranking.method.kernel import find_leaning_uses
-from semchange_assets.analyses.ranking.method.movement import CHUNK, Space
-from semchange_assets.analyses.ranking.method.profiles import Material
+from semchange_assets.analyses.ranking.method.movement import Space
+from semchange_assets.analyses.ranking.method.views import Company
+from semchange_assets.vectors.geometry import unit
 
-NEIGHBOURS, CANDIDATES = 8, 6000
+NEIGHBOURS, CANDIDATES, CHUNK = 8, 6000, 256
 EXAMPLES = 3  # on each side, each by another author
 LISTS = ("neighbours_before", "neighbours_after", "away_from", "towards")
 
@@ -19,12 +20,13 @@ def describe_changes(space: Space, words: list[str], cuts: np.ndarray) -> tuple[
     own_steps = np.zeros_like(space.pooled)
     for cut in np.unique(cuts[cuts > 0]).tolist():
         (before, after), chosen = space.sides(cut), np.flatnonzero(cuts == cut)
-        steps = after.vectors - before.vectors
+        earlier, later = (unit(space.pooled + side.shifts) for side in (before, after))
+        steps = later - earlier
         own_steps[chosen] = steps[chosen]
         for name, vectors, others, side in zip(
             LISTS,
-            (before.vectors, after.vectors, -steps, steps),
-            (before.vectors, after.vectors, space.pooled, space.pooled),
+            (earlier, later, -steps, steps),
+            (earlier, later, space.pooled, space.pooled),
             (before, after, before, after),
             strict=True,
         ):
@@ -46,21 +48,20 @@ def _nearest(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def find_examples(
-    material: Material, periods: np.ndarray, cuts: np.ndarray, directions: np.ndarray
+    company: Company, periods: np.ndarray, cuts: np.ndarray, directions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The uses that lean furthest to their side: whether each is after the cut, its word, and its place."""
-    reading, count = material.reading(), len(cuts)
+    reading, count = company.reading(), len(cuts)
     best, places = np.full((2, count, EXAMPLES), -np.inf), np.zeros((2, count, EXAMPLES), np.int64)
     use, current = np.zeros(SIZE, np.float32), -1
-    for block, spans in material.by_block():
+    for block, pieces in company.by_block():
         if periods[block] != current:
             current = periods[block]
             is_after = (current >= cuts).astype(int)
             own_way = directions * (2 * is_after[:, None] - 1).astype(np.float32)
         leanings, found = np.full(count, -np.inf), np.zeros(count, np.int64)
-        for start, length in spans:
-            for offset, ids in material.texts.pieces(start, length):
-                find_leaning_uses(ids, *reading, own_way, use, start + offset, leanings, found)
+        for place, ids in pieces:
+            find_leaning_uses(ids, *reading, own_way, use, place, leanings, found)
         rows = np.flatnonzero(np.isfinite(leanings) & (cuts > 0))
         weakest = best[is_after[rows], rows].argmin(axis=1)
         is_better = leanings[rows] > best[is_after[rows], rows, weakest]

@@ -76,11 +76,11 @@ def add_uses(
 
 
 @_compiled
-def add_block(used: np.ndarray, weights: np.ndarray, sums: np.ndarray, totals: np.ndarray) -> None:
-    """totals[used] += weights * sums[used]"""
+def add_block(used: np.ndarray, sums: np.ndarray, totals: np.ndarray) -> None:
+    """totals[used] += sums"""
     for number, row in enumerate(used):
-        for place in range(SIZE):
-            totals[row, place] += weights[number] * sums[row, place]
+        for place in range(sums.shape[1]):
+            totals[row, place] += sums[number, place]
 
 
 @_compiled

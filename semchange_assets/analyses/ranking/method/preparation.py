@@ -9,17 +9,18 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from semchange_assets.analyses.ranking.method.contexts import SIZE, Contexts
+from semchange_assets.analyses.ranking.method.contexts import Contexts
 from semchange_assets.analyses.ranking.method.foreign import is_foreign
-from semchange_assets.analyses.ranking.method.movement import Movement, Space
-from semchange_assets.analyses.ranking.method.profiles import Material, gather_profiles
-from semchange_assets.analyses.ranking.method.text import Texts
+from semchange_assets.analyses.ranking.method.movement import Space
+from semchange_assets.analyses.ranking.method.profiles import gather_profiles
+from semchange_assets.analyses.ranking.method.text import LEMMA, Texts
+from semchange_assets.analyses.ranking.method.views import Company, Meanings, View
 from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.inference.blocks import Blocks, group_bins, make_blocks
 
 MOST_RANKED, FEWEST_RANKED = 25_000, 20
 STRETCHES = 20  # of each text, where there are too few authors to shuffle
-BYTES_IN_A_TASK, MOST_DATINGS_IN_A_TASK = 800 << 20, 7
+BYTES_IN_A_TASK, MOST_DATINGS_IN_A_TASK = 1300 << 20, 11
 _PLAIN_WORD = r"^\p{L}\p{M}*[\p{L}'-][\p{L}\p{M}'_-]*/[A-Z]+$"
 
 
@@ -31,7 +32,9 @@ class Dating(NamedTuple):
 @dataclass(frozen=True)
 class PreparedCorpus:
     texts: Texts
-    material: Material
+    company: Company
+    meanings: Meanings | None  # if enough of the words are in `use_vectors`
+    vocabulary: pl.Series
     words: list[str]  # those to rank
     names: pl.DataFrame  # frequent enough, but mostly names
     foreign: pl.DataFrame
@@ -46,6 +49,7 @@ class PreparedCorpus:
         texts: Texts,
         documents: pl.DataFrame,
         vocabulary: pl.DataFrame,
+        use_vectors: pl.LazyFrame,
         min_uses: int,
         seed: int,
         is_english: bool = True,
@@ -66,11 +70,24 @@ class PreparedCorpus:
         chosen = plain.filter(uses > as_name, is_foreign=False).head(MOST_RANKED)
         with threadpool_limits(1):
             contexts = Contexts.of(vectors, counts)
-        material = Material(Texts(texts.path, spans), contexts, chosen["id"].to_numpy(), counts, len(periods))
+        company = Company(Texts(texts.path, spans), contexts, chosen["id"].to_numpy(), counts)
+        meanings = _meanings(use_vectors, chosen["word"], spans)
         names = plain.filter(uses <= as_name).select("word", "uses")
         foreign = plain.filter(uses > as_name, is_foreign=True).select("word", "uses")
         words = chosen["word"].to_list()
-        return cls(texts, material, words, names, foreign, blocks, periods, is_testable, seed)
+        return cls(
+            texts,
+            company,
+            meanings,
+            vocabulary["word"],
+            words,
+            names,
+            foreign,
+            blocks,
+            periods,
+            is_testable,
+            seed,
+        )
 
     def lacking(self) -> str | None:
         if len(self.periods) < 2:
@@ -83,18 +100,17 @@ class PreparedCorpus:
     def has_genres(self) -> bool:
         return self.is_testable and self.blocks["genre"].n_unique() > 1
 
-    def tasks(self, shuffles: int) -> Sequence[tuple[list[Dating], Callable[[], list[Movement]]]]:
+    def tasks(self, shuffles: int) -> Sequence[tuple[list[Dating], Callable[[], np.ndarray]]]:
         """The runs that `rank` needs, in groups that share a reading of the corpus. Each can be sent away."""
-        fitting = BYTES_IN_A_TASK // (4 * SIZE * len(self.words) * len(self.periods))
-        size, tasks = min(MOST_DATINGS_IN_A_TASK, max(1, fitting)), []
-        can_hold_genre = self.has_genres and not Blocks.of(self.blocks, within_genre=True).lacking()
-        for within_genre in (True, False) if can_hold_genre else (False,):
-            datings = [Dating(within_genre, number) for number in range(not within_genre, shuffles + 1)]
-            genres = self.blocks["genre"].rank("dense").to_numpy().astype(int) - 1 if within_genre else None
-            for group in (datings[start : start + size] for start in range(0, len(datings), size)):
-                periods = list(map(self.periods_under, group))
-                tasks.append((group, partial(_move, self.material, periods, genres)))
-        return tasks
+        fitting = BYTES_IN_A_TASK // (4 * np.prod(self.company.shape) * len(self.periods))
+        size = min(MOST_DATINGS_IN_A_TASK, max(1, fitting))
+        datings = [Dating(False, number) for number in range(shuffles + 1)]
+        if self.has_genres and not Blocks.of(self.blocks, within_genre=True).lacking():
+            datings += [Dating(True, number + 1) for number in range(shuffles)]
+        return [
+            (group, partial(_move, self.company, self.meanings, list(map(self.periods_under, group))))
+            for group in (datings[start : start + size] for start in range(0, len(datings), size))
+        ]
 
     def periods_under(self, dating: Dating) -> np.ndarray:
         blocks, rng = Blocks.of(self.blocks, dating.within_genre), np.random.default_rng([self.seed, *dating])
@@ -117,7 +133,36 @@ def _stretches(texts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _move(material: Material, datings: Sequence[np.ndarray], genres: np.ndarray | None) -> list[Movement]:
+def _meanings(use_vectors: pl.LazyFrame, words: pl.Series, spans: pl.DataFrame) -> Meanings | None:
+    # Where a text is cut into stretches, a use belongs to the one as far into the text.
+    stretches = spans.group_by("doc_id").agg(blocks="block", length=pl.sum("length"))
+    place = pl.col("position").cast(pl.Int64) * pl.col("blocks").list.len() // pl.col("length")
+    uses = use_vectors.with_columns(
+        word=LEMMA.str.to_lowercase().str.normalize() + pl.col("word").str.extract("(/[A-Z]+)$")
+    )
+    is_read = words.is_in(uses.select(pl.col("word").unique()).collect()["word"].implode())
+    if is_read.sum() < FEWEST_RANKED:
+        return None
+    rows = (
+        uses.join(
+            words.filter(is_read).to_frame().with_row_index("row").lazy(), on="word", maintain_order="left"
+        )
+        .join(stretches.lazy(), on="doc_id", maintain_order="left")
+        .select("row", "vector", block=pl.col("blocks").list.get(place))
+    )
+    return Meanings(rows, np.flatnonzero(is_read), len(uses.head(1).collect()["vector"][0]))
+
+
+def _move(company: Company, meanings: Meanings | None, datings: Sequence[np.ndarray]) -> np.ndarray:
+    """By dating and view, the result of `Space.movement`."""
+
+    def move(view: View) -> np.ndarray:
+        profiles = gather_profiles(view, datings)
+        return np.array([Space.of(profiles.pop(0)).movement() for _ in datings])
+
     with threadpool_limits(1):  # so that the number of cores changes no digit
-        profiles = gather_profiles(material, datings, genres)
-        return [Space.of(profiles.pop(0)).movement() for _ in datings]
+        of_company = move(company)
+        of_meanings = np.full_like(of_company, np.nan)
+        if meanings:
+            of_meanings[..., meanings.words] = move(meanings)
+    return np.stack([of_company, of_meanings], axis=1)

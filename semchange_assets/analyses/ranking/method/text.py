@@ -92,8 +92,8 @@ class Texts:
         return np.fromfile(self.path, dtype=np.int32, count=length, offset=4 * start)
 
     def pieces(self, start: int, length: int, size: int = 1 << 22) -> Iterator[tuple[int, np.ndarray]]:
-        for offset in range(0, length, size):
-            yield offset, self.read(start + offset, min(size, length - offset))
+        for place in range(start, start + length, size):
+            yield place, self.read(place, min(size, start + length - place))
 
     def locate(self, places: np.ndarray) -> pl.DataFrame:
         """The `doc_id` and `position` of the token at each place in the file."""

@@ -25,9 +25,10 @@ from semchange_assets.engine.shards import Batch, divide
 from semchange_assets.engine.stage import Stage
 from semchange_assets.engine.table import Table
 from semchange_assets.foundation.tables.corpus import Documents
-from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors, unpacked
+from semchange_assets.foundation.tables.uses import PeriodStyles, UseVectors
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.inference.authors import AUTHOR_ID
+from semchange_assets.vectors.geometry import unpacked
 
 MEMBERSHIPS_PER_SHARD = 60_000
 MOST_SHARDS = 64  # roughly; each shard of events reads every list

@@ -19,7 +19,7 @@ from semchange_assets.vectors.ordinary import centres_of, numbered
 
 RISES = ("novel_unrelated", "novel_related", "broadening")
 ABSENT = 0.05  # a share that misread uses could make up
-LEAST_ODDS_RATIO, LEAST_OVERLAP = 4, 0.5
+LEAST_ODDS_RATIO, LEAST_OVERLAP = 4, 1 / 3
 RELATED = 0.75  # the cosine of two senses' centres
 WIDEST_DATE = 0.5  # of the years that the uses span
 BY_GENRE = "it cannot be told from a change of genre"
@@ -43,11 +43,13 @@ class Halves(NamedTuple):
             uses.select(lots(seed, pl.lit("half"), "author_id").rank("dense") % 2 == 1).to_series().to_numpy()
         )
         count, periods = uses["group"].n_unique(), numbered(uses["bin"])[is_seen]
-        senses = join_groups(vectors[is_seen], groups[is_seen], families, periods, variety, count, count)
+        senses = join_groups(
+            vectors[is_seen], groups[is_seen], families, periods, variety, len(families), count
+        )
         return cls(~is_seen, senses[groups])
 
     def like(self, is_own: np.ndarray) -> np.ndarray | None:
-        """The uses of its senses that lie mostly within the given one, if they make up most of it."""
+        """The uses of its senses that lie largely within the given one, if they make up enough of it."""
         inside = np.bincount(self.senses, is_own) / np.bincount(self.senses).clip(1)
         found = (inside >= LEAST_OVERLAP)[self.senses]
         return found if found[is_own].mean() >= LEAST_OVERLAP else None

@@ -13,8 +13,8 @@ AXES, USES_FOR_AN_AXIS = 30, 8
 GROUPS, USES_FOR_A_GROUP = 8, 12
 FEWEST_USES, LEAST_SHARE = 3, 0.015  # of a sense
 HISTORY_WEIGHT, HISTORY_NOISE = 8, 1.0  # of a Kolmogorov distance, and what chance adds to it
-NEARNESS = 0.01  # of groups with one history, the nearest are joined first
-STEPS, PRIOR_USES, RIDGE = 25, 0.02, 1e-3
+YOUNG_SHARE, YOUNG_USES, YOUNG_GROWTH = 0.08, 8, 8  # of the late uses; times its share of the early ones
+STEPS, RIDGE = 25, 1e-3
 TRUST = 0.8  # in a vector, against its period; at 0.5, a true sense with a tenth of the early uses is erased
 FORM_DOUBT = 3  # uses; a form's effect is shrunk by as many
 MOST_LINKED = 2000
@@ -76,7 +76,7 @@ def refit(points: np.ndarray, labels: np.ndarray, periods: np.ndarray | None = N
     for _ in range(STEPS):
         sizes, weights = (
             chances.sum(axis=0) + 1e-9,
-            np.full((periods.max() + 1, chances.shape[1]), PRIOR_USES),
+            np.full((periods.max() + 1, chances.shape[1]), 1e-6),
         )
         np.add.at(weights, periods, chances)
         centres = points.T @ chances / sizes
@@ -99,8 +99,9 @@ def join_groups(
     """Each group's sense. Within a family the two most alike are joined, until all differ enough.
 
     That takes both distance and another history. Either alone parts topics, or the styles of periods.
-    Two groups differ enough if (D / variety) · (HISTORY_WEIGHT · K + NEARNESS) > 1. D is half the squared
+    Two groups differ enough if (D / variety) · HISTORY_WEIGHT · K > 1. D is half the squared
     distance of their centres, and K the Kolmogorov-Smirnov distance of their periods, each less its noise.
+    A young group differs enough from any old one: its few uses cannot make K large.
     """
     senses = np.arange(len(families))
     while senses.max() >= least:
@@ -111,15 +112,27 @@ def join_groups(
         distances = (((centres[:, None] - centres) ** 2).sum(axis=-1) - spread * noise).clip(0) / 2
         so_far = (members.T @ np.eye(periods.max() + 1)[periods]).cumsum(axis=1) / sizes[:, None]
         histories = (np.abs(so_far[:, None] - so_far).max(axis=-1) - HISTORY_NOISE * np.sqrt(noise)).clip(0)
-        unlike = distances / variety * (HISTORY_WEIGHT * histories + NEARNESS)
+        unlike = (
+            distances / variety * (HISTORY_WEIGHT * histories + 1e-9)
+        )  # of two with one history, the nearer
+        unlike += _young_beside_old(members, periods)
         family = families[np.unique(senses, return_index=True)[1]]
         unlike[(family[:, None] != family) | np.eye(len(family), dtype=bool)] = np.inf
         is_small = (sizes < _fewest(len(groups))) & np.isfinite(unlike).any(axis=1)
-        if not is_small.any() and unlike.min() > 1 and len(sizes) <= max(most, families.max() + 1):
+        if not is_small.any() and unlike.min() >= 1 and len(sizes) <= max(most, families.max() + 1):
             break
         one = is_small.argmax() if is_small.any() else unlike.min(axis=1).argmin()
         senses = numbered(np.where(senses == one, unlike[one].argmin(), senses))
     return senses
+
+
+def _young_beside_old(members: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    """By pair of senses. The late uses are the last quarter, and the early ones the first third."""
+    is_early, is_late = periods <= np.quantile(periods, 1 / 3), periods >= np.quantile(periods, 3 / 4)
+    early, late = members[is_early].mean(axis=0), members[is_late].mean(axis=0)
+    is_old = late <= YOUNG_GROWTH * early
+    pairs = np.outer(~is_old & (late >= max(YOUNG_SHARE, YOUNG_USES / is_late.sum())), is_old)
+    return pairs | pairs.T
 
 
 def silhouette(vectors: np.ndarray, labels: np.ndarray) -> float | None:
