@@ -68,7 +68,7 @@ def small_model():
 @pytest.fixture(scope="session")
 def planted(tmp_path_factory):
     usages = (
-        "[usages]\nper_bin = 48\ncontrols = 4\ntop = 2\n"
+        "[usages]\nper_bin = 48\ncontrols = 4\ntop = 3\n"
         'words = ["Engine", "basket/noun", "court", "telegraph", "unicorn"]\n'
         "[vectors]\ndimensions = 8\n"
     )

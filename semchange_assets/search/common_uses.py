@@ -15,7 +15,6 @@ from semchange_assets.tagging.names import is_name
 
 CONTENT_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
 TILE, REACH = 24, 5  # tokens; the encoder's time follows them, and a longer reach finds hardly more
-FROM_AN_AUTHOR = 2  # in each turn
 
 
 def commonest_words(counts: pl.DataFrame, count: int) -> pl.Series:
@@ -99,9 +98,10 @@ def _tiled(part: Part, is_wanted: np.ndarray) -> pl.DataFrame:
 
 
 def _lowest(uses: pl.DataFrame, most: int) -> pl.DataFrame:
+    """One use from each author, then a second, and so on."""
     place = pl.int_range(pl.len())
     return (
         uses.sort("lot", maintain_order=True)
-        .sort(place.over("number", "author") // FROM_AN_AUTHOR, maintain_order=True)
+        .sort(place.over("number", "author"), maintain_order=True)
         .filter(place.over("number") < most)
     )

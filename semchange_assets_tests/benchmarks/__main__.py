@@ -17,6 +17,7 @@ from semchange_assets_tests.benchmarks import (
     queries,
     scale,
     senses,
+    shifts,
     study,
     tagging,
     usages,
@@ -46,6 +47,7 @@ benchmarks.command("study", help=study.__doc__)(reference(spacy(click.pass_obj(s
 benchmarks.command("collocates", help=collocates.__doc__)(reference(click.pass_obj(collocates.run)))
 benchmarks.command("senses", help=senses.__doc__)(reference(spacy(seed(click.pass_obj(senses.run)))))
 benchmarks.command("discovery", help=discovery.__doc__)(reference(seed(click.pass_obj(discovery.run))))
+benchmarks.command("shifts", help=shifts.__doc__)(reference(click.pass_obj(shifts.run)))
 benchmarks.command("scale", help=scale.run.__doc__)(reference(click.pass_obj(scale.run)))
 benchmarks.command("shapes", help=scale.run_shapes.__doc__)(click.pass_obj(scale.run_shapes))
 benchmarks.command("one-text", help=scale.run_one_text.__doc__)(reference(click.pass_obj(scale.run_one_text)))

@@ -1,4 +1,4 @@
-"""The ranking on the reference corpus: its cost and its top, planted changes, and shuffled dates."""
+"""The ranking on the reference corpus: its cost, and planted changes."""
 
 import shutil
 from functools import partial
@@ -12,10 +12,12 @@ from semchange_assets.analyses.ranking.method.preparation import PreparedCorpus
 from semchange_assets.analyses.ranking.method.ranking import rank
 from semchange_assets.analyses.ranking.method.text import Texts, write_texts
 from semchange_assets.analyses.ranking.settings import DiscoverySettings
-from semchange_assets.analyses.ranking.tables import ContextVectors, UnrankedWords, WordChange
+from semchange_assets.analyses.ranking.tables import ContextVectors, WordChange
 from semchange_assets.analysis import Lineage
 from semchange_assets.engine.workers import LocalWorkers
 from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.uses import UseVectors
 from semchange_assets.registry import load_project
 from semchange_assets.vectors.gensim_trainer import Recipe, train_on_lines, write_lines
 from semchange_assets.vectors.text import EncodedCorpus
@@ -45,12 +47,12 @@ def gensim_cpu_seconds(texts, documents, words, folder):
 
 def plant(corpus, vocabulary, path, rng):
     """Renames later uses of a random word. Gives the texts, and each target with its kind, donor and bin."""
-    spans, words = corpus.material.texts.spans, vocabulary["word"].to_list()
+    spans, words = corpus.company.texts.spans, vocabulary["word"].to_list()
     ids = np.fromfile(corpus.texts.path, np.int32)
     periods = np.repeat(spans["period"].to_numpy().astype(np.int8), spans["length"].to_numpy())
     counts = np.array([np.bincount(ids[periods == at] + 1, minlength=len(words) + 1)[1:] for at in range(8)])
     is_free = np.zeros(len(words), bool)
-    is_free[corpus.material.targets] = True
+    is_free[corpus.company.targets] = True
     is_free &= (counts >= 5).all(axis=0) & (vocabulary["as_name"] < vocabulary["uses"] / 9).to_numpy()
     planted = []
     for kind in [*KINDS] * PLANTED:
@@ -84,9 +86,25 @@ def _run_task(datings, move):
     return dict(zip(datings, move(), strict=True))
 
 
-def ranked(texts, documents, vocabulary, seed):
+class Stored:
+    """What a project's ranking was made from."""
+
+    def __init__(self, project, folder):
+        tables = Documents, ContextVectors, WordChange, UseVectors, TokenIndex
+        self.scan = Lineage(load_project(project)).published(*tables)
+        self.vocabulary = self.scan(ContextVectors).collect()
+        kept = self.scan(Documents).filter(status="kept")
+        self.documents = kept.select("doc_id", "bin", "year", "author", "genre").collect()
+        parts = (
+            (pl.read_parquet(path), pl.read_parquet(path.with_stem("numbered_texts")))
+            for path in sorted(project.glob("data/store/context_vectors/*/*/shard_words.parquet"))
+        )
+        self.texts = write_texts(parts, self.vocabulary["word"].to_list(), folder / "texts.ids")
+
+
+def ranked(texts, documents, vocabulary, uses, seed):
     corpus, workers, runs = (
-        PreparedCorpus.of(texts, documents, vocabulary, SETTINGS.min_uses, seed),
+        PreparedCorpus.of(texts, documents, vocabulary, uses, SETTINGS.min_uses, seed),
         LocalWorkers(cpu_count()),
         {},
     )
@@ -128,44 +146,20 @@ def run(folder, reference, seed):
     project = write_project(folder / "whole", reference)
     with (project / "semchange.toml").open("a") as settings:
         settings.write("[discovery]\n")
-    build(project, "tagged_tokens")
-    for table in ("context_vectors", "word_change"):
+    build(project, "token_index")
+    for table in ("context_vectors", "use_vectors", "word_change"):
         shutil.rmtree(project / "data" / "store" / table, ignore_errors=True)
     cost = measure(project, "run", "word_change")
-    scan = Lineage(load_project(project)).published(Documents, ContextVectors, WordChange, UnrankedWords)
-    ranking, vocabulary = scan(WordChange).collect(), scan(ContextVectors).collect()
-    documents = (
-        scan(Documents).filter(status="kept").select("doc_id", "bin", "year", "author", "genre").collect()
-    )
-    parts = (
-        (pl.read_parquet(path), pl.read_parquet(path.with_stem("numbered_texts")))
-        for path in sorted(project.glob("data/store/context_vectors/*/*/shard_words.parquet"))
-    )
+    stored = Stored(project, folder)
+    texts, documents, vocabulary = stored.texts, stored.documents, stored.vocabulary
     words = vocabulary["word"].to_list()
-    texts = write_texts(parts, words, folder / "texts.ids")
     baseline = gensim_cpu_seconds(texts, documents, words, folder)
     print(f"ranking: {cost}\ngensim: {baseline:.0f} CPU s, or {baseline / cpu_count():.0f} s on all cores")
 
     pl.Config(tbl_rows=40, tbl_cols=10, tbl_width_chars=170, fmt_str_lengths=50, float_precision=3)
-    neighbours = pl.col("^neighbours_.*$").list.head(3).list.join(", ")
-    shown = ranking.select("rank", "word", "pos", "score", "verdict", "change_bin", neighbours)
-    shifts = pl.read_csv(reference / "gold" / "histwords" / "known_shifts.tsv", separator="\t")
-    print(
-        ranking["verdict"].value_counts().rows(), scan(UnrankedWords).collect()["kind"].value_counts().rows()
-    )
-    print(shown.head(30), shifts.select("word", "shift_start").join(shown, on="word", how="left"))
-
-    rng, corpus = (
-        np.random.default_rng(seed),
-        PreparedCorpus.of(texts, documents, vocabulary, SETTINGS.min_uses, seed),
-    )
+    # Words are renamed in the counts alone, so the encoder's view is left out.
+    rng, unread = np.random.default_rng(seed), UseVectors.frame().lazy()
+    corpus = PreparedCorpus.of(texts, documents, vocabulary, unread, SETTINGS.min_uses, seed)
     changed, counted, planted = plant(corpus, vocabulary, folder / "planted.ids", rng)
     vectors = pl.Series(train_contexts(changed, words, seed)).arr.to_list()
-    print_recovery(ranked(changed, documents, counted.with_columns(vector=vectors), seed), planted)
-
-    bare = ranked(texts, documents.with_columns(genre=pl.lit(None, pl.String)), vocabulary, seed)
-    print("without genres:", bare["verdict"].value_counts().rows())
-    print(bare.filter(pl.col("word").is_in(["father/NOUN", "bread/NOUN"])).select("word", "verdict"))
-
-    shuffled = ranked(texts, documents.with_columns(pl.col("bin", "year").shuffle(seed)), vocabulary, seed)
-    print("with the texts' dates shuffled:", shuffled["verdict"].value_counts().rows())
+    print_recovery(ranked(changed, documents, counted.with_columns(vector=vectors), unread, seed), planted)

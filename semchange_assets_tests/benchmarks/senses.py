@@ -14,8 +14,12 @@ from semchange_assets.analyses.senses.stages.histories import sources, track_wor
 from semchange_assets.analyses.senses.tables import Coordinations, SenseClusters, SenseEvents, SenseEvidence
 from semchange_assets.analysis import Lineage
 from semchange_assets.engine.build import Declared
+from semchange_assets.engine.scan import Scan
+from semchange_assets.foundation.stages.uses import USES_OF_A_WORD, read_uses
 from semchange_assets.foundation.stored_index import open_indexes
 from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.index import TokenIndex
+from semchange_assets.foundation.tables.uses import UseVectors
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.inference.authors import AUTHOR_ID
 from semchange_assets.registry import load_project
@@ -44,13 +48,13 @@ class Corpus:
     def __init__(self, project, **settings):
         lineage = Lineage(load_project(project))
         self.settings = Declared(lineage.project.settings.senses.model_dump() | settings)
-        self.files = files = lineage.published(*sources(self.settings), Embeddings)
+        self.files = files = lineage.published(*sources(self.settings), Embeddings, TokenIndex)
         self.texts = files(Documents).filter(status="kept").collect()
         self.lists, self.vectors = files(Coordinations).collect(), files(Embeddings).collect()
         author_ids = self.texts.select("doc_id", "year", AUTHOR_ID)
         self.listers = self.lists.join(author_ids, on="doc_id").select("term", "year", "author_id").unique()
 
-    def track(self, words, lists=None, texts=None):
+    def track(self, words, lists=None, texts=None, uses=None):
         lists, texts = self.lists if lists is None else lists, self.texts if texts is None else texts
         years = self.settings.slice or 10
         edges = count_edges(lists.join(texts.select("doc_id", "year"), on="doc_id"))
@@ -61,6 +65,7 @@ class Corpus:
             Coordinations: lists,
             Documents: texts,
         }
+        tables[UseVectors] = self.files(UseVectors) if uses is None else uses
         scan = track_words(
             self.settings, self.files.with_rows({table: rows.lazy() for table, rows in tables.items()}), words
         )
@@ -106,6 +111,19 @@ def renamed_in_the_text(indexes, pairs):
     return renamed
 
 
+def read_anew(corpus, indexes, words):
+    """`use_vectors`, with these words' uses drawn from the renamed texts."""
+    texts, settings = corpus.texts.select("doc_id", "bin", AUTHOR_ID), Declared(seed=1, language="en")
+    most, earlier = USES_OF_A_WORD // len(indexes), Scan({UseVectors: []})
+    with patch("semchange_assets.foundation.stages.uses.open_indexes", return_value=indexes):
+        drawn = [
+            UseVectors.checked(rows).lazy()
+            for own in texts.partition_by("bin")
+            for _, rows in read_uses(corpus.files, settings, words, most, earlier, "", own)
+        ]
+    return pl.concat([corpus.files(UseVectors).filter(~pl.col("word").is_in(words.implode())), *drawn])
+
+
 def planted(corpus, seed, rounds=ROUNDS):
     """For each pair, the first confirmed novel sense that rests mostly on renamed tokens, with its delay."""
     rng, results, width = np.random.default_rng(seed), [], corpus.settings.slice or 10
@@ -118,8 +136,8 @@ def planted(corpus, seed, rounds=ROUNDS):
         marked = dated.with_columns(renamed=(pl.col("year") >= pl.col("since")).fill_null(False))
         lists = marked.with_columns(term=pl.when("renamed").then("target").otherwise("term")).drop("year")
         indexes = renamed_in_the_text(open_indexes(corpus.files), pairs)
-        with patch("semchange_assets.analyses.senses.stages.histories.open_indexes", return_value=indexes):
-            events, evidence = corpus.track(pairs["target"].to_list(), lists=lists)
+        uses = read_anew(corpus, indexes, pairs["target"] + "/NOUN")
+        events, evidence = corpus.track(pairs["target"].to_list(), lists=lists, uses=uses)
         shares = evidence.join(lists, on=["doc_id", "position"]).group_by("event_id").agg(pl.mean("renamed"))
         found = events.join(shares, on="event_id").filter(
             pl.col("kind").str.starts_with("novel"), pl.col("renamed") > 0.5
@@ -173,7 +191,7 @@ def run(folder, reference, spacy, seed):
     project = write_project(folder / "whole", reference)
     with (project / "semchange.toml").open("a") as settings:
         settings.write("[senses]\n")
-    measure(project, "run", "embeddings")
+    measure(project, "run", "embeddings", "use_vectors")
     for stage in [*project.glob("data/store/sense_*"), *project.glob("data/store/coordinations")]:
         shutil.rmtree(stage)
     cost = measure(project, "run", "sense_events")

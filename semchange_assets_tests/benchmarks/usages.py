@@ -14,7 +14,6 @@ from semchange_assets.analyses.usages.method.dating import date_change
 from semchange_assets.analyses.usages.method.events import RISES
 from semchange_assets.analyses.usages.settings import UsageSettings
 from semchange_assets.analyses.usages.tables import (
-    UsageChange,
     UsageEvents,
     UsageSamples,
     UsageSenses,
@@ -79,7 +78,8 @@ def listed_words(project, listed):
             *row["examples"],
             sep="\n   ",
         )
-    print(scan(UsageChange).collect().join(listed, on="word").select("word", "sense", "verdict").rows())
+    events = scan(UsageEvents).filter("confirmed").collect().join(listed, on="word")
+    print("with a confirmed event:", events.select("word", "sense_right").unique().sort("word").rows())
     dated_by_halves(scan)
 
 

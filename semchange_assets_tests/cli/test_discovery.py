@@ -41,7 +41,8 @@ def verdicts(root, table="word_change"):
 
 
 def test_a_gained_and_a_lost_sense_lead_the_ranking_at_their_dates(planted):
-    assert set(rows(planted, "select word, verdict, change_bin from word_change where rank <= 2")) == {
+    assert set(rows(planted, "select word, verdict, change_bin from word_change where rank <= 3")) == {
+        ("court", "genre", "1800-1849"),
         ("engine", "changed", "1800-1849"),
         ("fellow", "changed", "1750-1799"),
     }
@@ -158,7 +159,7 @@ def test_the_report_leads_from_both_to_sentences(planted, page):
     with opened(page, planted) as lines:
         for opener, word in (
             (page.locator("#findings li", has_text="engine").get_by_role("button").first, "engine"),
-            (page.locator('[data-chart="word-change"] .mark-rect.role-mark path').first, "fellow|engine"),
+            (page.locator('[data-chart="word-change"] .mark-rect.role-mark path').first, "fellow|engine|court"),
             (page.locator('[data-chart$="-court"] .mark-rect.role-mark path').first, "court"),
         ):
             opener.click(force=True)  # an interval lies over its bar, and opens the same lines

@@ -60,7 +60,7 @@ def _build(build: Build) -> None:
         return
     ordinary = ordinary_words(words.head(COMMONEST), ORDINARY, settings.seed)
     read = partial(
-        _read,
+        read_uses,
         build.scan,
         settings,
         words if settings.all_words else ordinary,
@@ -80,7 +80,7 @@ def _build(build: Build) -> None:
         build.write(PeriodStyles, describe_periods(uses, unpacked(uses["vector"]), texts["bin"]))
 
 
-def _read(
+def read_uses(
     scan: Scan,
     settings: Declared,
     words: pl.Series,
@@ -89,6 +89,7 @@ def _read(
     identity: str,
     texts: pl.DataFrame,
 ) -> Iterator[Batch]:
+    """Of one period's texts. `identity` is whatever else decides a vector."""
     from semchange_assets.search.common_uses import choose_uses
     from semchange_assets.search.usages import write_usages
     from semchange_assets.vectors.encoder import default_encoder

@@ -15,8 +15,7 @@ from semchange_assets.vectors.geometry import unit
 from semchange_assets.vectors.ordinary import centres_of, numbered
 
 MOST_ALIKE = 0.5  # the cosine of the event's terms with the word's company on the other side
-# The more alike the terms, the further the other uses must move, since a new topic moves them a little too.
-LEAST_SHIFT, SHIFT_FOR_LIKENESS, USUAL_LIKENESS = 0.08, 0.28, 0.35
+LEAST_SHIFT = 0.09  # a new topic moves the other uses a little too
 _SAME = "the terms are like the word's company on the other side"
 _UNMOVED = "the word's other uses do not move with it"
 _TOO_RARE = "`use_vectors` has too few uses of its terms, or of the word outside lists on each side"
@@ -94,7 +93,6 @@ def with_other_uses(events: pl.DataFrame, measured: list[dict[str, Any]]) -> pl.
 
 
 def confirmed_across_words(changes: pl.DataFrame) -> pl.DataFrame:
-    least = LEAST_SHIFT + SHIFT_FOR_LIKENESS * pl.col("likeness").fill_null(USUAL_LIKENESS).clip(0)
-    moves = ((pl.col("other_uses_p") <= ALPHA) & (pl.col("other_uses_shift") >= least)).fill_null(False)
+    moves = ((pl.col("other_uses_p") <= ALPHA) & (pl.col("other_uses_shift") >= LEAST_SHIFT)).fill_null(False)
     adjusted = changes.with_columns(other_uses_p=benjamini_hochberg(changes["other_uses_p"]))
     return adjusted.with_columns(confirmed=moves, reason=pl.when(~moves).then("reason"))
