@@ -158,8 +158,8 @@ class VectorSettings(SettingsSection):
 class SentimentSettings(SettingsSection):
     """The words that anchor the sentiment scale. `polarity_anchors` shows those in use."""
 
-    positive: Words | None = Field(None, description="Your own list, in place of the neighbours of *good*.")
-    negative: Words | None = Field(None, description="Your own list, in place of the neighbours of *bad*.")
+    positive: Words | None = Field(None, description="Your own list, in place of VADER's positive words.")
+    negative: Words | None = Field(None, description="Your own list, in place of VADER's negative words.")
 
 
 class AutomationSettings(SettingsSection):

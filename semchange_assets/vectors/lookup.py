@@ -56,12 +56,15 @@ class WordVectors:
     def raw_sentiment(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
         """Equation 4 of Fonteyn & Manjavacas (2021), except that no word is its own anchor."""
         assert self.poles
-        units, words = unit(self.matrix[rows].astype(float)), np.array([self.words[row] for row in rows], str)
+        whole = [self._rows[self.words[row], None] for row in rows]
+        units = unit(self.matrix[rows].astype(float))
+        with_itself = np.einsum("ij,ij->i", units, unit(self.matrix[whole].astype(float)))
 
         def nearness(anchors: Sequence[str]) -> np.ndarray:
-            cosines = units @ unit(self.matrix[[self._rows[word, None] for word in anchors]].astype(float)).T
-            counts = (words[:, None] != np.array(anchors)) | (len(anchors) == 1)
-            return (cosines * counts).sum(axis=1) / counts.sum(axis=1)
+            places = [self._rows[word, None] for word in anchors]
+            is_anchor = np.isin(whole, places) & (len(places) > 1)
+            cosines = units @ unit(self.matrix[places].astype(float)).sum(axis=0)
+            return (cosines - is_anchor * with_itself) / (len(places) - is_anchor)
 
         return nearness(self.poles["positive"]) - nearness(self.poles["negative"])
 

@@ -11,7 +11,7 @@ from semchange_assets.project.errors import SettingsError
 from semchange_assets.vectors.lookup import POLES
 from semchange_assets.vectors.text import prepare_word
 
-ANCHORS_PER_POLE = 20
+FEW_ANCHORS = 20
 CLEAR_VALENCE = 1.0  # on VADER's scale of -4 to 4; weaker words are as good as neutral
 
 
@@ -35,7 +35,8 @@ def choose_anchors(
 ) -> tuple[list[dict[str, Any]], list[str]]:
     """Rows of `polarity_anchors`, and notes.
 
-    `own` are the researcher's; `steady` picks those of all periods.
+    `own` are the researcher's; `steady` picks those of all periods. All the lexicon's clear words are taken:
+    the nearest neighbours of *good* (*well*, *sure*, *profitable*) measure frequency as much as valence.
     """
     if both := set(own["positive"]) & set(own["negative"]):
         raise SettingsError(f"[sentiment] lists {', '.join(sorted(both))} as both positive and negative.")
@@ -43,18 +44,18 @@ def choose_anchors(
     stable = steady([word for ranked in candidates.values() for word, _ in ranked])
     stable -= {*own["positive"], *own["negative"]}
     rows, notes = [], []
-    for polarity, pole in POLES.items():
+    for polarity in POLES:
         keys = {prepare_word(word) or word: None for word in own[polarity]}
         if missing := [word for word in keys if word not in vectors]:
             notes.append(f"These {polarity} words have no vector and are left out: {', '.join(missing)}.")
-        ranked = [pair for pair in candidates.get(polarity, []) if pair[0] in stable][:ANCHORS_PER_POLE]
+        ranked = [pair for pair in candidates.get(polarity, []) if pair[0] in stable]
         chosen: Sequence[tuple[str, float | None]] = ranked or [
             (word, None) for word in keys if word in vectors
         ]
-        if polarity in candidates and len(chosen) < ANCHORS_PER_POLE:
+        if polarity in candidates and len(chosen) < FEW_ANCHORS:
             notes.append(
-                f"Only {len(chosen)} {polarity} neighbours of '{pole}' have a vector and are used in every "
-                f"bin. You can give a list of your own as `{polarity}` under [sentiment]."
+                f"Only {len(chosen)} words that the VADER lexicon rates as {polarity} have a vector and are "
+                f"used in every bin. You can give a list of your own as `{polarity}` under [sentiment]."
             )
         rows += [{"polarity": polarity, "word": word, "similarity": cosine} for word, cosine in chosen]
     return rows, notes

@@ -67,7 +67,7 @@ def _samples(scan: Scan, settings: Settings, study: StudySettings) -> Iterator[s
     anchors = (
         "the researcher's own"
         if is_own
-        else "neighbours of good and bad that the VADER lexicon (Hutto & Gilbert 2014) confirms"
+        else "those that the VADER lexicon (Hutto & Gilbert 2014) rates as clearly so"
     )
     partly = (
         ", or for one pole the researcher's own"

@@ -69,7 +69,7 @@ def stages(project: Project) -> Iterator[Stage]:
         makes=(PolarityAnchors,),
         reads=(Embeddings, TokenIndex),
         build=_choose_anchors,
-        version="1",
+        version="2",
         group="vectors",
         settings=settings.sentiment.model_dump(),
     )
