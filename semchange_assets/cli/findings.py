@@ -49,7 +49,7 @@ def print_leads(project: Project) -> None:
         if drawn and drawn["leads"]:
             out.print(Text(f"\n{plain(drawn['title'])}", style="bold"))
             for word, verdict, sentence in drawn["leads"]:
-                said = f"{word}{': ' * bool(word)}{verdict.replace('_', ' ').upper()}. {sentence}"
+                said = f"{word}{': ' * bool(word)}{verdict.upper()}. {sentence}"
                 out.print(Padding.indent(plain(said), 2))
     _point_onwards(lineage)
 

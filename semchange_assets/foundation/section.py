@@ -112,6 +112,6 @@ def _parts(scan: Scan) -> Iterator[Figure | Listing]:
     anchors = (
         scan(PolarityAnchors)
         .group_by("polarity", maintain_order=True)
-        .agg(words=pl.col("word").str.join(", "))
+        .agg(anchors=pl.len(), among_them=pl.col("word").head(20).str.join(", "))
     )
     yield listing("Anchors of the sentiment scale", anchors.collect())

@@ -9,14 +9,15 @@ QUALIFIED = (DRIFT, GENRE, BEYOND_CHANCE)  # beyond chance, and yet not shown to
 
 ADJUSTED_P = "How often shuffled dates give as much, allowing for the number of things tested."
 _SENTENCES = {
-    CHANGED: "That is beyond chance ({p}).",
-    DRIFT: "That is beyond chance, but cannot be told from the drift of the language as a whole.",
+    CHANGED: "That is beyond chance ({p}), and more than the language's usual drift.",
+    DRIFT: "That is beyond chance, and of a size that is usual in these texts.",
     GENRE: "That is beyond chance, but cannot be told from a change of genre (within genres, {p}).",
-    BEYOND_CHANCE: "That is beyond chance ({p}), but there is nothing ordinary to compare it with.",
+    BEYOND_CHANCE: "That is beyond chance ({p}). There is nothing ordinary to compare its size with.",
     NO_EVIDENCE: "That is within chance ({p}).",
     TOO_LITTLE_DATA: "There are too few authors for a test.",
 }
 VERDICTS = list(_SENTENCES)
+_LABELS = {DRIFT: "real drift", GENRE: "perhaps genre"}
 
 
 def judge(
@@ -28,6 +29,11 @@ def judge(
     if fails_within_genre:
         return GENRE
     return BEYOND_CHANCE if is_unusual is None else CHANGED if is_unusual else DRIFT
+
+
+def label(verdict: str) -> str:
+    """As a finding shows it."""
+    return _LABELS.get(verdict, verdict.replace("_", " "))
 
 
 def state_verdict(row: Mapping[str, Any]) -> str:

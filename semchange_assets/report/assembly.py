@@ -43,7 +43,7 @@ def draw(
         "body": render("report/templates/section.html", section=section),
         "script": section.script,
         "charts": {figure.name: figure.spec() for figure in section.all_figures()},
-        "leads": [[each.word, each.verdict, each.sentence] for each in section.headlines],
+        "leads": [[each.word, each.label, each.sentence] for each in section.headlines],
         "title": section.summary or section.title,
         "evidence": {
             "lines": section.lines,

@@ -12,6 +12,7 @@ import polars as pl
 from semchange_assets.engine.exports import write_csv
 from semchange_assets.inference.verdicts import (
     QUALIFIED,
+    label,
 )
 from semchange_assets.report.lines import Sources
 
@@ -104,6 +105,10 @@ class Headline(NamedTuple):
     caveat: str = ""
     opens: Opens | None = None
     figure: Figure | None = None
+
+    @property
+    def label(self) -> str:
+        return label(self.verdict)
 
     @property
     def look(self) -> str:

@@ -3,18 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from semchange_assets.inference.verdicts import (
-    GENRE,
-    QUALIFIED,
-)
 from semchange_assets.report.parts import Headline
 
 
 def word_headline(row: Mapping[str, Any], sentence: str, has_lines: bool) -> Headline:
     return Headline(
         sentence,
-        "perhaps genre" if row["verdict"] == GENRE else row["verdict"],
-        "qualified" if row["verdict"] in QUALIFIED else "",
+        row["verdict"],
         word=row["word"],
         opens={"key": row["word"]} if has_lines else None,
     )

@@ -17,6 +17,7 @@ from semchange_assets_tests.benchmarks import (
     queries,
     scale,
     senses,
+    sentiment,
     study,
     tagging,
     usages,
@@ -55,6 +56,8 @@ in_a_run = click.option("--in-a-run", default=5, show_default=True, help="Kills 
 benchmarks.command("drill", help=drill.__doc__)(in_a_run(click.pass_obj(drill.run)))
 benchmarks.command("calibration", help=calibration.__doc__)(click.pass_obj(calibration.run))
 benchmarks.command("histories", help=histories.__doc__)(reference(click.pass_obj(histories.run)))
+norms = click.argument("norms", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+benchmarks.command("sentiment", help=sentiment.__doc__)(reference(norms(click.pass_obj(sentiment.run))))
 benchmarks.command("usages", help=usages.__doc__)(reference(seed(click.pass_obj(usages.run))))
 benchmarks.command("variants", help=variants.__doc__)(reference(click.pass_obj(variants.run)))
 benchmarks.command("explorer", help=explorer.__doc__)(reference(click.pass_obj(explorer.run)))

@@ -2,10 +2,22 @@
 
 import json
 import re
+from pathlib import Path
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
-from semchange_assets import open_project
+from semchange_assets.analyses.constructions.method.blocks import make_vocabulary, with_periods
+from semchange_assets.analyses.constructions.method.change import change_tests
+from semchange_assets.analyses.constructions.method.evidence import Evidence
+from semchange_assets.analyses.constructions.method.measures import SCORED
+from semchange_assets.analyses.constructions.method.rates import Writers
+from semchange_assets.analyses.constructions.tables.change import ChangeTests
+from semchange_assets.analyses.constructions.tables.hits import CollocateSamples, HitVectors
+from semchange_assets.coding.hit_tables import Attestations
+from semchange_assets.foundation.tables.corpus import Documents
+from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
+from semchange_assets.vectors.lookup import WordVectors
 from semchange_assets_tests.benchmarks.measuring import write_project
 from semchange_assets_tests.small_project import build
 
@@ -18,11 +30,16 @@ WAY = (
 
 
 def listed(reference, corpus):
-    """Alternate rows of each kind are the half that choices were made on."""
-    rows = pl.read_csv(reference / "gold" / "histories" / "constructions.tsv", separator="\t")
-    return rows.filter(corpus=corpus).with_columns(
-        study=pl.col("phrase").str.replace_all(" ", "_"),
-        is_tuned=pl.int_range(pl.len()).over("kind") % 2 == 0,
+    """Choices were made on alternate rows of the first list. Both lists are model-labelled."""
+    first = pl.read_csv(reference / "gold" / "histories" / "constructions.tsv", separator="\t")
+    is_tuned = pl.int_range(pl.len()).over("corpus", "kind") % 2 == 0
+    second = pl.read_csv(Path(__file__).with_name("more_constructions.tsv"), separator="\t")
+    rows = [
+        first.with_columns(part=pl.when(is_tuned).then(pl.lit("choosing")).otherwise(pl.lit("other half"))),
+        second.with_columns(part=pl.lit("second list")),
+    ]
+    return (
+        pl.concat(rows).filter(corpus=corpus).with_columns(study=pl.col("phrase").str.replace_all(" ", "_"))
     )
 
 
@@ -45,25 +62,50 @@ def write_histories(folder, reference, corpus):
     return folder
 
 
+def with_dates_shuffled(lineage, names):
+    """For each study, the measures that are beyond chance when the bins are dealt anew among the authors."""
+    scan = lineage.published(Documents, Embeddings, ClassEmbeddings, PolarityAnchors)
+    texts = with_periods(scan(Documents).filter(status="kept", studied=True).collect(), lineage.graph.bins)
+    blocks = texts.select("period", "author_id").unique().sort("period", "author_id")
+    vectors = WordVectors.of_tables(
+        *(scan(each).collect() for each in (Embeddings, ClassEmbeddings, PolarityAnchors))
+    )
+    for seed, name in enumerate(names):
+        dealt = blocks.with_columns(new=pl.col("period").shuffle(seed))
+        dated = texts.join(dealt, on=["period", "author_id"]).with_columns(period="new").sort("doc_id")
+        own = lineage.published(CollocateSamples, HitVectors, Attestations, study=name)
+        hits = (
+            own(CollocateSamples).collect().join(dated.select("doc_id", "period", "author_id"), on="doc_id")
+        )
+        uses = hits.join(own(HitVectors).collect(), on="attestation_id")
+        every = own(Attestations).filter(status="kept").collect()["doc_id"]
+        evidence = Evidence(hits, make_vocabulary(vectors, hits), Writers(dated), every, seed, uses=uses)
+        with threadpool_limits(1):
+            yield {row["measure"] for row in change_tests(evidence) if row["verdict"] == "beyond_chance"}
+
+
+def show(lineage, rows):
+    tests = pl.concat(
+        lineage.published(ChangeTests, study=name)(ChangeTests) for name in rows["study"]
+    ).collect()
+    rows = rows.join(tests.filter(measure="overall"), on="study", maintain_order="left")
+    verdicts = rows.pivot("verdict", index=["kind", "part"], values="study", aggregate_function="len")
+    print(verdicts.sort("kind", "part"))
+    is_wrong = (pl.col("verdict") == "changed") != (pl.col("kind") == "changed")
+    print(rows.filter(is_wrong).select("kind", "part", "phrase", "verdict", "score", "reason"))
+
+
+def show_shuffled(lineage, names):
+    found = list(with_dates_shuffled(lineage, names))
+    print(
+        f"With dates shuffled, {sum(map(bool, found))} of {len(found)} are beyond chance, and "
+        f"{sum(bool(each & set(SCORED)) for each in found)} in a part of the score, as `changed` needs."
+    )
+
+
 def run(folder, reference):
     pl.Config(tbl_rows=100, tbl_cols=10, tbl_width_chars=170, fmt_str_lengths=70)
     for corpus in ("english", "court"):
-        build(project := write_histories(folder / corpus, reference, corpus), "change_tests")
-        tests = pl.from_pandas(open_project(project).sql("from change_tests"))
-        is_changed = pl.col("verdict") == "changed"
-        found = tests.group_by("study").agg(
-            changed=is_changed.any(),
-            beyond_chance=(pl.col("p_adjusted") <= 0.05).any(),
-            compared=pl.col("percentile").is_not_null().any(),
-            measures=pl.col("measure").filter(is_changed).str.join(", "),
-        )
-        rows = listed(reference, corpus).join(found, on="study")
-        counts = pl.len(), pl.sum("changed", "beyond_chance", "compared")
-        print(corpus, rows.group_by("kind", "is_tuned").agg(counts).sort("kind", "is_tuned"))
-        print(
-            rows.filter(pl.col("changed") | (pl.col("kind") == "changed")).select(
-                "kind", "phrase", "measures"
-            )
-        )
-        named = tests.filter(pl.col("study").is_in(["to_death", "way"]))
-        print(named.select("study", "measure", "effect", "percentile", "verdict", "reason"))
+        lineage = build(write_histories(folder / corpus, reference, corpus), "change_tests")
+        show(lineage, rows := listed(reference, corpus))
+        show_shuffled(lineage, rows["study"])

@@ -185,9 +185,10 @@ def test_exported_hits_give_the_same_verdicts_with_no_corpus(built, tmp_path):
     semchange(tmp_path, "run")
     tests = "select measure, verdict, p_value, effect from change_tests where study = 'to_death'"
     for own, original in zip(rows(tmp_path, tests), rows(built, tests), strict=True):
-        if own[0] != "frequency":  # which needs the texts
+        if own[0] not in ("overall", "meaning", "frequency"):  # which need the texts
             assert own[:2] == original[:2]
             assert own[0] == "sentiment" or own == original  # the anchors are not checked against a corpus
+    assert rows(tmp_path, tests)[0][:2] == ("overall", "beyond_chance")
     assert rows(tmp_path, "select distinct hits_per_million from construction_frequencies") == [(None,)]
     page = (tmp_path / "data" / "report" / "index.html").read_text(encoding="utf-8")
     assert "Author A" in page

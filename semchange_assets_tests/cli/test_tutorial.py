@@ -27,5 +27,5 @@ def test_the_tutorial_ends_in_a_report(project, tmp_path):
                 done = subprocess.run(command(*arguments), cwd=here, capture_output=True, text=True)
                 assert (program, done.returncode) == ("semchange", 0), done.stderr
     assert "to death" in (here / "data" / "report" / "index.html").read_text("utf-8")
-    assert len(rows(here, "from change_tests")) == 7
+    assert len(rows(here, "from change_tests")) == 9
     assert (here / "tests.xlsx").exists()

@@ -179,7 +179,7 @@ def test_the_number_of_clusters_follows_the_classes_in_use():
 def test_the_number_of_clusters_is_steady_under_a_few_corrections_and_has_no_direction():
     whole = evidence(2, blocks=(60,) * 4, planted=0.3)
     corrected = replace(whole, hits=whole.hits.sample(fraction=0.98, seed=1), seed=5)
-    first, second = (change_tests(each, 19)[5] for each in (whole, corrected))
+    first, second = (change_tests(each, 19)[6] for each in (whole, corrected))
     assert abs(first["effect"] - second["effect"]) < (first["upper"] - first["lower"]) / 4
     assert (first["measure"], first["direction"]) == ("optimal_k", None)
 
@@ -246,9 +246,10 @@ def test_a_planted_class_is_found_dated_and_named():
 )
 def test_too_little_data_says_what_is_lacking(design, reason):
     tests = change_tests(Evidence(*simulate(0, blocks=design, hits_per_block=20)))
-    frequency = tests.pop(2)
+    meaning, frequency, *tests = tests
     assert {(test["verdict"], reason in test["reason"]) for test in tests} == {("too_little_data", True)}
     assert "how much each author wrote" in frequency["reason"]
+    assert "the hits alone" in meaning["reason"]
 
 
 def controls(own, **columns):

@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
-from semchange_assets.analyses.constructions.method.standing import standing, with_verdict
-from semchange_assets.analyses.constructions.wording import _judgement
+from semchange_assets.analyses.constructions.method.measures import SCORED, measure_named
+from semchange_assets.analyses.constructions.method.standing import place, standing
+from semchange_assets.analyses.constructions.method.verdict import overall, under_controls
+from semchange_assets.analyses.constructions.wording import lead
 from semchange_assets.cli.findings import print_findings
 from semchange_assets.registry import load_project
 from semchange_assets_tests.small_project import FEELING, HARM, build, rows
@@ -48,63 +50,120 @@ PLACES = [
 WORK = ["worked", "walked", "waited", "laboured", "rested", "marched"]
 
 
-def frames_of(rng, measures):
+MEASURES = (*SCORED, "shift")
+
+
+def frames_of(rng, count=40):
     return pl.DataFrame(
-        [(f"frame {at}", f"m{each}", rng.normal()) for at in range(99) for each in range(measures)],
+        [(f"frame {at}", name, rng.normal()) for at in range(count) for name in MEASURES],
         ["phrase", "measure", "movement"],
         orient="row",
     )
 
 
-@pytest.mark.parametrize("measures", [1, 7])
-def test_more_measures_bring_no_more_false_alarms(measures):
-    rng, alarms = np.random.default_rng(measures), 0
-    for _ in range(150):
-        placed = standing({f"m{each}": rng.normal() for each in range(measures)}, frames_of(rng, measures))
-        alarms += placed.filter(pl.col("phrase").is_null())["percentile"].max() >= 90
-    assert 7 <= alarms <= 24
+FRAMES = frames_of(np.random.default_rng(0))
 
 
-def test_a_verdict_needs_chance_frames_and_controls():
-    frames, beyond = frames_of(np.random.default_rng(0), 1), {"measure": "m0", "verdict": "beyond_chance"}
-    failed = [{"measure": "m0", "control": "without_top_collocate", "outcome": "fails", "collocate": "put"}]
+def judged(movements, frames=FRAMES, within_chance=(), failing=(), control="within_genre"):
+    """The rows of `change_tests`, overall first, and the controls."""
+    moved = dict(zip(MEASURES, map(float, movements), strict=True))
+    standings = standing(moved, frames)
+    controls = [
+        {
+            "measure": name,
+            "control": control,
+            "outcome": "fails" if name in failing else "holds",
+            "collocate": "put",
+        }
+        for name in MEASURES
+    ]
+    known = {"hits": 99, "blocks": 50, "reason": None, "change_bin": "1800-1849", "direction": "up"}
+    tests = [
+        dict.fromkeys(["frames", "percentile", "usual_movement"])
+        | under_controls(
+            known
+            | {
+                "measure": name,
+                "movement": moved[name],
+                "verdict": verdict,
+                "p_value": p,
+                "p_adjusted": 3 * p,
+            },
+            controls,
+        )
+        | place(name, standings)
+        for name in MEASURES
+        for verdict, p in [("no_evidence", 0.3) if name in within_chance else ("beyond_chance", 0.001)]
+    ]
+    return [overall(tests, standings), *tests], controls
 
-    def judged(movement, frames=frames, controls=(), test=beyond):
-        row = with_verdict(test, controls, standing({"m0": movement}, frames))
-        return row["verdict"], row.get("reason")
 
-    assert judged(5.0) == judged(-5.0) == ("changed", None)
-    assert judged(0.5)[0] == "drift"
-    assert judged(5.0, controls=failed) == ("drift", "it does not hold without 'put'")
-    assert judged(5.0, frames[:19])[0] == "beyond_chance"
-    assert judged(5.0, test=beyond | {"verdict": "no_evidence"}) == ("no_evidence", None)
-    assert judged(0.01, frames.with_columns(pl.col("movement") - 9))[0] == "changed"
-    assert judged(-0.01, frames.with_columns(pl.col("movement") - 9))[0] == "drift"
+def verdict(*arguments, **options):
+    return judged(*arguments, **options)[0][0]["verdict"]
 
 
-@pytest.mark.parametrize("movement", [1.5, -1.5])
-def test_a_printed_share_of_frames_is_the_share_that_it_names(movement):
-    frames = frames_of(np.random.default_rng(0), 7).with_columns(hits=30)
-    standings = standing({f"m{each}": movement for each in range(7)}, frames)
-    test = with_verdict({"measure": "m0", "verdict": "beyond_chance", "direction": "up"}, [], standings)
-    behind = (frames.filter(measure="m0")["movement"] / movement < 1).sum()
-    unusual = standings.drop_nulls("phrase").group_by("phrase").agg(pl.max("score"))["score"]
-    unusual = (unusual >= standings.filter(pl.col("phrase").is_null(), measure="m0")["score"][0]).sum()
-    assert behind > 85 > test["percentile"]
-    reason, share = _judgement(test, frames)
-    assert f"further than {int(100 * behind / 99)}% of 99 ordinary frames" in share
-    assert f"but {unusual} of 99 ordinary frames stand out as much" in reason
+def test_about_one_ordinary_phrase_in_twenty_has_changed_even_among_frames_that_did():
+    rng, alarms, found = np.random.default_rng(0), 0, 0
+    for _ in range(100):
+        frames = frames_of(rng).with_columns(pl.col("movement") + 9 * (pl.int_range(pl.len()) < 12))
+        alarms += verdict(rng.normal(size=3), frames) == "changed"
+        found += verdict(rng.normal(3, size=3), frames) == "changed"
+    assert 1 <= alarms <= 9
+    assert found >= 85
+
+
+def test_the_verdict_rests_on_meaning_and_growth_that_are_beyond_chance_and_hold():
+    assert verdict([5, 0, 0]) == verdict([0, 5, 0]) == verdict([2, 2, 0]) == "changed"
+    assert verdict([0, 0, 9]) == verdict([0, -5, 0]) == verdict([1, 0, 0]) == "drift"
+    assert (
+        verdict([5, 0.5, 0], within_chance=["meaning"])
+        == verdict([5, 0.5, 0], failing=["meaning"])
+        == "drift"
+    )
+    assert verdict([5, 5, 0], failing=["meaning"]) == "changed"
+    assert verdict([5, 5, 0], failing=MEASURES) == "genre"
+    assert verdict([5, 5, 0], within_chance=MEASURES) == "no_evidence"
+    assert verdict([5, 5, 0], FRAMES[:57]) == "beyond_chance"
+
+
+def test_a_printed_count_of_frames_is_the_count_that_it_names():
+    own = FRAMES.filter(measure="frequency")["movement"]
+    assert judged([0, 0.7, 0])[0][2]["frames_behind"] == (own < 0.7).sum()
+    assert judged([0, -0.7, 0])[0][2]["frames_behind"] == (own > -0.7).sum()
+
+
+def test_a_finding_says_what_happened_then_how_sure_then_how_unusual():
+    def said(*arguments, **options):
+        return lead(*judged(*arguments, **options), [])[1]
+
+    assert said([-1, np.log(90), 0], within_chance=["shift"]) == (
+        "It becomes about 90 times as common. That is beyond chance, and holds within genres. In meaning and "
+        "frequency together it moves far more than ordinary phrases do."
+    )
+    assert said([0, 0, 9], within_chance=SCORED).startswith(
+        "It takes other collocates from 1800 on. That is beyond chance, and holds within genres. "
+    )
+    options = {"within_chance": SCORED, "failing": ["shift"], "control": "without_top_collocate"}
+    assert "beyond chance, though it does not hold without 'put'." in said([0, 0, 9], **options)
+
+
+def test_a_fall_is_stated_without_a_minus():
+    test = {"direction": "down", "movement": -np.log(3), "effect": -32.0, "lower": -52.0, "upper": -13.0}
+    assert measure_named("frequency").state(test, []) == (
+        "it becomes about 3 times rarer: within genres, the hits in a million words go down by 32 "
+        "(95% interval 13 to 52)."
+    )
 
 
 def text(year, rng):
-    """Everywhere people come to work, and only at the door do they come to feel."""
+    """Everywhere people come to work, and only at the door do they come to feel, and more often."""
     sentences = [f"The widow {verb} the man with a cruel knife." for verb in HARM]
     sentences += [f"The story {verb} her happy heart." for verb in FEELING]
     sentences += [f"All day they {verb} hard and long." for verb in WORK]
-    for place in PLACES:
-        for _ in range(rng.randint(1, 4)):
-            later = FEELING if place == "door" else WORK if rng.random() < 0.4 else HARM
-            sentences.append(f"They {rng.choice(later if year >= 1800 else HARM)} them at the {place}.")
+    for spot in PLACES:
+        for _ in range(rng.randint(1, 4) * (3 if spot == "door" and year >= 1800 else 1)):
+            later = FEELING if spot == "door" else WORK if rng.random() < 0.4 else HARM
+            sentences.append(f"They {rng.choice(later if year >= 1800 else HARM)} them at the {spot}.")
     rng.shuffle(sentences)
     return "\n\n".join(sentences)
 
@@ -127,12 +186,12 @@ def test_only_what_outdoes_the_common_drift_has_changed(tmp_path, capsys):
         'workers = 1\n[bins]\nstart = 1700\nend = 1899\nwidth = 50\n[corpora.tales]\npath = "texts.jsonl"\n'
         "[cleaning]\ndrop_duplicates = false\n[vectors]\ndimensions = 8\n"
         + "".join(
-            f'[constructions.{place}]\nphrase = "at the {place}"\ncollocate = "VERB"\nposterior_draws = 100\n'
-            for place in ("door", "mill")
+            f'[constructions.{spot}]\nphrase = "at the {spot}"\ncollocate = "VERB"\nposterior_draws = 100\n'
+            for spot in ("door", "mill")
         )
     )
     build(tmp_path, "change_tests")
-    assert rows(tmp_path, "select study, verdict from change_tests where measure = 'shift' order by 1") == [
+    assert rows(tmp_path, "select study, verdict from change_tests where measure = 'overall' order by 1") == [
         ("door", "changed"),
         ("mill", "drift"),
     ]
@@ -140,12 +199,14 @@ def test_only_what_outdoes_the_common_drift_has_changed(tmp_path, capsys):
         phrase for (phrase,) in rows(tmp_path, "select phrase from ordinary_frames where study = 'door'")
     }
     assert len(frames) >= 25
-    assert frames <= {f"at the {place}" for place in PLACES[1:]}
+    assert frames <= {f"at the {spot}" for spot in PLACES[1:]}
     shared = tmp_path.glob("data/store/*.ordinary_frames/all/*/frame_movements.parquet")
     assert len({path.parent.name for path in shared}) == 1
 
     build(tmp_path, "door")
     print_findings(load_project(tmp_path), ["door"])
     said = " ".join(capsys.readouterr().out.split())
-    assert f"% of {len(frames)} ordinary frames such as 'at the " in said
+    assert "CHANGED. It" in said
+    assert f"among {len(frames)} ordinary frames such as 'at the " in said
+    assert "Meaning: its own word is used differently from 1800 on" in said
     assert "It holds within sources" in said

@@ -3,11 +3,12 @@ import gzip
 import numpy as np
 import polars as pl
 import pytest
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from semchange_assets.project.errors import SettingsError
 from semchange_assets.vectors.gensim_trainer import write_lines
 from semchange_assets.vectors.lookup import WordVectors
-from semchange_assets.vectors.polarity import anchor_candidates
+from semchange_assets.vectors.polarity import anchor_candidates, choose_anchors
 from semchange_assets.vectors.space import keyed_vectors, load_vectors
 from semchange_assets.vectors.text import default_min_count, encode_corpus, prepare_word
 
@@ -102,6 +103,15 @@ def test_confounders_are_not_anchors():
     vectors = keyed_vectors(WORDS, MATRIX)
     assert [word for word, _ in anchor_candidates(vectors, "positive")] == ["excellent"]
     assert {word for word, _ in anchor_candidates(vectors, "negative")} == {"evil", "stab"}
+
+
+def test_every_clear_word_of_all_periods_is_an_anchor():
+    clear = [word for word, valence in SentimentIntensityAnalyzer().lexicon.items() if valence <= -2]
+    words = ["good", "bad", *[word for word in clear if word.isalpha() and word != "bad"][:60]]
+    vectors = keyed_vectors(words, np.random.default_rng(0).normal(size=(62, 4)).astype(np.float32))
+    anchors, notes = choose_anchors(vectors, {"positive": [], "negative": []}, lambda _: set(words[10:]))
+    assert {row["word"] for row in anchors} == set(words[10:])
+    assert [note[:6] for note in notes] == ["Only 0"]
 
 
 def test_a_word_that_was_cut_inside_a_letter_costs_only_itself(tmp_path):

@@ -37,6 +37,7 @@ from semchange_assets.analyses.constructions.tables.hits import (
     CollocateSentiment,
     ExclusionCounts,
     FoundHits,
+    HitVectors,
     SampleLimits,
     SearchedWords,
 )
@@ -104,7 +105,7 @@ class Construction(MayHaveConcordance, CodedAnalysis[StudySettings]):
         *(UnmatchedCorrections, *COUNTS, SampleLimits, CollocateSamples, BootstrapClusterStats),
         *(CollocateNeighbours, CollocateSentiment, PosteriorSummaries, ModelComparison, PosteriorDraws),
         *(PosteriorPredictions, ChangeTests, ChangeCurves, Robustness, ShiftDrivers, ConsensusClusters),
-        *(ClusterShares, OrdinaryFrames, FrameStandings, AuthorValues, ClusterValues),
+        *(ClusterShares, HitVectors, OrdinaryFrames, FrameStandings, AuthorValues, ClusterValues),
         *(ImportedCodes, WorkbookCodes, HitCodes, CodeShares, CodeTests),
         *(Collexemes, PeriodCollexemes, TypeCurves, TypeStandings, PeriodMergers),
     )

@@ -7,7 +7,13 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
+from semchange_assets.analyses.constructions.method.measures import (
+    CHANGED_FROM,
+    MEASURES,
+    OVERALL,
+    SCORED,
+    measure_named,
+)
 from semchange_assets.analyses.constructions.tables.change import (
     ChangeCurves,
     ChangeTests,
@@ -23,7 +29,6 @@ from semchange_assets.analyses.constructions.tables.hits import (
 from semchange_assets.analyses.constructions.tables.models import PosteriorPredictions, PosteriorSummaries
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
-from semchange_assets.inference.yardstick import AMONG_FRAMES, score_at
 from semchange_assets.report.charts import (
     ACCENT,
     BAND,
@@ -64,40 +69,37 @@ def frequency(counts: pl.DataFrame) -> Figure:
 
 
 def standing(standings: pl.DataFrame, study: str) -> Figure:
-    highest = standings.drop_nulls("phrase").sort("score", "measure").group_by("phrase").last()
-    own = standings.filter(pl.col("phrase").is_null())
-    rows = pl.concat(
-        [
-            highest.select(row=pl.lit("ordinary frames"), name="phrase", measure="measure", score="score"),
-            own.select(
-                row=pl.col("measure").replace(_TITLES),
-                name=pl.lit(study),
-                measure="measure",
-                score="score",
-            ),
-        ]
-    ).sort(pl.col("row") != "ordinary frames", "score", "name", descending=[False, True, False])
-    scores = highest["score"].to_numpy()
-    limit = score_at(AMONG_FRAMES, scores) if len(scores) else 0
-    base = alt.Chart(ROWS, width=380, height=alt.Step(24))
-    points = base.encode(
-        x=alt.X("score:Q", title="standard deviations beyond the usual movement"),
-        y=alt.Y("row:N", sort=None, title=None),
-        tooltip=["name:N", "measure:N", alt.Tooltip("score:Q", format=".1f")],
+    scores = (
+        pl.col("score").filter(pl.col("measure") == name).first().alias(name) for name in (*SCORED, OVERALL)
     )
-    is_frame = alt.datum.row == "ordinary frames"
+    rows = (
+        standings.group_by("phrase")
+        .agg(scores)
+        .drop_nulls([*SCORED, OVERALL])
+        .select(pl.col("phrase").fill_null(study), *SCORED, OVERALL, is_study=pl.col("phrase").is_null())
+        .sort(OVERALL, "phrase", descending=[True, False])
+    )
+    frames, needed = rows.filter(~pl.col("is_study")), CHANGED_FROM * np.sqrt(len(SCORED))
+    base = alt.Chart(ROWS, width=340, height=260)
+    axes = {
+        "x": alt.X("frequency:Q", title="growth in frequency (SD above the frames' median)"),
+        "y": alt.Y("meaning:Q", title="shift of its own word (SD)"),
+    }
+    points = base.encode(**axes, tooltip=["phrase:N", alt.Tooltip(f"{OVERALL}:Q", format=".1f")])
     chart = alt.layer(
-        points.transform_filter(is_frame).mark_tick(color=INK, opacity=0.45),
-        points.transform_filter(~is_frame).mark_circle(color=ACCENT, opacity=1, size=70),
-        base.transform_aggregate(n="count()")
-        .mark_rule(color=INK, strokeDash=DASHES[1])
-        .encode(x=alt.datum(limit)),
+        base.transform_calculate(meaning=needed - alt.datum.frequency)
+        .mark_line(color=INK, strokeDash=DASHES[1], strokeWidth=1)
+        .encode(**axes),
+        points.transform_filter(~alt.datum.is_study).mark_circle(color=INK, opacity=0.4, size=40),
+        points.transform_filter(alt.datum.is_study).mark_point(
+            color=ACCENT, shape="diamond", filled=True, opacity=1, size=160
+        ),
+        points.transform_filter(alt.datum.is_study).mark_text(dy=-14).encode(text="phrase:N"),
     )
-    furthest = ", ".join(map(repr, rows.filter(row="ordinary frames")["name"][:3]))
     caption = (
-        f"Each of {len(highest)} frames at its most extreme measure, and below them the study in each. "
-        f"A change must lie beyond the line, as {(scores > limit).sum()} of the frames do; the furthest are "
-        f"{furthest}."
+        f"The study, and the {len(frames)} frames whose meaning was measured. A change must lie above the "
+        f"line, as {(frames[OVERALL] >= CHANGED_FROM).sum()} of the frames do; the highest are "
+        f"{', '.join(map(repr, frames['phrase'][:3]))}."
     )
     return Figure("standing", "Among ordinary frames", caption, chart, rows)
 
@@ -148,7 +150,7 @@ def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
             .encode(y="value:Q", tooltip=["bin:O", alt.Tooltip("value:Q", format=".3~f")])
         )
         caption = (
-            "The band holds 95% of the values with the dates shuffled, bin by bin. The verdict tests the "
+            "The band holds 95% of the values with the dates shuffled, bin by bin. The test is of the "
             "whole series."
         ) + _beside_the_finding(rows, tests.filter(measure=measure))
         file = words.file or measure.replace("_", "-")
@@ -158,13 +160,14 @@ def measures(curves: pl.DataFrame, tests: pl.DataFrame) -> Iterator[Figure]:
 def _beside_the_finding(curve: pl.DataFrame, test: pl.DataFrame) -> str:
     values = curve.drop_nulls("value").sort("bin")
     for row in test.drop_nulls(["effect", "direction"]).to_dicts() if len(values) else ():
-        effect = f"The finding's {row['effect']:.3g}"
+        effect = f"The finding's {row['effect'] if row['change_bin'] else abs(row['effect']):.3g}"
         if at_the_cut := values.filter(pl.col("bin").eq_missing(row["change_bin"]))["value"].to_list():
             return (
                 f" {effect} is the {at_the_cut[0]:.3g} at {row['change_bin']}, less its mean under shuffling."
             )
+        way = "fall" if row["effect"] < 0 else "rise"
         return (
-            f" {effect} is the rise of a straight line through these points, less its mean under shuffling."
+            f" {effect} is the {way} of a straight line through these points, less its mean under shuffling."
         )
     return ""
 

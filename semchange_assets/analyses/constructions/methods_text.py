@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.measures import measure_named
+from semchange_assets.analyses.constructions.method.measures import CHANGED_FROM, OVERALL, measure_named
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import ChangeTests, OrdinaryFrames, Robustness
 from semchange_assets.analyses.constructions.tables.hits import CollocateSamples, CollocateSentiment
@@ -20,7 +20,6 @@ from semchange_assets.coding.hit_tables import Attestations, ImportedHits
 from semchange_assets.coding.tables import CodeShares, CodeTests
 from semchange_assets.engine.scan import Scan
 from semchange_assets.engine.table import Table
-from semchange_assets.inference.yardstick import AMONG_FRAMES
 from semchange_assets.project.hashing import hash_value
 from semchange_assets.project.settings import Settings
 
@@ -113,7 +112,7 @@ def _profile(scan: Scan, study: StudySettings) -> Iterator[str]:
 
 def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:
     """Only what was run."""
-    tests = scan(ChangeTests).drop_nulls("p_value").collect()
+    tests = scan(ChangeTests).drop_nulls("p_value").remove(measure=OVERALL).collect()
     if len(tests):
         yield (
             f"Change was tested by up to {study.permutations:,} permutations of the bin labels among authors "
@@ -123,12 +122,12 @@ def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:
     yield from filter(None, (measure_named(each).words.method for each in tests["measure"]))
     if run := [*scan(Robustness).drop_nulls("p_value").collect()["control"].unique(maintain_order=True)]:
         yield f"Tests that passed were repeated {', '.join(each.replace('_', ' ') for each in run)}."
-    if tests["percentile"].count():
+    if len(scan(ChangeTests).filter(pl.col("frames") > 0, measure=OVERALL).collect()):
         yield (
-            f"A measure counts as changed only if its standardised movement passed the {AMONG_FRAMES}th "
-            f"percentile of those of {name_frames(scan(OrdinaryFrames).collect())}, each taken in its most "
-            "extreme measure. These have the "
-            "construction's shape and frequency, and come from the same texts."
+            "The shift in meaning and the growth in frequency were standardised by the median and quartiles "
+            f"of {name_frames(scan(OrdinaryFrames).collect())}, which have the construction's shape and "
+            "frequency, and come from the same texts. It counts as changed if the sum of the two, over √2, "
+            f"is at least {CHANGED_FROM}; a part that is within chance or fails a control cannot raise it."
         )
     if len(scan(PosteriorSummaries).collect()):
         yield (

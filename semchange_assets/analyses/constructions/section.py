@@ -9,7 +9,7 @@ import polars as pl
 
 from semchange_assets.analyses.constructions import figures, profile_figures
 from semchange_assets.analyses.constructions.method.blocks import find_rows
-from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
+from semchange_assets.analyses.constructions.method.measures import MEASURES, OVERALL, measure_named
 from semchange_assets.analyses.constructions.method.measures.base import Examples
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.tables.change import (
@@ -68,7 +68,9 @@ from semchange_assets.vectors.lookup import WordVectors
 
 MOST_ON_THE_MAP, MOST_DRIVERS, NEIGHBOURS = 250, 12, 8
 MOST_LINES = 5000
-OF_COLLOCATES = [name for name in MEASURES if not measure_named(name).is_of_rates]
+OF_COLLOCATES = [
+    name for name in MEASURES if not (measure_named(name).is_of_rates or measure_named(name).is_of_uses)
+]
 ALL_HITS = "all hits"  # no collocate has a space
 MOST_LINES_IN_A_BIN = 12  # of one collocate
 
@@ -113,16 +115,18 @@ class StudyReport:
         return (
             f"Of {found:,} hits, {len(self.hits):,} are kept and have a collocate. "
             f"{sampled:,} of those are sampled, so that no author or period weighs too much"
-            + f", and the {tested:,} with a word vector take part in the tests of meaning" * bool(tested)
+            + f", and the {tested:,} with a word vector take part in the tests of collocates" * bool(tested)
             + ". Click a mark in a chart, or reach it with Tab and the arrows, to read its sentences."
         )
 
     def _lead(self) -> Headline:
-        verdict, sentence, measures = lead(self.tests.to_dicts(), self._drivers().to_dicts())
+        verdict, sentence, measures = lead(
+            self.tests.to_dicts(), self.rows(Robustness).to_dicts(), self._drivers().to_dicts()
+        )
         headline = Headline(sentence, verdict, opens=self._evidence(measures[0]) if measures else None)
         if self.hits.is_empty():
             return headline
-        is_of_rates = bool(measures) and all(measure_named(each).is_of_rates for each in measures)
+        is_of_rates = "frequency" in measures and not set(measures) & set(OF_COLLOCATES)
         figure = (
             figures.frequency(self.rows(ConstructionFrequencies))
             if is_of_rates
@@ -134,9 +138,8 @@ class StudyReport:
         drivers = self._drivers()
         tests, controls = self.tests.to_dicts(), self.rows(Robustness).to_dicts()
         for each in statements(tests, controls, self.rows(OrdinaryFrames), drivers.to_dicts()):
-            opens = (
-                self._evidence(each.measure) if each.verdict not in (NO_EVIDENCE, TOO_LITTLE_DATA) else None
-            )
+            has_lines = each.measure != OVERALL and each.verdict not in (NO_EVIDENCE, TOO_LITTLE_DATA)
+            opens = self._evidence(each.measure) if has_lines else None
             yield Headline(each.sentence, each.verdict, caveat=" ".join(each.caveats), opens=opens)
         for test in self.rows(CodeTests).to_dicts():
             yield Headline(state_code(test), test["verdict"])
@@ -197,7 +200,7 @@ class StudyReport:
         section.groups["all"] = [ALL_HITS]
 
     def _drivers(self) -> pl.DataFrame:
-        has_changed = len(self.tests.filter(pl.col("p_adjusted") <= ALPHA, direction="apart"))
+        has_changed = len(self.tests.filter(pl.col("p_adjusted") <= ALPHA, measure="shift"))
         return self.rows(ShiftDrivers).sort("contribution", descending=True).head(MOST_DRIVERS * has_changed)
 
     def _figures(self) -> Iterator[Figure]:

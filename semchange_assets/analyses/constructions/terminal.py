@@ -21,6 +21,7 @@ from semchange_assets.analyses.constructions.tables.profile import (
     TypeStandings,
 )
 from semchange_assets.analyses.constructions.wording import (
+    lead,
     state_profile,
     state_verdicts,
     statements,
@@ -29,6 +30,7 @@ from semchange_assets.coding.hit_tables import Attestations
 from semchange_assets.coding.tables import CodeTests
 from semchange_assets.coding.wording import state_code
 from semchange_assets.engine.scan import Scan
+from semchange_assets.inference.verdicts import label
 from semchange_assets.report.terminal import grid, heading
 
 COMMONEST = 4
@@ -61,6 +63,9 @@ def findings(scan: Scan, name: str, study: StudySettings) -> Iterator[Renderable
     tests, controls, named = (
         each.collect().to_dicts() for each in (scan(ChangeTests), scan(Robustness), drivers)
     )
+    verdict, sentence, _ = lead(tests, controls, named)
+    yield f"{label(verdict).upper()}. {sentence}"
+    yield ""
     yield from state_verdicts(statements(tests, controls, scan(OrdinaryFrames).collect(), named))
     yield ""
     yield from state_profile(

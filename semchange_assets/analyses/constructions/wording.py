@@ -1,11 +1,17 @@
-"""A study's verdicts in words. A finding is never stated without what speaks against it."""
+"""A study's verdicts in words. A finding says what happened, how sure that is, and how unusual."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.measures import MEASURES, measure_named
+from semchange_assets.analyses.constructions.method.measures import (
+    CHANGED_FROM,
+    MEASURES,
+    OVERALL,
+    SCORED,
+    measure_named,
+)
 from semchange_assets.analyses.constructions.method.periods import edges_of
 from semchange_assets.inference.significance import ALPHA
 from semchange_assets.inference.verdicts import (
@@ -13,32 +19,25 @@ from semchange_assets.inference.verdicts import (
     BEYOND_CHANCE,
     CHANGED,
     DRIFT,
+    GENRE,
     NO_EVIDENCE,
     TOO_LITTLE_DATA,
+    label,
 )
 
 Row = Mapping[str, Any]
 
-FRAMES_NAMED = 3
-_LEADS = {
-    CHANGED: "It changes more than ordinary phrases do: {}.",
-    BEYOND_CHANCE: (
-        "It differs over time: {}. There are no ordinary phrases to compare it with, and most of those "
-        "differ too."
-    ),
-    DRIFT: (
-        "Over time {}. That cannot be told from the drift that ordinary phrases show, or from a change "
-        "in the texts."
-    ),
-}
+FRAMES_NAMED = MEASURES_NAMED = 3
 TERMS = {
     "collocate": "The word that fills the construction's open slot.",
-    "energy distance": "How far apart two sets of collocates lie in meaning; 0 if they are alike.",
+    "own word": "The construction's last fixed content word, such as going in going to.",
+    "energy distance": "How far apart two sets of collocates or uses lie in meaning; 0 if alike.",
     "cosine distance": "How unlike two words are in the contexts that they occur in, from 0 to about 1.",
     "ordinary frames": "Phrases of the same shape and frequency, drawn from the same texts as a yardstick.",
-    "drift": (
-        "Beyond chance, but over a tenth of the ordinary frames stand out as much in some measure, or it may "
-        "be due to one genre, source or collocate."
+    "real drift": "A change that is beyond chance, but not shown to be larger than ordinary phrases undergo.",
+    "score": (
+        "How far the shift of its own word and its growth in frequency, together, exceed those of ordinary "
+        f"frames, in standard deviations. It is called changed from {CHANGED_FROM:.2f}."
     ),
     "adjusted p": ADJUSTED_P,
 }
@@ -66,7 +65,10 @@ def name_frames(frames: pl.DataFrame) -> str:
 def statements(
     tests: Sequence[Row], controls: Sequence[Row], frames: pl.DataFrame, drivers: Sequence[Row] = ()
 ) -> Iterator[Statement]:
+    """The overall verdict's figures, if it has any, and then each measure."""
     by_measure = {row["measure"]: row for row in tests}
+    if (whole := by_measure.pop(OVERALL))["frames"]:
+        yield Statement(OVERALL, whole["verdict"], _state_score(whole, by_measure, frames), [])
     for measure in dict.fromkeys([*MEASURES, *by_measure]):
         test, kind = by_measure[measure], measure_named(measure)
         if test["verdict"] == TOO_LITTLE_DATA:
@@ -80,29 +82,68 @@ def statements(
         else:
             sentence = kind.state(test, drivers)
             caveats = [
-                *_judgement(test, frames),
-                *_controls([c for c in controls if c["measure"] == measure]),
+                *_how_sure(test, [c for c in controls if c["measure"] == measure]),
+                *_how_unusual(test),
             ]
         yield Statement(measure, test["verdict"], f"{kind.words.title}: {sentence}", caveats)
 
 
-def lead(tests: Sequence[Row], drivers: Sequence[Row]) -> tuple[str, str, list[str]]:
-    """The strongest verdict, one sentence on it, and the measures that have it."""
-    for verdict, sentence in _LEADS.items():
-        if own := [test for test in tests if test["verdict"] == verdict]:
-            *first, last = (measure_named(test["measure"]).plainly(test, drivers) for test in own[:3])
-            return (
-                verdict,
-                sentence.format(", and ".join(filter(None, [", ".join(first), last]))),
-                [test["measure"] for test in own],
-            )
-    if any(test["verdict"] == NO_EVIDENCE for test in tests):
+def _state_score(whole: Row, tests: Mapping[str, Row], frames: pl.DataFrame) -> str:
+    parts = ", ".join(f"{name} {tests[name]['score']:.1f}" for name in SCORED if tests[name]["frames"])
+    return (
+        f"Overall: its score is {whole['score']:.2f} ({parts}), where {CHANGED_FROM:.2f} is needed, among "
+        f"{name_frames(frames)}."
+    )
+
+
+def lead(tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row]) -> tuple[str, str, list[str]]:
+    """The overall verdict, the finding without its statistics, and the measures that this names."""
+    whole = next(test for test in tests if test["measure"] == OVERALL)
+    verdict = whole["verdict"]
+    if verdict == TOO_LITTLE_DATA:
+        return verdict, f"It cannot be tested, since {whole['reason']}.", []
+    if verdict == NO_EVIDENCE:
         return (
-            NO_EVIDENCE,
+            verdict,
             "It shows no more change than chance could explain, though a small one would be missed.",
             [],
         )
-    return TOO_LITTLE_DATA, f"It cannot be tested, since {tests[0]['reason']}.", []
+    named = _most_telling([test for test in tests if test is not whole], verdict)
+    *first, last = (measure_named(test["measure"]).plainly(test, drivers) for test in named)
+    happened = ", and ".join(filter(None, [", ".join(first), last]))
+    measures = [test["measure"] for test in named]
+    within = {
+        row["outcome"] for row in controls if row["measure"] in measures and row["control"] == "within_genre"
+    }
+    sure = "That is beyond chance" + ", and holds within genres" * (within == {"holds"})
+    if verdict == GENRE:
+        sure += ", but cannot be told from a change of genre"
+    elif doubts := dict.fromkeys(
+        each for test in named for each in (test["reason"] or "").split("; ") if each
+    ):
+        sure += f", though {'; '.join(doubts)}"
+    unusual = {
+        CHANGED: " In meaning and frequency together it moves far more than ordinary phrases do.",
+        DRIFT: f" It is not shown to be unusual, since {whole['reason']}.",
+        BEYOND_CHANCE: f" Most phrases differ over time, and {whole['reason']}.",
+    }
+    return verdict, f"{happened[0].upper()}{happened[1:]}. {sure}.{unusual.get(verdict, '')}", measures
+
+
+def _most_telling(tests: Sequence[Row], verdict: str) -> list[Row]:
+    """Those that carry the verdict, then the most unusual. Those that fail a control, if no other is left."""
+    found = [test for test in tests if test["verdict"] == (GENRE if verdict == GENRE else BEYOND_CHANCE)]
+    found = [test for test in found if not test["reason"]] or found
+    found.sort(key=lambda test: -(test["percentile"] or 0))
+    carrying = [
+        test
+        for test in found
+        if verdict == CHANGED and test["measure"] in SCORED and (test["score"] or 0) > 0
+    ]
+    others = [
+        test for test in found if test not in carrying and (not test["frames"] or test["percentile"] >= 50)
+    ]
+    return [*carrying, *others][:MEASURES_NAMED] or found[:1]
 
 
 def state_edges(mergers: pl.DataFrame) -> str:
@@ -140,20 +181,19 @@ def state_profile(
 
 def state_verdicts(stated: Iterator[Statement]) -> Iterator[str]:
     for each in stated:
-        yield f"{each.verdict.replace('_', ' ').upper()}. {each.sentence}"
+        yield f"{label(each.verdict).upper()}. {each.sentence}"
         yield from (f"    {caveat}" for caveat in each.caveats)
 
 
-def _judgement(test: Row, frames: pl.DataFrame) -> Iterator[str]:
-    if test["reason"]:
-        yield f"It is beyond chance, but {test['reason']}."
-    if test["percentile"] is not None:
-        own, share = frames.filter(measure=test["measure"]), 100 * test["frames_behind"] // test["frames"]
+def _how_unusual(test: Row) -> Iterator[str]:
+    if test["frames"]:
         way = " in this direction" * (test["direction"] != "apart")
-        yield f"It moved further than {share}% of {name_frames(own)} did{way}."
+        yield f"It moved further than {test['frames_behind']} of {test['frames']} ordinary frames did{way}."
 
 
-def _controls(controls: Sequence[Row]) -> Iterator[str]:
+def _how_sure(test: Row, controls: Sequence[Row]) -> Iterator[str]:
+    but = f", but {test['reason']}" if test["reason"] else ""
+    yield f"That is beyond chance (adjusted p = {test['p_adjusted']:.2g}){but}."
     if held := [_HELD[row["control"]].format_map(row) for row in controls if row["outcome"] == "holds"]:
         yield f"It holds {', '.join(held)}."
     untested = [

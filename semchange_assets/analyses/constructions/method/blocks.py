@@ -79,6 +79,12 @@ class CollocateBlocks(DatedBlocks):
         return super().lacking()
 
 
+@dataclass(frozen=True)
+class UseBlocks(DatedBlocks):
+    centres: np.ndarray  # each block's mean vector
+    hits: np.ndarray
+
+
 def find_rows(vectors: WordVectors, hits: pl.DataFrame) -> dict[str, int]:
     """Each collocate's row among the vectors, in the word class that most of its hits have."""
     classes = hits.group_by("collocate", "collocate_pos").len().sort("collocate", "len", "collocate_pos")
@@ -101,38 +107,69 @@ def with_periods(rows: pl.DataFrame, bins: Sequence[Any], author_id: pl.Expr = A
 
 def usable_hits(hits: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """Those with a vector, in bins that have enough authors, with their `type`."""
-    known = hits.join(vocabulary.places, on="collocate", maintain_order="left")
-    return known.filter(pl.col("author_id").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
+    return _in_peopled_bins(hits.join(vocabulary.places, on="collocate", maintain_order="left"))
+
+
+def _in_peopled_bins(hits: pl.DataFrame) -> pl.DataFrame:
+    return hits.filter(pl.col("author_id").n_unique().over("period") >= FEWEST_BLOCKS_IN_A_BIN)
+
+
+def _of_main_stratum(hits: pl.DataFrame, within: str | None) -> pl.DataFrame:
+    """Each block's hits of its commonest value in that column."""
+    if not within:
+        return hits
+    block = ["period", "author_id"]
+    known = hits.drop_nulls(within).with_columns(fellows=pl.len().over(*block, within))
+    return known.filter(pl.col(within) == pl.col(within).sort_by("fellows", within).last().over(block))
+
+
+def _dated(
+    hits: pl.DataFrame, within: str | None
+) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray, pl.Series], np.ndarray, np.ndarray]:
+    """The fields of `DatedBlocks`, each hit's block, and each block's number of hits.
+
+    Prolific authors really differ from others, so strata are classes of size: 1, 2-3, 4-7 hits and so on.
+    With `within`, they are also that column's values.
+    """
+    rows = hits.select(BLOCK).to_series().to_numpy()
+    _, first, sizes = np.unique(rows, return_index=True, return_counts=True)
+    groups = hits[within].rank("dense").cast(pl.Int64).to_numpy()[first] if within else 0
+    periods, labels = np.unique(hits["period"].to_numpy()[first], return_inverse=True)
+    strata = np.log2(sizes + 0.5).astype(int) + 100 * groups
+    return (labels, strata, periods, hits["author_id"].gather(first)), rows, sizes
+
+
+def use_blocks(uses: pl.DataFrame, within: str | None = None) -> UseBlocks:
+    """From uses with `period`, `author_id`, `word` and `vector`.
+
+    Each word's mean is taken off, or *terribly* gaining on *awfully* would pass for a change of meaning.
+    """
+    uses = _in_peopled_bins(_of_main_stratum(uses, within))
+    dated, rows, sizes = _dated(uses, within)
+    vectors = (
+        uses["vector"].list.to_array(len(uses["vector"][0]) if len(uses) else 1).to_numpy().astype(float)
+    )
+    for word in uses["word"].unique():
+        is_own = (uses["word"] == word).to_numpy()
+        vectors[is_own] -= vectors[is_own].mean(axis=0)
+    shares = sparse.csr_array((1 / sizes[rows], (rows, np.arange(len(rows)))), (len(sizes), len(rows)))
+    return UseBlocks(*dated, shares @ vectors, sizes)
 
 
 def collocate_blocks(
     hits: pl.DataFrame, vocabulary: Vocabulary, within: str | None = None
 ) -> CollocateBlocks:
-    """From hits with `period` (the bin's position), `author_id`, `collocate` and `collocate_pos`.
-
-    Prolific authors really differ from others, so strata are classes of size: 1, 2-3, 4-7 hits and so on.
-    With `within`, they are also that column's values, and a block keeps only the hits of its commonest.
-    """
-    block = ["period", "author_id"]
-    if within:
-        known = hits.drop_nulls(within).with_columns(fellows=pl.len().over(*block, within))
-        hits = known.filter(pl.col(within) == pl.col(within).sort_by("fellows", within).last().over(block))
-    hits = usable_hits(hits, vocabulary)
-    rows = hits.select(BLOCK).to_series().to_numpy()
-    _, first, sizes = np.unique(rows, return_index=True, return_counts=True)
-    groups = hits[within].rank("dense").cast(pl.Int64).to_numpy()[first] if within else 0
+    """From hits with `period` (the bin's position), `author_id`, `collocate` and `collocate_pos`."""
+    hits = usable_hits(_of_main_stratum(hits, within), vocabulary)
+    dated, rows, sizes = _dated(hits, within)
     chosen, columns = np.unique(hits["type"].to_numpy(), return_inverse=True)
-    periods, labels = np.unique(hits["period"].to_numpy()[first], return_inverse=True)
     classes = hits["collocate_pos"]
     is_other = (classes != classes.drop_nulls().mode().min()).fill_null(False) if classes.count() else None
     return CollocateBlocks(
-        labels,
-        np.log2(sizes + 0.5).astype(int) + 100 * groups,
-        periods,
-        hits["author_id"].gather(first),
-        sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(first), len(chosen))),
+        *dated,
+        sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(sizes), len(chosen))),
         Vocabulary(
             [vocabulary.words[at] for at in chosen], vocabulary.vectors[chosen], vocabulary.sentiment[chosen]
         ),
-        np.zeros(len(first)) if is_other is None else np.bincount(rows, is_other.to_numpy()) / sizes,
+        np.zeros(len(sizes)) if is_other is None else np.bincount(rows, is_other.to_numpy()) / sizes,
     )

@@ -19,6 +19,7 @@ from semchange_assets.search.query import Series, Value, Word
 from semchange_assets.search.slots import find_collocates
 
 MOST_FRAMES, FEWEST_HITS = 120, 30
+READ_FRAMES = 32  # of those, the first have their meaning measured, which takes far longer than the rest
 BAND = 3  # studies within this factor in frequency share their frames
 SHAPING_HITS, MEASURED_HITS = 250, 1500  # from each bin of a study; from all bins of a frame
 USABLE_SHARE = 0.25  # of its matches that have a collocate; with fewer, a frame is of another kind
@@ -173,6 +174,7 @@ def _is_lasting(bins: int) -> pl.Expr:
 def frame_hits(texts: Texts, shape: Shape, frames: pl.DataFrame, slot: Slot) -> pl.DataFrame:
     """`phrase`, `doc_id`, `collocate` and `collocate_pos`, for an even sample of each frame's hits.
 
+    `row` and `position` are those of its last word that varies.
     A frame is searched for as a phrase is: by its words, whatever their tags.
     """
     sought = _words(shape)
@@ -195,8 +197,9 @@ def frame_hits(texts: Texts, shape: Shape, frames: pl.DataFrame, slot: Slot) -> 
             find_collocates(index, matches, slot, matches.marked == UNMARKED).select(
                 "collocate",
                 "collocate_pos",
+                *index.locate(rows := matches.start + _varied(shape)[-1]).select("doc_id", "position"),
                 phrase=frames["phrase"].gather(own_numbers[drawn]),
-                doc_id=index.texts["doc_id"].gather(index.text_of(matches.start)),
+                row=rows,
             )
         )
     is_usable = pl.col("collocate").is_not_null()

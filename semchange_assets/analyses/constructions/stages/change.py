@@ -7,7 +7,7 @@ import polars as pl
 
 from semchange_assets.analyses.constructions.method.measures import MEASURES
 from semchange_assets.analyses.constructions.settings import StudySettings
-from semchange_assets.analyses.constructions.stages import frames
+from semchange_assets.analyses.constructions.stages import frames, uses
 from semchange_assets.analyses.constructions.stages.hits import SCOPE
 from semchange_assets.analyses.constructions.tables.change import (
     AuthorValues,
@@ -21,7 +21,7 @@ from semchange_assets.analyses.constructions.tables.change import (
     Robustness,
     ShiftDrivers,
 )
-from semchange_assets.analyses.constructions.tables.hits import CollocateSamples
+from semchange_assets.analyses.constructions.tables.hits import CollocateSamples, HitVectors
 from semchange_assets.analysis import Project
 from semchange_assets.coding.hit_tables import Attestations
 from semchange_assets.engine.build import Build
@@ -44,13 +44,14 @@ def stages(project: Project, study: StudySettings) -> Iterator[Stage]:
     )
     if not study.hits:
         yield frames.stage(project, study)
-    of_a_corpus = () if study.hits else (OrdinaryFrames, Attestations, Documents, TokenIndex)
+        yield uses.stage(project, study)
+    of_a_corpus = () if study.hits else (OrdinaryFrames, HitVectors, Attestations, Documents, TokenIndex)
     yield Stage(
         makes=(ChangeTests, ChangeCurves, Robustness, FrameStandings, ShiftDrivers, AuthorValues),
         reads=(CollocateSamples, *frames.VECTORS, *of_a_corpus),
         build=_test,
         compile=_compile,
-        version="3",
+        version="4",
         cautions={"own_measures_work": "No measure of your own failed."} if own_measures else {},
         settings=dated | {"measures": list(MEASURES)} | study.model_dump(include={"permutations", *SCOPE}),
         sources=own_measures,
@@ -83,7 +84,11 @@ def read_evidence(build: Build) -> "Evidence":
         make_vocabulary(read_word_vectors(build), hits),
         build.sources.get(frames.OWN_MEASURES, {}),
     )
-    return Evidence(hits, vocabulary, writers, hit_texts, build.settings.seed, own)
+    read = None
+    if HitVectors in build.inputs:
+        vectors = build.read(HitVectors).select("attestation_id", "word", "vector")
+        read = hits.join(vectors, on="attestation_id", maintain_order="left")
+    return Evidence(hits, vocabulary, writers, hit_texts, build.settings.seed, own, read)
 
 
 def _test(build: Build) -> None:
@@ -93,7 +98,8 @@ def _test(build: Build) -> None:
     from semchange_assets.analyses.constructions.method.change import author_values, change_tests
     from semchange_assets.analyses.constructions.method.consensus import shift_drivers
     from semchange_assets.analyses.constructions.method.controls import run_controls
-    from semchange_assets.analyses.constructions.method.standing import movements, standing, with_verdict
+    from semchange_assets.analyses.constructions.method.standing import movements, place, standing
+    from semchange_assets.analyses.constructions.method.verdict import overall, under_controls
 
     evidence, labels = read_evidence(build), build.settings.bins
     blocks = evidence.blocks
@@ -105,13 +111,15 @@ def _test(build: Build) -> None:
     with threadpool_limits(1):  # so that the number of cores changes no digit
         tests = change_tests(evidence, build.settings.permutations, build.services.progress)
         controls = list(run_controls(tests, evidence))
-        standings = standing(dict(movements(evidence)), ordinary)
+        moved = dict(movements(evidence))
         values = list(author_values(evidence, [row["measure"] for row in tests if "p_value" in row]))
-    rows = [with_verdict(test, controls, standings) for test in tests]
+    rows, standings = [under_controls(test, controls) for test in tests], standing(moved, ordinary)
     for row in rows:
-        row |= evidence.size(row["measure"])
+        name = row["measure"]
+        row |= evidence.size(name) | place(name, standings) | {"movement": moved.get(name)}
         if (period := row.get("period")) is not None:
             row["change_bin"] = labels[period]
+        if period is not None and name == "shift":
             build.write(ShiftDrivers, shift_drivers(blocks, period))
         if row.get("is_at_fault"):
             build.caution(
@@ -122,7 +130,7 @@ def _test(build: Build) -> None:
         for row in rows
         for period, value, lower, upper in row.get("curve", [])
     ]
-    build.write(ChangeTests, ChangeTests.frame(rows))
+    build.write(ChangeTests, ChangeTests.frame([overall(rows, standings), *rows]))
     build.write(ChangeCurves, ChangeCurves.frame(curves).fill_nan(None))
     build.write(Robustness, Robustness.frame(controls))
     build.write(FrameStandings, standings)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from semchange_assets.analyses.constructions.method.measures import MEASURES
+from semchange_assets.analyses.constructions.method.measures import MEASURES, OVERALL, SCORED
 from semchange_assets.analyses.constructions.settings import StudySettings
 from semchange_assets.analyses.constructions.stages.hits import (
     SCOPE,
@@ -27,11 +27,13 @@ from semchange_assets.foundation.tables.corpus import Documents
 from semchange_assets.foundation.tables.index import TokenIndex
 from semchange_assets.foundation.tables.vectors import ClassEmbeddings, Embeddings, PolarityAnchors
 from semchange_assets.foundation.tagger_choice import tagger_source
+from semchange_assets.project.errors import SettingsError
 from semchange_assets.project.hashing import hash_value
 
 if TYPE_CHECKING:
     from semchange_assets.analyses.constructions.method.frames import Shape, Texts
     from semchange_assets.search.collocates import Slot
+    from semchange_assets.vectors.encoder import Encoder
 
 OWN_MEASURES = "the measures of your own"
 VECTORS = (Embeddings, ClassEmbeddings, PolarityAnchors)
@@ -43,9 +45,9 @@ def stage(project: Project, study: StudySettings) -> Stage:
         keeps=(FrameMovements,),
         reads=(Documents, TokenIndex, *VECTORS),
         build=_find_frames,
-        version="2",
+        version="3",
         settings={
-            "seed": project.settings.seed,
+            **project.settings.model_dump(include={"seed", "language"}),
             "bins": project.bin_labels,
             "measures": list(MEASURES),
             **study.model_dump(include=SEARCH_SETTINGS),
@@ -57,6 +59,8 @@ def stage(project: Project, study: StudySettings) -> Stage:
 def own_measures(project: Project) -> dict[str, Observe]:
     kinds = [kind for kind in project.kinds if kind.measures]
     measures = {name: measure for kind in kinds for name, measure in kind.measures.items()}
+    for name in {OVERALL, *SCORED} & set(measures):
+        raise SettingsError(f"A measure of your own is named {name}, as one of semchange's is. Rename it.")
     files = project.own_code()
     source = Source(
         hash_value([kind.module and kind.module.hash for kind in kinds]),
@@ -81,6 +85,15 @@ def searched_texts(build: Build) -> pl.DataFrame:
     )
 
 
+def encoder_of(build: Build) -> "Encoder | None":
+    from semchange_assets.vectors.encoder import default_encoder
+
+    try:
+        return default_encoder(build.settings.language, lambda: build.read(Embeddings))
+    except SettingsError:  # another language, and no word vectors: their own stage has said so
+        return None
+
+
 def _find_frames(build: Build) -> None:
     from semchange_assets.analyses.constructions.method.frames import Texts, shape_of
 
@@ -90,7 +103,7 @@ def _find_frames(build: Build) -> None:
     if not (found := shape_of(texts, search)):
         return
     shape, own_words = found
-    shared = {*SCOPE, "seed", "bins", "measures", "collocate", "side", "window"}
+    shared = {*SCOPE, "seed", "language", "bins", "measures", "collocate", "side", "window"}
     inputs = [shape, {name: build.settings[name] for name in sorted(shared)}, build.fingerprint.inputs]
     job = ShardJob(inputs, partial(_measure, build, texts, described, shape, search.slot))
     build.compute([job], here=True, among_studies=True)
@@ -105,20 +118,26 @@ def _measure(
 
     from semchange_assets.analyses.constructions.method.blocks import make_vocabulary
     from semchange_assets.analyses.constructions.method.evidence import Evidence
-    from semchange_assets.analyses.constructions.method.frames import choose_frames, frame_hits
+    from semchange_assets.analyses.constructions.method.frames import READ_FRAMES, choose_frames, frame_hits
     from semchange_assets.analyses.constructions.method.rates import Writers
     from semchange_assets.analyses.constructions.method.standing import movements
+    from semchange_assets.analyses.constructions.method.uses import USES_OF_A_FRAME, read_uses
 
     seed, own = build.settings.seed, build.sources.get(OWN_MEASURES, {})
     if (frames := choose_frames(texts, shape, seed)).is_empty():
         return
     hits = frame_hits(texts, shape, frames, slot).join(described, on="doc_id", maintain_order="left")
     vocabulary, writers = make_vocabulary(read_word_vectors(build), hits), Writers(described)
+    encoder, rows = encoder_of(build), []
+    read = frames.join(hits, on="phrase", how="semi", maintain_order="left")["phrase"][:READ_FRAMES]
     with threadpool_limits(1):
-        rows = [
-            (frame, measure, movement)
-            for (frame,), part in hits.group_by("phrase", maintain_order=True)
-            for measure, movement in movements(Evidence(part, vocabulary, writers, part["doc_id"], seed, own))
-        ]
+        for (frame,), part in hits.group_by("phrase", maintain_order=True):
+            uses = (
+                read_uses(texts.indexes, part, encoder, USES_OF_A_FRAME, seed)
+                if encoder and frame in read
+                else None
+            )
+            evidence = Evidence(part, vocabulary, writers, part["doc_id"], seed, own, uses)
+            rows += [(frame, *each) for each in movements(evidence)]
     measured = pl.DataFrame(rows, FrameMovements.frame().drop("hits").schema, orient="row")
     yield FrameMovements, measured.join(frames, on="phrase").sort("phrase", "measure")

@@ -18,12 +18,15 @@ def _measure_column(**checks: Any) -> Any:
 
 
 class ChangeTests(Table):
-    """A measure of change, tested against shuffled dates, against ordinary frames, and under controls."""
+    """A measure of change, tested against shuffled dates and under controls; or the study's one verdict."""
 
     study: str = study_column()
-    measure: str = _measure_column(unique=True)
+    measure: str = column(
+        "overall, for the study's verdict; a [measure](methods.md#tests-of-change); or one of your own.",
+        unique=True,
+    )
     effect: float = column(
-        "The change from first bin to last (for shift, across the cut), less its mean under shuffling.",
+        "The change from first bin to last (or across the cut), less its mean under shuffling.",
         nullable=True,
         **FINITE,
     )
@@ -35,24 +38,32 @@ class ChangeTests(Table):
     )
     upper: float = column("Its upper end.", nullable=True, **FINITE)
     direction: str = column(
-        "up or down; apart for shift; empty for optimal_k.", nullable=True, isin=["up", "down", "apart"]
+        "up or down; apart for meaning and shift; empty for optimal_k.",
+        nullable=True,
+        isin=["up", "down", "apart"],
     )
-    change_bin: str = bin_column("For shift, the first bin after the cut.", nullable=True)
+    change_bin: str = bin_column("For meaning and shift, the first bin after the cut.", nullable=True)
     p_value: float = column(
-        "The permutation test's p; two-sided, except for shift.", nullable=True, gt=0, le=1
+        "The permutation test's p; two-sided, except across a cut. For overall, the least of them.",
+        nullable=True,
+        gt=0,
+        le=1,
     )
     p_adjusted: float = column(
         "The same, Holm-adjusted over the study's measures.", nullable=True, gt=0, le=1
     )
-    verdict: str = column("One of the [verdicts](constructions.md#reading-the-result).", isin=VERDICTS)
-    reason: str = column("Why it is only drift or beyond chance, or what is lacking.", nullable=True)
-    percentile: float = column(
-        "The rank of its score among the ordinary frames' highest scores in any measure. `changed` needs 90.",
-        nullable=True,
-        ge=0,
-        le=100,
+    verdict: str = column(
+        "One of the [verdicts](constructions.md#reading-the-result). Only overall can be changed or drift.",
+        isin=VERDICTS,
     )
-    frames: pl.Int64 = column("The ordinary frames that have this measure.", nullable=True, ge=1)
+    reason: str = column("What speaks against it, or what is lacking.", nullable=True)
+    movement: float = column(
+        "The [comparable form](methods.md#ordinary-frames) of the effect.", nullable=True, **FINITE
+    )
+    usual_movement: float = column("The ordinary frames' median movement.", nullable=True, **FINITE)
+    score: float = column("As in `frame_standings`.", nullable=True, **FINITE)
+    percentile: float = column("`frames_behind` as a percentage of `frames`.", nullable=True, ge=0, le=100)
+    frames: pl.Int64 = column("The ordinary frames that have this measure.", nullable=True, ge=0)
     frames_behind: pl.Int64 = column("Those that moved less far in its direction.", nullable=True, ge=0)
     hits: pl.Int64 = column("The sampled hits that took part.", ge=0)
     blocks: pl.Int64 = column("Their blocks: one author in one bin, or a few years’ anonymous texts.", ge=0)
@@ -94,9 +105,13 @@ class FrameStandings(Table):
 
     study: str = study_column()
     phrase: str = column("The frame's words; empty for the study itself.", nullable=True)
-    measure: str = _measure_column()
-    movement: float = column("As in `ordinary_frames`.", **FINITE)
-    score: float = column("How far that lies beyond the frames' median, in robust standard deviations.", ge=0)
+    measure: str = column("As in `change_tests`.")
+    movement: float = column("As in `ordinary_frames`; empty for overall.", nullable=True, **FINITE)
+    score: float = column(
+        "Robust standard deviations above the frames' median. For overall, the sum of those of meaning and "
+        "frequency, over √2.",
+        **FINITE,
+    )
 
 
 class AuthorValues(Table):
@@ -119,7 +134,7 @@ class ChangeCurves(Table):
 
     study: str = study_column()
     measure: str = _measure_column()
-    bin: str = bin_column("The bin; for shift, the first bin after the cut.")
+    bin: str = bin_column("The bin; for meaning and shift, the first bin after the cut.")
     value: float = column("The measure.", nullable=True)
     lower: float = column("Its 2.5th percentile under shuffling.", nullable=True, **FINITE)
     upper: float = column("Its 97.5th percentile.", nullable=True, **FINITE)

@@ -1,5 +1,7 @@
 """A construction's hits, and the measures taken on their collocates."""
 
+from typing import Annotated
+
 import polars as pl
 
 from semchange_assets.coding.hit_tables import DatedHit
@@ -52,6 +54,15 @@ class CollocateSamples(Table):
     genre: str = column("The text's genre.", nullable=True)
     source: str = column("The text's collection.", nullable=True)
     corpus: str = column("The text's corpus.")
+
+
+class HitVectors(Table):
+    """A sampled hit, and the encoder's vector for the construction's own word in it."""
+
+    study: str = study_column()
+    attestation_id: str = column("The hit, as in `collocate_samples`.", unique=True)
+    word: str = column("The last content word of the construction's own, in modern spelling.", **NOT_EMPTY)
+    vector: Annotated[pl.List, pl.Float32()] = column("Its vector in this context, of length 1.")
 
 
 class BootstrapClusterStats(Table):

@@ -8,14 +8,18 @@ if TYPE_CHECKING:
     from semchange_assets.analyses.constructions.method.measures.base import Measure
 
 MEASURES = (
+    "meaning",
+    "frequency",
     "shift",
     "diversity",
-    "frequency",
     "productivity",
     "word_class",
     "optimal_k",
     "sentiment",
 )
+OVERALL = "overall"  # the row of `change_tests` that holds the study's one verdict
+SCORED = ("meaning", "frequency")  # the parts of its score
+CHANGED_FROM = 1.645  # that score's line: the normal distribution's 95th percentile
 
 
 @cache

@@ -20,7 +20,7 @@ class Words(NamedTuple):
 
     title: str
     axis: str
-    finding: str = "it goes {direction}, by"  # and then its size
+    finding: str = "it goes {direction} by"  # and then its size
     rising: str = "its {title} rises"
     falling: str = "its {title} falls"
     method: str = ""
@@ -49,6 +49,7 @@ class Measure(Generic[OwnBlocks]):
 
     words: ClassVar[Words]
     is_of_rates: ClassVar[bool] = False  # its blocks are all who could have used it, and not its collocates
+    is_of_uses: ClassVar[bool] = False  # its blocks hold the vectors of the construction's own word
     is_at_a_cut: ClassVar[bool] = False  # a distance across each cut between bins, and no trend
     is_relative: ClassVar[bool] = False  # its effects compare between constructions only as shares of it
     directions: ClassVar[tuple[str | None, str | None]] = ("down", "up")
@@ -111,13 +112,22 @@ class Measure(Generic[OwnBlocks]):
 
     @classmethod
     def state(cls, test: Row, drivers: Sequence[Row]) -> str:
-        """A finding that is beyond chance, from rows of `change_tests` and `shift_drivers`."""
-        size = "{effect:.3g} (95% interval {lower:.3g} to {upper:.3g}; adjusted p = {p_adjusted:.2g})"
-        return f"{cls.words.finding} {size}.".format_map(test)
+        """What happened and how large it is, for a row of `change_tests` that is beyond chance."""
+        said = cls.plainly(test, drivers)
+        if test["lower"] is not None and test["direction"]:
+            least, most = sorted(abs(test[limit]) for limit in ("lower", "upper"))
+            size = f"{abs(test['effect']):.3g} (95% interval {least:.3g} to {most:.3g})"
+            said += f": {cls.words.finding.format_map(test)} {size}"
+        return f"{said}.{cls.details(drivers)}"
+
+    @classmethod
+    def details(cls, drivers: Sequence[Row]) -> str:
+        """Sentences that follow that, from rows of `shift_drivers`."""
+        return ""
 
     @classmethod
     def plainly(cls, test: Row, drivers: Sequence[Row]) -> str:
-        """The same, without statistics."""
+        """What happened, without statistics."""
         said = cls.words.falling if test["direction"] == "down" else cls.words.rising
         return said.format(title=cls.words.title.lower())
 

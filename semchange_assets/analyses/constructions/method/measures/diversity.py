@@ -14,7 +14,7 @@ class Diversity(Measure[CollocateBlocks]):
     words = Words(
         "Diversity",
         "mean cosine distance",
-        "the mean cosine distance between collocates goes {direction}, by",
+        "the mean cosine distance between collocates goes {direction} by",
         "its collocates grow more varied in meaning",
         "its collocates grow more alike in meaning",
     )

@@ -1,5 +1,8 @@
 """Is the construction used more, or less?"""
 
+from collections.abc import Sequence
+from math import exp
+
 import numpy as np
 from scipy.special import xlogy
 
@@ -16,7 +19,7 @@ class Frequency(Measure[RateBlocks]):
     words = Words(
         "Frequency",
         "hits per million, within genres",
-        "within genres, the hits in a million words go {direction}, by",
+        "within genres, the hits in a million words go {direction} by",
         "it becomes more common",
         "it becomes rarer",
         method="Frequency is the bin's effect in a Poisson model of bin and genre.",
@@ -43,6 +46,16 @@ class Frequency(Measure[RateBlocks]):
     def standard_error(self, cut: int) -> tuple[float, float]:
         """By the bootstrap, since through its genre a block bears on other bins than its own."""
         return self._bootstrap_error(cut), self.blocks.sizes.min() - 1
+
+    @classmethod
+    def plainly(cls, test: Row, drivers: Sequence[Row]) -> str:
+        """By the fitted growth, from the first bin to the last."""
+        is_rising = test["direction"] == "up"
+        factor = exp(test["movement"] if is_rising else -test["movement"])
+        if factor < 1.1:
+            return super().plainly(test, drivers)
+        times = "over 100" if factor > 100 else f"about {float(f'{factor:.2g}'):g}"
+        return f"it becomes {times} times {'as common' if is_rising else 'rarer'}"
 
     @classmethod
     def evidence(cls, test: Row, found: Examples) -> tuple[list[str] | None, list[str]]:

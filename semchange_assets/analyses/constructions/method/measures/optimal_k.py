@@ -77,11 +77,8 @@ class OptimalK(Measure[CollocateBlocks]):
         return self._pseudo_values(np.concatenate(without))
 
     @classmethod
-    def state(cls, test: Row, drivers: Sequence[Row]) -> str:
-        return (
-            f"it differs over time (adjusted p = {test['p_adjusted']:.2g}). Whether it rises or falls does "
-            "not show whether the collocates widen."
-        )
+    def details(cls, drivers: Sequence[Row]) -> str:
+        return " Whether it rises or falls does not show whether the collocates widen."
 
     @classmethod
     def plainly(cls, test: Row, drivers: Sequence[Row]) -> str:

@@ -18,7 +18,7 @@ class Productivity(Measure[CollocateBlocks]):
     words = Words(
         "Productivity",
         "types in an equal number of hits",
-        "the different collocates in an equal number of hits go {direction}, by",
+        "the different collocates in an equal number of hits go {direction} by",
         "it takes more different collocates",
         "it takes fewer different collocates",
     )

@@ -12,7 +12,7 @@ class Sentiment(MeanOfBlocks):
     words = Words(
         "Sentiment",
         "mean sentiment (SD)",
-        "the collocates' mean sentiment (in SD) goes {direction}, by",
+        "the collocates' mean sentiment (in SD) goes {direction} by",
         "its collocates grow more pleasant",
         "its collocates grow less pleasant",
     )

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from semchange_assets.analyses.constructions.method.blocks import CollocateBlocks
+from semchange_assets.analyses.constructions.method.blocks import CollocateBlocks, UseBlocks
 from semchange_assets.analyses.constructions.method.measures.base import (
     Examples,
     Measure,
@@ -18,14 +18,14 @@ RIDGE = 0.2  # of the largest variance; without it, the noise of many faint dire
 DRIVERS_NAMED = 4
 
 
-class Shift(Measure[CollocateBlocks]):
+class Shift(Measure[CollocateBlocks | UseBlocks]):
     """For each cut, the energy distance between all earlier and all later bins, on cosine distances."""
 
     is_at_a_cut, directions = True, ("apart", "apart")
     words = Words(
         "Shift",
         "energy distance, cut before bin",
-        "the collocates from {change_bin} on differ from the earlier ones, by an energy distance of",
+        "they lie apart from the earlier ones by an energy distance of",
     )
 
     @cached_property
@@ -60,11 +60,9 @@ class Shift(Measure[CollocateBlocks]):
         return self._bootstrap_error(cut), np.add.reduceat(self.blocks.sizes, [0, cut + 1]).min() - 1
 
     @classmethod
-    def state(cls, test: Row, drivers: Sequence[Row]) -> str:
-        said = "the collocates from {change_bin} on differ a little (adjusted p = {p_adjusted:.2g})."
-        said = said.format_map(test) if test["lower"] is None else super().state(test, drivers)
+    def details(cls, drivers: Sequence[Row]) -> str:
         moves = ["{collocate} ({share_before:.0%} to {share_after:.0%})".format_map(row) for row in drivers]
-        return said + f" It comes most from {', '.join(moves[:DRIVERS_NAMED])}." * bool(moves)
+        return f" It comes most from {', '.join(moves[:DRIVERS_NAMED])}." * bool(moves)
 
     @classmethod
     def plainly(cls, test: Row, drivers: Sequence[Row]) -> str:

@@ -12,7 +12,7 @@ class WordClass(MeanOfBlocks):
     words = Words(
         "Word class",
         "share outside the commonest class",
-        "the share of collocates outside their commonest class goes {direction}, by",
+        "the share of collocates outside their commonest class goes {direction} by",
         "it spreads to other word classes",
         "it keeps more to one word class",
     )
