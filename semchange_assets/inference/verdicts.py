@@ -10,7 +10,7 @@ QUALIFIED = (DRIFT, GENRE, BEYOND_CHANCE)  # beyond chance, and yet not shown to
 ADJUSTED_P = "How often shuffled dates give as much, allowing for the number of things tested."
 _SENTENCES = {
     CHANGED: "That is beyond chance ({p}), and more than the language's usual drift.",
-    DRIFT: "That is beyond chance, and of a size that is usual in these texts.",
+    DRIFT: "That is beyond chance, though not shown to be more than the language's usual drift.",
     GENRE: "That is beyond chance, but cannot be told from a change of genre (within genres, {p}).",
     BEYOND_CHANCE: "That is beyond chance ({p}). There is nothing ordinary to compare its size with.",
     NO_EVIDENCE: "That is within chance ({p}).",

@@ -77,14 +77,15 @@ def judged(movements, frames=FRAMES, within_chance=(), failing=(), control="with
         }
         for name in MEASURES
     ]
-    known = {"hits": 99, "blocks": 50, "reason": None, "change_bin": "1800-1849", "direction": "up"}
+    known = {"hits": 99, "blocks": 50, "reason": None, "change_bin": "1800-1849", "word": "going"}
     tests = [
-        dict.fromkeys(["frames", "percentile", "usual_movement"])
+        dict.fromkeys(["frames", "percentile", "usual_movement", "score"])
         | under_controls(
             known
             | {
                 "measure": name,
                 "movement": moved[name],
+                "direction": "apart" if name != "frequency" else "up" if moved[name] > 0 else "down",
                 "verdict": verdict,
                 "p_value": p,
                 "p_adjusted": 3 * p,
@@ -95,20 +96,20 @@ def judged(movements, frames=FRAMES, within_chance=(), failing=(), control="with
         for name in MEASURES
         for verdict, p in [("no_evidence", 0.3) if name in within_chance else ("beyond_chance", 0.001)]
     ]
-    return [overall(tests, standings), *tests], controls
+    return [overall(tests, controls, standings), *tests], controls
 
 
 def verdict(*arguments, **options):
     return judged(*arguments, **options)[0][0]["verdict"]
 
 
-def test_about_one_ordinary_phrase_in_twenty_has_changed_even_among_frames_that_did():
+def test_about_one_ordinary_phrase_in_ten_has_changed_even_among_frames_that_did():
     rng, alarms, found = np.random.default_rng(0), 0, 0
     for _ in range(100):
         frames = frames_of(rng).with_columns(pl.col("movement") + 9 * (pl.int_range(pl.len()) < 12))
         alarms += verdict(rng.normal(size=3), frames) == "changed"
         found += verdict(rng.normal(3, size=3), frames) == "changed"
-    assert 1 <= alarms <= 9
+    assert 2 <= alarms <= 13
     assert found >= 85
 
 
@@ -121,6 +122,8 @@ def test_the_verdict_rests_on_meaning_and_growth_that_are_beyond_chance_and_hold
         == "drift"
     )
     assert verdict([5, 5, 0], failing=["meaning"]) == "changed"
+    for control, expected in [("within_corpus", "drift"), ("within_source", "changed")]:
+        assert verdict([5, 0.5, 0], failing=["meaning"], control=control) == expected
     assert verdict([5, 5, 0], failing=MEASURES) == "genre"
     assert verdict([5, 5, 0], within_chance=MEASURES) == "no_evidence"
     assert verdict([5, 5, 0], FRAMES[:57]) == "beyond_chance"
@@ -136,21 +139,26 @@ def test_a_finding_says_what_happened_then_how_sure_then_how_unusual():
     def said(*arguments, **options):
         return lead(*judged(*arguments, **options), [])[1]
 
-    assert said([-1, np.log(90), 0], within_chance=["shift"]) == (
+    assert said([0, np.log(90), 0], within_chance=["meaning", "shift"]) == (
         "It becomes about 90 times as common. That is beyond chance, and holds within genres. In meaning and "
-        "frequency together it moves far more than ordinary phrases do."
+        "growth together it stands out from ordinary frames."
     )
-    assert said([0, 0, 9], within_chance=SCORED).startswith(
-        "It takes other collocates from 1800 on. That is beyond chance, and holds within genres. "
+    assert said([0, 0, 9], within_chance=SCORED) == (
+        "It takes other collocates from 1800 on. That is beyond chance, and holds within genres. It is not "
+        "called changed, since it does not stand out from ordinary frames in meaning and growth together."
     )
+    assert said([0, -5, 0]).endswith("(a decline does not count).")
     options = {"within_chance": SCORED, "failing": ["shift"], "control": "without_top_collocate"}
-    assert "beyond chance, though it does not hold without 'put'." in said([0, 0, 9], **options)
+    assert "beyond chance, though for shift it does not hold without 'put'." in said([0, 0, 9], **options)
+    carried = said([5, 0, 0], failing=["meaning"], control="within_source")
+    assert carried.startswith("'going' stands in other contexts from 1800 on")
+    assert "though for meaning it does not hold within sources." in carried
 
 
 def test_a_fall_is_stated_without_a_minus():
     test = {"direction": "down", "movement": -np.log(3), "effect": -32.0, "lower": -52.0, "upper": -13.0}
     assert measure_named("frequency").state(test, []) == (
-        "it becomes about 3 times rarer: within genres, the hits in a million words go down by 32 "
+        "its rate falls by about 67%: within genres, the hits in a million words go down by 32 "
         "(95% interval 13 to 52)."
     )
 
@@ -206,7 +214,7 @@ def test_only_what_outdoes_the_common_drift_has_changed(tmp_path, capsys):
     build(tmp_path, "door")
     print_findings(load_project(tmp_path), ["door"])
     said = " ".join(capsys.readouterr().out.split())
-    assert "CHANGED. It" in said
+    assert "CHANGED. " in said
     assert f"among {len(frames)} ordinary frames such as 'at the " in said
-    assert "Meaning: its own word is used differently from 1800 on" in said
+    assert "Meaning: 'door' stands in other contexts from 1800 on" in said
     assert "It holds within sources" in said

@@ -127,7 +127,8 @@ def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:
             "The shift in meaning and the growth in frequency were standardised by the median and quartiles "
             f"of {name_frames(scan(OrdinaryFrames).collect())}, which have the construction's shape and "
             "frequency, and come from the same texts. It counts as changed if the sum of the two, over √2, "
-            f"is at least {CHANGED_FROM}; a part that is within chance or fails a control cannot raise it."
+            f"is at least {CHANGED_FROM}; a part cannot raise it if it is within chance, or fails a control "
+            "other than that within sources."
         )
     if len(scan(PosteriorSummaries).collect()):
         yield (

@@ -13,6 +13,7 @@ from semchange_assets.analyses.constructions.method.measures import (
     measure_named,
 )
 from semchange_assets.analyses.constructions.method.periods import edges_of
+from semchange_assets.analyses.constructions.method.verdict import is_sound, name_parts
 from semchange_assets.inference.significance import ALPHA
 from semchange_assets.inference.verdicts import (
     ADJUSTED_P,
@@ -108,32 +109,35 @@ def lead(tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row]) 
             "It shows no more change than chance could explain, though a small one would be missed.",
             [],
         )
-    named = _most_telling([test for test in tests if test is not whole], verdict)
-    *first, last = (measure_named(test["measure"]).plainly(test, drivers) for test in named)
-    happened = ", and ".join(filter(None, [", ".join(first), last]))
+    named = _most_telling([test for test in tests if test is not whole], controls, verdict)
+    happened = [measure_named(test["measure"]).briefly(test, drivers) for test in named]
     measures = [test["measure"] for test in named]
     within = {
         row["outcome"] for row in controls if row["measure"] in measures and row["control"] == "within_genre"
     }
-    sure = "That is beyond chance" + ", and holds within genres" * (within == {"holds"})
+    sure = f"{'All that' if len(named) > 1 else 'That'} is beyond chance"
+    sure += ", and holds within genres" * (within == {"holds"})
     if verdict == GENRE:
         sure += ", but cannot be told from a change of genre"
-    elif doubts := dict.fromkeys(
-        each for test in named for each in (test["reason"] or "").split("; ") if each
-    ):
-        sure += f", though {'; '.join(doubts)}"
+    elif doubts := [f"for {_title(test)} {test['reason']}" for test in named if test["reason"]]:
+        sure += f", though {', and '.join(doubts)}"
     unusual = {
-        CHANGED: " In meaning and frequency together it moves far more than ordinary phrases do.",
-        DRIFT: f" It is not shown to be unusual, since {whole['reason']}.",
-        BEYOND_CHANCE: f" Most phrases differ over time, and {whole['reason']}.",
+        CHANGED: [f"in {name_parts(tests)} it stands out from ordinary frames"],
+        DRIFT: [f"it is not called changed, since {whole['reason']}"],
+        BEYOND_CHANCE: [f"most phrases differ over time, and {whole['reason']}"],
     }
-    return verdict, f"{happened[0].upper()}{happened[1:]}. {sure}.{unusual.get(verdict, '')}", measures
+    said = [*happened, sure, *unusual.get(verdict, [])]
+    return verdict, " ".join(f"{each[0].upper()}{each[1:]}." for each in said), measures
 
 
-def _most_telling(tests: Sequence[Row], verdict: str) -> list[Row]:
+def _title(test: Row) -> str:
+    return measure_named(test["measure"]).words.title.lower()
+
+
+def _most_telling(tests: Sequence[Row], controls: Sequence[Row], verdict: str) -> list[Row]:
     """Those that carry the verdict, then the most unusual. Those that fail a control, if no other is left."""
     found = [test for test in tests if test["verdict"] == (GENRE if verdict == GENRE else BEYOND_CHANCE)]
-    found = [test for test in found if not test["reason"]] or found
+    found = [test for test in found if is_sound(test, controls)] or found
     found.sort(key=lambda test: -(test["percentile"] or 0))
     carrying = [
         test

@@ -1,7 +1,8 @@
 """A study's one verdict. The measures describe a change; only this row says that it is more than drift."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import sqrt
+from typing import Any
 
 import polars as pl
 
@@ -10,12 +11,19 @@ from semchange_assets.analyses.constructions.method.measures import CHANGED_FROM
 from semchange_assets.analyses.constructions.method.standing import FEWEST_FRAMES, place
 from semchange_assets.inference.verdicts import BEYOND_CHANCE, GENRE, judge
 
+_PARTS = {"meaning": "meaning", "frequency": "growth"}
 _FAILURES = {
     "within_genre": "it does not hold within genres",
     "within_source": "it does not hold within sources",
     "within_corpus": "it does not hold within corpora",
     "without_top_collocate": "it does not hold without '{collocate}'",
 }
+
+
+def name_parts(tests: Sequence[Mapping[str, Any]]) -> str:
+    """Those of the score that could be taken."""
+    taken = {test["measure"] for test in tests if test.get("score") is not None}
+    return " and ".join(_PARTS[name] for name in SCORED if name in taken) + " together" * (taken >= {*SCORED})
 
 
 def under_controls(test: Row, controls: Sequence[Row]) -> Row:
@@ -29,7 +37,19 @@ def under_controls(test: Row, controls: Sequence[Row]) -> Row:
     }
 
 
-def overall(tests: Sequence[Row], standings: pl.DataFrame) -> Row:
+def is_sound(test: Mapping[str, Any], controls: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether a measure may carry the verdict.
+
+    Sources mostly follow the periods, so little can be shuffled within them, and true changes often fail
+    there. The finding states such a failure.
+    """
+    return test["verdict"] == BEYOND_CHANCE and not any(
+        row["measure"] == test["measure"] and row["outcome"] == "fails" and row["control"] != "within_source"
+        for row in controls
+    )
+
+
+def overall(tests: Sequence[Row], controls: Sequence[Row], standings: pl.DataFrame) -> Row:
     """From the measures' rows, under their controls and with their places among the frames.
 
     Its p is the least of theirs: adjusted by Holm, that tests whether anything at all differs over time.
@@ -47,19 +67,18 @@ def overall(tests: Sequence[Row], standings: pl.DataFrame) -> Row:
     if not row.get("frames"):
         reason = f"there are not {FEWEST_FRAMES} ordinary frames to compare it with"
         return row | {"verdict": judge(True), "reason": reason}
+    parts = [test for test in tests if test["measure"] in SCORED and test.get("score") is not None]
     if row["score"] < CHANGED_FROM:
-        return row | {"verdict": judge(True, False), "reason": "ordinary frames often move as far"}
-    # A part that may be chance, or that fails a control, cannot carry the verdict.
-    doubtful = [
-        test
-        for test in tests
-        if test["measure"] in SCORED and test.get("score", 0) > 0 and not _is_sound(test)
-    ]
+        return row | {"verdict": judge(True, False), "reason": _why_ordinary(parts)}
+    doubtful = [test for test in parts if test["score"] > 0 and not is_sound(test, controls)]
     if row["score"] - sum(test["score"] for test in doubtful) / sqrt(len(SCORED)) >= CHANGED_FROM:
         return row | {"verdict": judge(True, True)}
-    doubts = (f"its {test['measure']}, and {test['reason'] or 'that is within chance'}" for test in doubtful)
-    return row | {"verdict": judge(True, False), "reason": f"it stands out by {'; and by '.join(doubts)}"}
+    doubts = (f"its {test['measure']} ({test['reason'] or 'that is within chance'})" for test in doubtful)
+    return row | {"verdict": judge(True, False), "reason": f"its score rests on {' and '.join(doubts)}"}
 
 
-def _is_sound(test: Row) -> bool:
-    return test["verdict"] == BEYOND_CHANCE and not test["reason"]
+def _why_ordinary(parts: Sequence[Row]) -> str:
+    """It names what was compared, since another measure, or a decline, may be far from ordinary."""
+    reason = f"it does not stand out from ordinary frames in {name_parts(parts)}"
+    has_declined = any(test["direction"] == "down" and test["verdict"] == BEYOND_CHANCE for test in parts)
+    return reason + " (a decline does not count)" * has_declined

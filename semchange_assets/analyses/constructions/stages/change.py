@@ -119,6 +119,8 @@ def _test(build: Build) -> None:
         row |= evidence.size(name) | place(name, standings) | {"movement": moved.get(name)}
         if (period := row.get("period")) is not None:
             row["change_bin"] = labels[period]
+        if period is not None and evidence.is_of_uses(name):
+            row["word"] = "/".join(evidence.rows(name)["word"].unique().sort())
         if period is not None and name == "shift":
             build.write(ShiftDrivers, shift_drivers(blocks, period))
         if row.get("is_at_fault"):
@@ -130,7 +132,7 @@ def _test(build: Build) -> None:
         for row in rows
         for period, value, lower, upper in row.get("curve", [])
     ]
-    build.write(ChangeTests, ChangeTests.frame([overall(rows, standings), *rows]))
+    build.write(ChangeTests, ChangeTests.frame([overall(rows, controls, standings), *rows]))
     build.write(ChangeCurves, ChangeCurves.frame(curves).fill_nan(None))
     build.write(Robustness, Robustness.frame(controls))
     build.write(FrameStandings, standings)

@@ -43,6 +43,7 @@ class ChangeTests(Table):
         isin=["up", "down", "apart"],
     )
     change_bin: str = bin_column("For meaning and shift, the first bin after the cut.", nullable=True)
+    word: str = column("For meaning, the own word that was read; several are joined by /.", nullable=True)
     p_value: float = column(
         "The permutation test's p; two-sided, except across a cut. For overall, the least of them.",
         nullable=True,

@@ -19,7 +19,7 @@ MEASURES = (
 )
 OVERALL = "overall"  # the row of `change_tests` that holds the study's one verdict
 SCORED = ("meaning", "frequency")  # the parts of its score
-CHANGED_FROM = 1.645  # that score's line: the normal distribution's 95th percentile
+CHANGED_FROM = 1.28  # that score's line: the normal distribution's 90th percentile
 
 
 @cache

@@ -23,6 +23,7 @@ class Words(NamedTuple):
     finding: str = "it goes {direction} by"  # and then its size
     rising: str = "its {title} rises"
     falling: str = "its {title} falls"
+    size: str = ""  # for the lead, of the effect without its sign
     method: str = ""
     file: str = ""  # of its figure, if not its name
 
@@ -130,6 +131,12 @@ class Measure(Generic[OwnBlocks]):
         """What happened, without statistics."""
         said = cls.words.falling if test["direction"] == "down" else cls.words.rising
         return said.format(title=cls.words.title.lower())
+
+    @classmethod
+    def briefly(cls, test: Row, drivers: Sequence[Row]) -> str:
+        """The same with its size, where that has a unit that needs no explaining."""
+        size = cls.words.size and f" ({cls.words.size.format(abs(test['effect']))})"
+        return cls.plainly(test, drivers) + size
 
     @classmethod
     def evidence(cls, test: Row, found: Examples) -> tuple[list[str] | None, list[str]]:

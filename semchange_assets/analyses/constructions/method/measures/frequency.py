@@ -54,8 +54,10 @@ class Frequency(Measure[RateBlocks]):
         factor = exp(test["movement"] if is_rising else -test["movement"])
         if factor < 1.1:
             return super().plainly(test, drivers)
+        if not is_rising:
+            return f"its rate falls by {'over 99%' if factor > 100 else f'about {1 - 1 / factor:.0%}'}"
         times = "over 100" if factor > 100 else f"about {float(f'{factor:.2g}'):g}"
-        return f"it becomes {times} times {'as common' if is_rising else 'rarer'}"
+        return f"it becomes {times} times as common"
 
     @classmethod
     def evidence(cls, test: Row, found: Examples) -> tuple[list[str] | None, list[str]]:

@@ -20,10 +20,15 @@ class Meaning(Shift):
 
     @classmethod
     def plainly(cls, test: Row, drivers: Sequence[Row]) -> str:
-        said = f"its own word is used differently from {int(test['change_bin'][:4])} on"
+        """The style of a period moves every word's vectors, so it is never stated without the yardstick."""
+        said = f"'{test['word']}' stands in other contexts from {int(test['change_bin'][:4])} on"
         if test["movement"] and (usual := test["usual_movement"]):
-            return f"{said} ({test['movement'] / usual:.1f} times the usual shift)"
-        return said
+            return f"{said} ({test['movement'] / usual:.1f} times the shift in an ordinary frame)"
+        return f"{said} (which may be only the style of the time)"
+
+    @classmethod
+    def briefly(cls, test: Row, drivers: Sequence[Row]) -> str:
+        return cls.plainly(test, drivers)
 
     @classmethod
     def details(cls, drivers: Sequence[Row]) -> str:

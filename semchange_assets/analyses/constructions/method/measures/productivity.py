@@ -21,6 +21,7 @@ class Productivity(Measure[CollocateBlocks]):
         "the different collocates in an equal number of hits go {direction} by",
         "it takes more different collocates",
         "it takes fewer different collocates",
+        size="by {:.1f} in an equal number of hits",
     )
 
     is_relative = True

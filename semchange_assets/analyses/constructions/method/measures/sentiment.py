@@ -15,6 +15,7 @@ class Sentiment(MeanOfBlocks):
         "the collocates' mean sentiment (in SD) goes {direction} by",
         "its collocates grow more pleasant",
         "its collocates grow less pleasant",
+        size="by {:.2f} standard deviations",
     )
 
     def lacking(self) -> str | None:

@@ -66,11 +66,18 @@ class Shift(Measure[CollocateBlocks | UseBlocks]):
 
     @classmethod
     def plainly(cls, test: Row, drivers: Sequence[Row]) -> str:
-        sides = {"more": _drivers(drivers, True), "less": _drivers(drivers, False)}
-        named = "; ".join(f"{word} {' and '.join(own[:2])}" for word, own in sides.items() if own)
-        return f"it takes other collocates from {int(test['change_bin'][:4])} on" + f" ({named})" * bool(
-            named
+        return f"it takes other collocates from {int(test['change_bin'][:4])} on"
+
+    @classmethod
+    def briefly(cls, test: Row, drivers: Sequence[Row]) -> str:
+        """With the chief word that rises, and the chief one that falls."""
+        chief = [word for side in (True, False) for word in _drivers(drivers, side)[:1]]
+        moves = ", ".join(
+            "'{collocate}' from {share_before:.0%} to {share_after:.0%}".format_map(row)
+            for row in drivers
+            if row["collocate"] in chief
         )
+        return cls.plainly(test, drivers) + f" ({moves} of its hits)" * bool(moves)
 
     @classmethod
     def evidence(cls, test: Row, found: Examples) -> tuple[list[str] | None, list[str]]:

@@ -15,6 +15,7 @@ class WordClass(MeanOfBlocks):
         "the share of collocates outside their commonest class goes {direction} by",
         "it spreads to other word classes",
         "it keeps more to one word class",
+        size="by {:.1%} of its hits",
     )
 
     def lacking(self) -> str | None:
