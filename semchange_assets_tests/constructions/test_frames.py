@@ -140,14 +140,14 @@ def test_a_finding_says_what_happened_then_how_sure_then_how_unusual():
         return lead(*judged(*arguments, **options), [])[1]
 
     assert said([0, np.log(90), 0], within_chance=["meaning", "shift"]) == (
-        "It becomes about 90 times as common. That is beyond chance, and holds within genres. In meaning and "
-        "growth together it stands out from ordinary frames."
+        "It becomes about 90 times as common, allowing for genre. That is beyond chance, and holds within "
+        "genres. In meaning and growth together it stands out from ordinary frames."
     )
     assert said([0, 0, 9], within_chance=SCORED) == (
         "It takes other collocates from 1800 on. That is beyond chance, and holds within genres. It is not "
         "called changed, since it does not stand out from ordinary frames in meaning and growth together."
     )
-    assert said([0, -5, 0]).endswith("(a decline does not count).")
+    assert said([0, -5, 0]).endswith("(a decline lowers that score).")
     options = {"within_chance": SCORED, "failing": ["shift"], "control": "without_top_collocate"}
     assert "beyond chance, though for shift it does not hold without 'put'." in said([0, 0, 9], **options)
     carried = said([5, 0, 0], failing=["meaning"], control="within_source")

@@ -122,11 +122,12 @@ def _tests(scan: Scan, study: StudySettings) -> Iterator[str]:
     yield from filter(None, (measure_named(each).words.method for each in tests["measure"]))
     if run := [*scan(Robustness).drop_nulls("p_value").collect()["control"].unique(maintain_order=True)]:
         yield f"Tests that passed were repeated {', '.join(each.replace('_', ' ') for each in run)}."
-    if len(scan(ChangeTests).filter(pl.col("frames") > 0, measure=OVERALL).collect()):
+    for count in scan(ChangeTests).filter(pl.col("frames") > 0, measure=OVERALL).collect()["frames"]:
         yield (
             "The shift in meaning and the growth in frequency were standardised by the median and quartiles "
             f"of {name_frames(scan(OrdinaryFrames).collect())}, which have the construction's shape and "
-            "frequency, and come from the same texts. It counts as changed if the sum of the two, over √2, "
+            f"frequency, and come from the same texts; {count} of them have an overall score. That is the "
+            "sum of the two, over √2. The construction counts as changed if its own "
             f"is at least {CHANGED_FROM}; a part cannot raise it if it is within chance, or fails a control "
             "other than that within sources."
         )

@@ -126,10 +126,10 @@ class StudyReport:
         headline = Headline(sentence, verdict, opens=self._evidence(measures[0]) if measures else None)
         if self.hits.is_empty():
             return headline
-        is_of_rates = "frequency" in measures and not set(measures) & set(OF_COLLOCATES)
+        pictured = [name for name in measures if name != "meaning"]  # which has no picture of its own
         figure = (
             figures.frequency(self.rows(ConstructionFrequencies))
-            if is_of_rates
+            if pictured[:1] == ["frequency"]
             else profile_figures.collocates(self.hits)
         )
         return headline._replace(figure=self._named(figure))

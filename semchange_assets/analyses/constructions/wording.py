@@ -90,9 +90,9 @@ def statements(
 
 
 def _state_score(whole: Row, tests: Mapping[str, Row], frames: pl.DataFrame) -> str:
-    parts = ", ".join(f"{name} {tests[name]['score']:.1f}" for name in SCORED if tests[name]["frames"])
+    parts = ", ".join(f"{name} {tests[name]['score']:z.1f}" for name in SCORED if tests[name]["frames"])
     return (
-        f"Overall: its score is {whole['score']:.2f} ({parts}), where {CHANGED_FROM:.2f} is needed, among "
+        f"Overall: its score is {whole['score']:z.2f} ({parts}), where {CHANGED_FROM:.2f} is needed, among "
         f"{name_frames(frames)}."
     )
 
@@ -112,9 +112,10 @@ def lead(tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row]) 
     named = _most_telling([test for test in tests if test is not whole], controls, verdict)
     happened = [measure_named(test["measure"]).briefly(test, drivers) for test in named]
     measures = [test["measure"] for test in named]
-    within = {
-        row["outcome"] for row in controls if row["measure"] in measures and row["control"] == "within_genre"
-    }
+    by_genre = {row["measure"]: row["outcome"] for row in controls if row["control"] == "within_genre"}
+    if "frequency" in measures and by_genre["frequency"] != "untestable":
+        happened[measures.index("frequency")] += ", allowing for genre"  # the raw rates may differ much
+    within = {by_genre[name] for name in measures}
     sure = f"{'All that' if len(named) > 1 else 'That'} is beyond chance"
     sure += ", and holds within genres" * (within == {"holds"})
     if verdict == GENRE:

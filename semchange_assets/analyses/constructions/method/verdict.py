@@ -81,4 +81,4 @@ def _why_ordinary(parts: Sequence[Row]) -> str:
     """It names what was compared, since another measure, or a decline, may be far from ordinary."""
     reason = f"it does not stand out from ordinary frames in {name_parts(parts)}"
     has_declined = any(test["direction"] == "down" and test["verdict"] == BEYOND_CHANCE for test in parts)
-    return reason + " (a decline does not count)" * has_declined
+    return reason + " (a decline lowers that score)" * has_declined
