@@ -180,7 +180,7 @@ def test_a_reader_and_a_measure(built_copy):
     build(built_copy, "to_death/change_tests")
     reasons = dict(rows(built_copy, "select measure, reason from change_tests where study = 'to_death'"))
     assert reasons["word_length"].startswith("additions.py, line 13: NameError")
-    assert "ordinary frames" in reasons["shift"]
+    assert "ordinary frames" in reasons["overall"]
 
     save(built_copy, {"diary.log": "1720: It rained.\n1770: It cleared up.\n"})
     edit_settings(built_copy, "[vectors]", '[corpora.diary]\npath = "diary.log"\nformat = "diary"\n[vectors]')
@@ -223,7 +223,7 @@ from .base import MeanOfBlocks, Words
 
 
 class FeelingShare(MeanOfBlocks):
-    words = Words("Feeling", "verbs of feeling", "such verbs go {direction}, by")
+    words = Words("Feeling", "verbs of feeling", "such verbs go {direction} by")
 
     def values(self):
         return self.blocks.shares @ [float(word in FEELING) for word in self.blocks.types.words]
@@ -239,7 +239,9 @@ def test_a_new_measure_takes_one_file_and_one_line(built_copy, package):
     listed = measures / "__init__.py"
     listed.write_text(listed.read_text().replace('    "shift",\n', '    "shift",\n    "feeling_share",\n'))
     said_by(package, built_copy, "run")
-    assert "Feeling: such verbs go up, by" in said_by(package, built_copy, "findings", "to_death")
+    assert "Feeling: its feeling rises: such verbs go up by" in said_by(
+        package, built_copy, "findings", "to_death"
+    )
     assert ">verbs of feeling<" in (built_copy / "data/report/figures/to_death-feeling-share.svg").read_text()
     assert "shift, feeling, " in (built_copy / "data/report/methods.txt").read_text(encoding="utf-8")
 

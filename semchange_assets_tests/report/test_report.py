@@ -62,7 +62,7 @@ def test_the_report_alone_leads_from_a_mark_to_its_own_periods_lines(built, tmp_
     shutil.copy(built / "data" / "report" / "index.html", folder)
     with opened(page, tmp_path) as lines:
         lead = page.locator('article[data-section="study-to_death"]')
-        expect(lead.locator(".pictured")).to_contain_text("it takes other collocates from")
+        expect(lead.locator(".pictured")).to_contain_text("It takes other collocates from")
         expect(lead.get_by_text("energy distance").first).to_be_hidden()
         expect(page.locator("#study-to_death")).to_contain_text("Of 90 hits, 90 are kept")
         expect(page.locator("#study-to_death .notes")).to_contain_text(

@@ -81,15 +81,13 @@ def standing(standings: pl.DataFrame, study: str) -> Figure:
     )
     frames, needed = rows.filter(~pl.col("is_study")), CHANGED_FROM * np.sqrt(len(SCORED))
     base = alt.Chart(ROWS, width=340, height=260)
-    axes = {
-        "x": alt.X("frequency:Q", title="growth in frequency (SD above the frames' median)"),
-        "y": alt.Y("meaning:Q", title="shift of its own word (SD)"),
-    }
-    points = base.encode(**axes, tooltip=["phrase:N", alt.Tooltip(f"{OVERALL}:Q", format=".1f")])
+    x = alt.X("frequency:Q", title="growth in frequency (SD above the frames' median)")
+    y = alt.Y("meaning:Q", title="shift of its own word (SD)")
+    points = base.encode(x=x, y=y, tooltip=["phrase:N", alt.Tooltip(f"{OVERALL}:Q", format=".1f")])
     chart = alt.layer(
         base.transform_calculate(meaning=needed - alt.datum.frequency)
         .mark_line(color=INK, strokeDash=DASHES[1], strokeWidth=1)
-        .encode(**axes),
+        .encode(x=x, y=y),
         points.transform_filter(~alt.datum.is_study).mark_circle(color=INK, opacity=0.4, size=40),
         points.transform_filter(alt.datum.is_study).mark_point(
             color=ACCENT, shape="diamond", filled=True, opacity=1, size=160

@@ -139,7 +139,14 @@ def _most_telling(tests: Sequence[Row], controls: Sequence[Row], verdict: str) -
     """Those that carry the verdict, then the most unusual. Those that fail a control, if no other is left."""
     found = [test for test in tests if test["verdict"] == (GENRE if verdict == GENRE else BEYOND_CHANCE)]
     found = [test for test in found if is_sound(test, controls)] or found
-    found.sort(key=lambda test: -(test["percentile"] or 0))
+    # Without frames the collocates lead, since the own word's shift may be only the style of the time.
+    found.sort(
+        key=lambda test: (
+            -(test["percentile"] or 0),
+            test["measure"] != "shift",
+            test["measure"] == "meaning",
+        )
+    )
     carrying = [
         test
         for test in found
