@@ -113,9 +113,9 @@ def lead(tests: Sequence[Row], controls: Sequence[Row], drivers: Sequence[Row]) 
     happened = [measure_named(test["measure"]).briefly(test, drivers) for test in named]
     measures = [test["measure"] for test in named]
     by_genre = {row["measure"]: row["outcome"] for row in controls if row["control"] == "within_genre"}
-    if "frequency" in measures and by_genre["frequency"] != "untestable":
+    if "frequency" in measures and by_genre.get("frequency") in ("holds", "fails"):
         happened[measures.index("frequency")] += ", allowing for genre"  # the raw rates may differ much
-    within = {by_genre[name] for name in measures}
+    within = {by_genre.get(name) for name in measures}
     sure = f"{'All that' if len(named) > 1 else 'That'} is beyond chance"
     sure += ", and holds within genres" * (within == {"holds"})
     if verdict == GENRE:
