@@ -9,7 +9,6 @@ from semchange_assets.inference.verdicts import (
     DRIFT,
     GENRE,
     NO_EVIDENCE,
-    QUALIFIED,
     TOO_LITTLE_DATA,
 )
 from semchange_assets.report.parts import Headline
@@ -28,8 +27,7 @@ _OF_A_WORD = {
 def word_headline(row: Mapping[str, Any], sentence: str, has_lines: bool) -> Headline:
     return Headline(
         sentence,
-        "perhaps genre" if row["verdict"] == GENRE else row["verdict"],
-        "qualified" if row["verdict"] in QUALIFIED else "",
+        row["verdict"],
         word=row["word"],
         opens={"key": row["word"]} if has_lines else None,
     )

@@ -46,9 +46,7 @@ def print_rates(ranking, words):
     ):
         auc = roc_auc_score(own["is_shifted"], own["score"].fill_null(-99))
         called = own.group_by("is_shifted").agg((pl.col("verdict") == "changed").sum(), pl.len())
-        print(
-            f"{name}: AUC {auc:.3f}; changed, by whether shifted: {called.sort('is_shifted').rows()}"
-        )
+        print(f"{name}: AUC {auc:.3f}; changed, by whether shifted: {called.sort('is_shifted').rows()}")
 
 
 def with_seed(stored, words, seed):

@@ -159,7 +159,10 @@ def test_the_report_leads_from_both_to_sentences(planted, page):
     with opened(page, planted) as lines:
         for opener, word in (
             (page.locator("#findings li", has_text="engine").get_by_role("button").first, "engine"),
-            (page.locator('[data-chart="word-change"] .mark-rect.role-mark path').first, "fellow|engine|court"),
+            (
+                page.locator('[data-chart="word-change"] .mark-rect.role-mark path').first,
+                "fellow|engine|court",
+            ),
             (page.locator('[data-chart$="-court"] .mark-rect.role-mark path').first, "court"),
         ):
             opener.click(force=True)  # an interval lies over its bar, and opens the same lines

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from semchange_assets.analyses.constructions.method.blocks import CollocateBlocks
+from semchange_assets.analyses.constructions.method.blocks import CollocateBlocks, UseBlocks
 from semchange_assets.analyses.constructions.method.measures.base import (
     Examples,
     Measure,
@@ -18,14 +18,14 @@ RIDGE = 0.2  # of the largest variance; without it, the noise of many faint dire
 DRIVERS_NAMED = 4
 
 
-class Shift(Measure[CollocateBlocks]):
+class Shift(Measure[CollocateBlocks | UseBlocks]):
     """For each cut, the energy distance between all earlier and all later bins, on cosine distances."""
 
     is_at_a_cut, directions = True, ("apart", "apart")
     words = Words(
         "Shift",
         "energy distance, cut before bin",
-        "the collocates from {change_bin} on differ from the earlier ones, by an energy distance of",
+        "they lie apart from the earlier ones by an energy distance of",
     )
 
     @cached_property
@@ -60,19 +60,24 @@ class Shift(Measure[CollocateBlocks]):
         return self._bootstrap_error(cut), np.add.reduceat(self.blocks.sizes, [0, cut + 1]).min() - 1
 
     @classmethod
-    def state(cls, test: Row, drivers: Sequence[Row]) -> str:
-        said = "the collocates from {change_bin} on differ a little (adjusted p = {p_adjusted:.2g})."
-        said = said.format_map(test) if test["lower"] is None else super().state(test, drivers)
+    def details(cls, drivers: Sequence[Row]) -> str:
         moves = ["{collocate} ({share_before:.0%} to {share_after:.0%})".format_map(row) for row in drivers]
-        return said + f" It comes most from {', '.join(moves[:DRIVERS_NAMED])}." * bool(moves)
+        return f" It comes most from {', '.join(moves[:DRIVERS_NAMED])}." * bool(moves)
 
     @classmethod
     def plainly(cls, test: Row, drivers: Sequence[Row]) -> str:
-        sides = {"more": _drivers(drivers, True), "less": _drivers(drivers, False)}
-        named = "; ".join(f"{word} {' and '.join(own[:2])}" for word, own in sides.items() if own)
-        return f"it takes other collocates from {int(test['change_bin'][:4])} on" + f" ({named})" * bool(
-            named
+        return f"it takes other collocates from {int(test['change_bin'][:4])} on"
+
+    @classmethod
+    def briefly(cls, test: Row, drivers: Sequence[Row]) -> str:
+        """With the chief word that rises, and the chief one that falls."""
+        chief = [word for side in (True, False) for word in _drivers(drivers, side)[:1]]
+        moves = ", ".join(
+            "'{collocate}' from {share_before:.0%} to {share_after:.0%}".format_map(row)
+            for row in drivers
+            if row["collocate"] in chief
         )
+        return cls.plainly(test, drivers) + f" ({moves} of its hits)" * bool(moves)
 
     @classmethod
     def evidence(cls, test: Row, found: Examples) -> tuple[list[str] | None, list[str]]:
