@@ -9,6 +9,7 @@ from semchange_assets.analyses.ranking.tables import WordChange
 from semchange_assets.analyses.ranking.wording import NAMED, RANKING_CAVEAT, count_verdicts, state_word_change
 from semchange_assets.analysis import Lineage
 from semchange_assets.engine.scan import Scan, last_published
+from semchange_assets.inference.verdicts import label
 
 PAGE = 50
 
@@ -37,7 +38,7 @@ def list_ranking(lineage: Lineage, asked: Mapping[str, str]) -> dict[str, Any]:
         "words": [
             {name: row[name] for name in ("rank", "word", "pos", "score", "verdict", "kind", "change_bin")}
             | {side: ", ".join(row[f"neighbours_{side}"][:NAMED]) for side in ("before", "after")}
-            | {"sentence": state_word_change(row)}
+            | {"sentence": state_word_change(row), "label": label(row["verdict"])}
             for row in shown[(page - 1) * PAGE : page * PAGE].to_dicts()
         ],
     }

@@ -16,7 +16,7 @@ views.ranking = async (state) => {
   const letters = element("input", "", { type: "search", name: "letters", value: state.letters ?? "", placeholder: "part of a word", ariaLabel: "Part of a word" });
   const rows = found.words.map((each) => [
     count(each.rank), link(each.word, "word", { word: `${each.word}/${each.pos}` }), each.pos,
-    element("span", each.verdict.replaceAll("_", " "), { className: `verdict ${each.verdict}` }),
+    element("span", each.label, { className: `verdict ${each.verdict}` }),
     each.kind, element("th", each.change_bin ?? "", { scope: "row" }), each.before, each.after,
   ]);
   return [

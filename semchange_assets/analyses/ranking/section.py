@@ -23,6 +23,8 @@ from semchange_assets.inference.verdicts import (
     GENRE,
     NO_EVIDENCE,
     TOO_LITTLE_DATA,
+    VERDICTS,
+    label,
 )
 from semchange_assets.report.charts import ACCENT, BAND, INK, ROWS, SHADES
 from semchange_assets.report.lines import withhold
@@ -96,7 +98,7 @@ def _listing(ranked: pl.DataFrame) -> Listing:
         "word",
         "rank",
         "score",
-        pl.col("verdict").str.replace_all("_", " "),
+        pl.col("verdict").replace({each: label(each) for each in VERDICTS}),
         "kind",
         "p_adjusted",
         "change_bin",

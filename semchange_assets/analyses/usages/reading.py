@@ -138,7 +138,8 @@ def trace(
     options = {name: getattr(settings, name) for name in ("max_senses", "permutations", "seed")}
     for word in entries:
         usages = read(pl.col("word") == word)
-        changes.append({"word": word, "uses": len(usages)} | _verdict(scan, rankings, word))
+        verdict = _verdict(scan, rankings, word)
+        changes.append({"word": word, "uses": len(usages)} | verdict)
         if len(usages):
             own = [each for each in names if _is_for(each, word)]
             history = trace_word(
@@ -146,7 +147,7 @@ def trace(
                 ordinary,
                 nearby.embed(usages) if nearby else None,
                 [(each, encoder().embed(each.usages())) for each in own],
-                change_bin=changes[-1].get("change_bin"),
+                change_bin=verdict.get("change_bin"),
                 **options,
             )
             changes[-1] |= history.change

@@ -9,10 +9,10 @@ import polars as pl
 from semchange_assets.analyses.constructions.method.change import Row
 from semchange_assets.analyses.constructions.method.evidence import Evidence
 from semchange_assets.analyses.constructions.method.measures import OVERALL, SCORED
+from semchange_assets.inference.yardstick import spread_of
 from semchange_assets.project.errors import SemchangeError
 
 FEWEST_FRAMES = 20
-QUARTILES_APART = 1.349  # in standard deviations
 
 
 def movements(evidence: Evidence) -> Iterator[tuple[str, float]]:
@@ -31,11 +31,7 @@ def standing(study: Mapping[str, float], frames: pl.DataFrame) -> pl.DataFrame:
     own = pl.DataFrame(list(study.items()), {"measure": pl.String, "movement": pl.Float64}, orient="row")
     frames = frames.join(own, on="measure", how="semi").filter(pl.len().over("measure") >= FEWEST_FRAMES)
     movement = pl.col("movement")
-    spread = (movement.quantile(0.75, "linear") - movement.quantile(0.25, "linear")) / QUARTILES_APART
-    usual = frames.group_by("measure").agg(
-        median=movement.median(),
-        spread=pl.max_horizontal(spread, movement.std() / 4) + 1e-9,  # most frames may not move at all
-    )
+    usual = frames.group_by("measure").agg(median=movement.median(), spread=spread_of(movement))
     rows = (
         pl.concat([own, frames], how="diagonal")
         .join(usual, on="measure")

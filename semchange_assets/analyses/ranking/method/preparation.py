@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +103,7 @@ class PreparedCorpus:
 
     def tasks(self, shuffles: int) -> Sequence[tuple[list[Dating], Callable[[], np.ndarray]]]:
         """The runs that `rank` needs, in groups that share a reading of the corpus. Each can be sent away."""
-        fitting = BYTES_IN_A_TASK // (4 * np.prod(self.company.shape) * len(self.periods))
+        fitting = BYTES_IN_A_TASK // (4 * prod(self.company.shape) * len(self.periods))
         size = min(MOST_DATINGS_IN_A_TASK, max(1, fitting))
         datings = [Dating(False, number) for number in range(shuffles + 1)]
         if self.has_genres and not Blocks.of(self.blocks, within_genre=True).lacking():
