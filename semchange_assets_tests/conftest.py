@@ -19,6 +19,7 @@ REPOSITORY = Path(__file__).parents[1]
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: "demo" not in item.fixturenames)  # it takes minutes, so it must not come last
     for item in items:
         if "built" in item.fixturenames:  # which takes a whole run
             item.add_marker(pytest.mark.slow)

@@ -16,6 +16,7 @@ MOST_COUNTED_TOKENS, STRETCH = 30_000_000, 2000
 # places, and those from there to FAR. The first two carry its grammar, and the others its topic.
 NEAR, FAR = 4, 10
 BESIDE_SIZE, NEAR_SIZE, FAR_SIZE = 48, 64, 32
+BESIDE_WEIGHT = 0.5  # at 1 phrases lead the ranking, and at 0 abstract words do
 SIZE = 2 * BESIDE_SIZE + NEAR_SIZE + FAR_SIZE
 
 
@@ -51,7 +52,7 @@ class Contexts(NamedTuple):
         uses = np.maximum(uses, 1)
         weights = keep_chances(uses)
         around = _main_axes(vectors, uses * weights, NEAR_SIZE) * weights[:, None]
-        beside = _main_axes(vectors, uses**0.75, BESIDE_SIZE)
+        beside = BESIDE_WEIGHT * _main_axes(vectors, uses**0.75, BESIDE_SIZE)
         return cls(*(table.astype(np.float32).ravel() for table in (beside, around)))
 
 

@@ -8,8 +8,8 @@ from semchange_assets.inference.significance import ALPHA, benjamini_hochberg
 from semchange_assets.inference.verdicts import judge
 from semchange_assets.inference.yardstick import AMONG_WORDS, above_the_still
 
-# By view, in medians. Below these an excess is mostly noise, and the encoder's sample is small.
-FLOORS = np.array([0.3, 3])
+# In medians. The encoder's sample is small: below its floor it would make a verdict turn on the seed.
+COMPANY_FLOOR, MEANING_FLOOR = 0.3, 6
 FEWEST_FOR_A_NULL = 200
 PHRASE, GRAMMAR = 0.3, 0.4  # the change in one neighbour's share of the uses
 
@@ -24,14 +24,15 @@ def in_medians(excess: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def scores(excess: np.ndarray, sizes: np.ndarray, phrase_gaps: np.ndarray) -> np.ndarray:
-    """Σ log(excess · (1 - gap)² + floor) over the views, against the same for the words that stood still.
+    """Σ log(excess · (1 - gap)²) over the views, each above its floor, against the words that stood still.
 
     A neighbour whose share of the uses changes by `gap` explains that much of the distance. The words
     that the encoder has not read have a null of their own, since a topic or two can move a rare word far.
     """
 
     def joined(values: np.ndarray) -> np.ndarray:
-        return np.log((in_medians(values, sizes) * (1 - phrase_gaps) ** 2).T + FLOORS).sum(axis=-1).T
+        company, meanings = in_medians(values, sizes) * (1 - phrase_gaps) ** 2
+        return np.log(company + COMPANY_FLOOR) + np.log(np.hypot(meanings, MEANING_FLOOR))
 
     own, reference, is_read = joined(excess), joined(sizes), np.isfinite(sizes[1])
     for group in (is_read, ~is_read):
@@ -50,9 +51,10 @@ def with_verdicts(words: pl.DataFrame) -> pl.DataFrame:
     words = words.with_columns(
         p_adjusted=benjamini_hochberg(words["p_value"]), percentile=100 * ndtr(words["score"].to_numpy())
     )
-    answers = words.select(
-        pl.col("p_adjusted") <= ALPHA, pl.col("percentile") >= AMONG_WORDS, pl.col("p_within_genre") > ALPHA
-    )
+    is_unusual = pl.col("percentile") >= AMONG_WORDS
+    # What is only drift needs no genre to explain it.
+    by_genre = (pl.col("p_within_genre") > ALPHA) & is_unusual
+    answers = words.select(pl.col("p_adjusted") <= ALPHA, is_unusual, by_genre)
     return words.with_columns(verdict=pl.Series([judge(*row) for row in answers.rows()], dtype=pl.String))
 
 
@@ -64,7 +66,7 @@ def with_kinds(words: pl.DataFrame, neighbours: pl.DataFrame) -> pl.DataFrame:
         .filter(
             pl.when(is_fixed)
             .then(gap >= PHRASE)
-            .otherwise((gap >= GRAMMAR) & (pl.col("meaning") < FLOORS[1]))
+            .otherwise((gap >= GRAMMAR) & (pl.col("meaning") < MEANING_FLOOR / 2))
         )
         .sort("is_content_neighbour", descending=True)
         .unique("row", keep="first")
