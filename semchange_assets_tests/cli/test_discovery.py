@@ -16,6 +16,7 @@ from semchange_assets.analysis import Lineage
 from semchange_assets.cli.findings import print_findings
 from semchange_assets.cli.running import run_project
 from semchange_assets.cli.word import print_word
+from semchange_assets.foundation.stages import uses
 from semchange_assets.foundation.tables.vectors import Embeddings
 from semchange_assets.project.errors import SemchangeError
 from semchange_assets.registry import load_project
@@ -218,7 +219,7 @@ def test_a_wrong_model_is_named(planted, small_model, tmp_path, model, message):
 
 @pytest.mark.parametrize("is_named", [True, False])
 def test_a_named_model_or_another_languages_own_vectors_find_the_sense(
-    planted, small_model, tmp_path, is_named
+    planted, small_model, tmp_path, monkeypatch, is_named
 ):
     copy = shutil.copytree(planted, tmp_path / "copy")
     edit_settings(copy, ', "basket/noun", "court", "telegraph", "unicorn"', ', "basket/noun"')
@@ -226,6 +227,9 @@ def test_a_named_model_or_another_languages_own_vectors_find_the_sense(
         edit_settings(copy, "[usages]", f'[usages]\nmodel = "{small_model}"\nlayer = 6')
     project = load_project(copy)
     project.settings.__dict__["language"] = "en" if is_named else "de"  # without tagging anew
+    stage = uses.stage(project)
+    monkeypatch.setattr(uses, "stage", lambda _: stage)
+    build(copy, "use_vectors")
     lineage = Lineage(load_project(copy))
     lineage.published(Embeddings)
     lineage.project = project

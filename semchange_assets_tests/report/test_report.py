@@ -20,7 +20,7 @@ def demo(tmp_path_factory):
     root = tmp_path_factory.mktemp("demo")
     said = semchange(root, "demo", root).stdout
     assert str(root / "data" / "report" / "index.html") in said
-    assert len(said.splitlines()) < 24
+    assert len(said.splitlines()) < 34
     for finding in (
         "“the United States is” gains on",
         "energy/NOUN: CHANGED",

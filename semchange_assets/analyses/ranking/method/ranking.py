@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
 from semchange_assets.analyses.ranking.method.calibration import against_chance
@@ -17,6 +18,7 @@ from semchange_assets.analyses.ranking.method.scoring import in_medians, scores,
 from semchange_assets.analyses.ranking.method.spelling import find_twins
 from semchange_assets.analyses.ranking.method.text import LEMMA
 from semchange_assets.inference.significance import ALPHA
+from semchange_assets.inference.yardstick import AMONG_WORDS
 from semchange_assets.vectors.geometry import unit
 
 
@@ -100,9 +102,11 @@ def _unranked(corpus: PreparedCorpus, words: pl.DataFrame) -> Iterator[pl.DataFr
         "absent",
         f"no cut between bins has {FEWEST_USES} uses{authors} on both sides",
     )
-    # Only among the words that moved: in the others, a step's direction is noise.
+    # Only among the words that moved far: in the others, a step may point to a look-alike by chance.
     yield because(
-        words.drop_nulls("twin").filter(pl.col("p_value") <= ALPHA),
+        words.drop_nulls("twin").filter(
+            pl.col("p_value") <= ALPHA, pl.col("score") >= ndtri(AMONG_WORDS / 100)
+        ),
         "spelling",
         pl.format("in some bins it seems to be a spelling of '{}'", "twin"),
     )
