@@ -44,7 +44,8 @@ def test_the_demo_leads_from_findings_figures_and_words_to_sentences(demo, page)
             "click"
         )
         see("United States")
-        page.locator('[data-chart$="energy-noun"] .mark-rect.role-mark path').first.click(force=True)
+        earliest = 'path[aria-label^="bin: 1790"]:not([d*="v0h"])'  # a sense's bar may have no height there
+        page.locator(f'[data-chart$="energy-noun"] .mark-rect.role-mark {earliest}').first.click(force=True)
         see("energ", "period 1790-1829")
         page.get_by_role("searchbox").fill("Security")
         expect(page.locator("#word h3")).to_have_text("security")
