@@ -18,12 +18,22 @@ from semchange_assets.whole_report import WholeReport
 from semchange_assets_tests.small_project import build, write_project
 
 RECORDED = Path(__file__).with_suffix(".json")
-# Another processor rounds differently, and a sampler or a trainer makes much of that.
-TOLERANCE, CHAOTIC = 1e-3, {"posterior_summaries": 0.5, "embeddings": 0.1}
+# Another processor rounds differently, and a sampler, a trainer or the encoder makes much of that.
+TOLERANCE = 1e-3
+CHAOTIC = {
+    "posterior_summaries": 0.5,
+    "embeddings": 0.1,
+    "use_vectors": 0.5,
+    "hit_vectors": 0.02,
+    "change_tests": 0.2,
+}
 
 
 def summary(rows):
-    """A hash of all but the floats, and the size of those."""
+    """A hash of all but the floats, and the size of those. The encoder's bytes and verdicts are left out."""
+    rows = rows.drop(cs.binary())
+    if "measure" in rows:
+        rows = rows.filter(~pl.col("measure").is_in(["meaning", "overall"]))
     floats = rows.select(cs.float() | cs.list(cs.float()))
     exact = sorted(map(repr, rows.drop(floats.columns).rows()))
     sizes = [(each.explode() if each.dtype == pl.List else each).abs().mean() or 0 for each in floats]
